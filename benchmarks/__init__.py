@@ -1,0 +1,1 @@
+"""Timings and long simulations; run them from the repository's root."""

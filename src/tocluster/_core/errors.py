@@ -1,0 +1,61 @@
+"""The one error that bad input raises, and how a message spells an option."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib import import_module
+from types import ModuleType
+
+_as_flags: ContextVar[bool] = ContextVar("options_as_flags", default=False)
+_FLAG_NAMES = {"rng": "seed", "n_jobs": "jobs", "n_sims": "sims", "n_features": "features"}
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used; the message says which, and what to do.
+
+    `option` is the keyword at fault, where there is one, so that a form can mark its field.
+    """
+
+    def __init__(self, message: str, *, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def flag_for(name: str) -> str:
+    """The command-line flag of a keyword: `min_group` is `--min-group`."""
+    return "--" + _FLAG_NAMES.get(name, name).replace("_", "-")
+
+
+def option(name: str, value: object = ...) -> str:
+    """Spell an option as its reader would type it: `decimal=','` or `--decimal ,`."""
+    if not _as_flags.get():
+        return f"`{name}`" if value is ... else f"`{name}={value!r}`"
+    flag = flag_for(name)
+    if value is ... or value is True:
+        return flag
+    if value is False:
+        return f"--no-{flag[2:]}"
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+
+
+@contextmanager
+def options_as_flags() -> Iterator[None]:
+    """Within this block, `option` spells command-line flags."""
+    token = _as_flags.set(True)
+    try:
+        yield
+    finally:
+        _as_flags.reset(token)
+
+
+def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"{purpose} needs the '{extra}' extra: in tocluster's folder, run "
+            f'pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,49 @@
+"""numba's settings, in one place.
+
+Kernels are serial and release the GIL, so that replicates can run on threads. The cache notices
+a change only in a kernel's own file: after editing one that another file calls, delete
+`__pycache__`.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., object])
+
+# Enough freedom to vectorise sums, while NaN and infinity keep their meaning.
+_VECTORISE = {"arcp", "contract", "nsz", "reassoc"}
+
+
+def kernel(function: F) -> F:
+    """Compile `function`, letting the compiler reorder floating-point arithmetic."""
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_VECTORISE)
+    return cast(F, compiler(function))
+
+
+def exact_kernel(function: F) -> F:
+    """Compile `function` with its arithmetic as written, for code that compares for equality."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explain the pause of a first run, once."""
+
+    told = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__
+        if not self.told and module.startswith("tocluster."):
+            self.told = True
+            print(
+                "tocluster: compiling for this computer; later runs start at once.", file=sys.stderr
+            )
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,1 @@
+"""After a study: how many clusters, who is in which, and how far to trust them."""

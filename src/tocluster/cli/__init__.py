@@ -1,0 +1,66 @@
+"""The command line: parse, call, show. A command's module loads only when it is used."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from tocluster._core.errors import InputError, options_as_flags
+from tocluster._core.text import printable
+from tocluster._core.version import __version__
+
+COMMANDS = {
+    "analyze": "From a file to clusters: whether there are any, how many, and who is in which.",
+    "check": "Are there clusters at all?",
+    "plan": "The sample size, separation or number of features that a study needs.",
+    "power": "How often a pipeline finds the groups, and how often it invents them.",
+    "effect": "The separation that per-feature effect sizes add up to.",
+    "simulate": "Write a sample from a population.",
+    "reproduce": "The two papers' tables and figures, computed afresh.",
+    "app": "All of it in a browser, on this computer only.",
+}
+
+
+def build_app() -> App:
+    app = App(
+        name="tocluster",
+        help="Plan a cluster analysis, test whether there are clusters, and judge them.",
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative_iterable=(), show_env_var=False),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"tocluster.cli.{name}:command", name=name, help=summary, sort_key=order)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status: 0, or 2 for bad input."""
+    try:
+        with options_as_flags():
+            build_app()(list(arguments), exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError) as error:
+        message = "\n".join(map(printable, str(error).splitlines()))
+        print(f"tocluster: {message}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page without Δ
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("tocluster: stopped.", file=sys.stderr, flush=True)
+        os._exit(130)  # a kernel cannot be interrupted, so do not wait for it
+    except BrokenPipeError:
+        os._exit(141)
+    sys.exit(status)

@@ -1,0 +1,78 @@
+"""The output options that commands share, and showing a result."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from tocluster._core import checks
+from tocluster._core.errors import InputError
+from tocluster._core.files import StrPath, check_target
+from tocluster._core.result import Result
+from tocluster.reporting import figures, present
+from tocluster.reporting.document import Block
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    json: Annotated[bool, Parameter(negative=())] = False
+    """Print the result as JSON."""
+    report: Path | None = None
+    """Write a self-contained HTML report to this file."""
+    figures: Path | None = None
+    """Save the figures in this folder."""
+    figure_format: str = "png"
+    """png, svg or pdf."""
+
+    def check(self, *inputs: StrPath | None) -> None:
+        """Refuse what cannot be written, before the work starts."""
+        checks.choice("figure_format", self.figure_format, figures.FORMATS)
+        if self.report is not None:
+            check_target(self.report, inputs=inputs)
+        if self.figures is not None and not self.figures.is_dir():
+            if self.figures.exists():
+                raise InputError(f"Cannot save figures in {self.figures}: it is not a folder.")
+            check_target(self.figures)
+
+    def show(self, result: Result) -> None:
+        """Print the result, then write its files."""
+        if self.json:
+            print_json(result.to_dict())
+        else:
+            print_blocks(present.blocks_of(result))
+        self.write(result)
+
+    def write(self, result: Result) -> None:
+        """Write the report and the figures that were asked for."""
+        if self.report is not None:
+            result.report(self.report)
+            tell(f"Wrote {self.report}")
+        if self.figures is not None:
+            self.figures.mkdir(exist_ok=True)
+            for chart in present.charts_of(result):
+                path = self.figures / f"{chart.name}.{self.figure_format}"
+                figures.save(chart, path)
+                tell(f"Wrote {path}")
+
+
+def print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    from rich.console import Console
+
+    from tocluster.reporting import terminal
+
+    console = Console(width=None if sys.stdout.isatty() else terminal.WIDTH)
+    terminal.print_blocks(blocks, console)
+
+
+def tell(text: str) -> None:
+    """Say something beside the result, on stderr."""
+    print(text, file=sys.stderr)

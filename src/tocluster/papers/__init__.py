@@ -1,0 +1,1 @@
+"""The studies of the two papers, computed afresh beside their published values."""

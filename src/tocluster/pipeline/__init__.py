@@ -1,0 +1,1 @@
+"""Prepare, test, reduce, cluster, select: the analysis that is both simulated and run."""

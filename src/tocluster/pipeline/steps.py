@@ -1,0 +1,66 @@
+"""What the steps of a pipeline take and give.
+
+Every step works on a stack of data sets, shaped (sets, rows, features). The user's data are a
+stack of one, so simulation and analysis run the same code.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray
+
+if TYPE_CHECKING:
+    from tocluster.clusterability.valley import Valley
+
+UNASSIGNED = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What a clusterer is asked for. Each reads the settings that concern it."""
+
+    ks: IntArray
+    """The candidate numbers of clusters, ascending; each is from 2 to rows - 1."""
+    rng: np.random.Generator
+    starts: int = 10
+    covariance: str = "full"
+    """Of a Gaussian mixture: full, tied, diagonal or spherical."""
+    neighbors: int | None = None
+    """Ward merges only along the graph of this many nearest neighbours."""
+    min_group: int | None = None
+    """The fewest rows that count as a group, where the user said so."""
+    valleys: "tuple[Valley, ...] | None" = None
+    """The valley test of each data set, for a clusterer that follows it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Partitions:
+    """A clusterer's solutions for each data set and each candidate k."""
+
+    labels: IntArray
+    """(sets, candidates, rows): clusters count from 0, or `UNASSIGNED`. A method that finds its
+    own k gives one candidate."""
+    membership: FloatArray | None = None
+    """(sets, candidates, rows, largest k) from a soft method, padded with zeros."""
+    bic: FloatArray | None = None
+    """(sets, candidates) from a model; lower is better, infinite where it cannot be fitted."""
+    bic_one_group: FloatArray | None = None
+    """(sets,): the same model with one component."""
+    notes: tuple[str, ...] = ()
+    """What the user should know, such as that a sample was clustered and the rest assigned."""
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A reducer's coordinates, shaped (sets, rows, dimensions)."""
+
+    values: FloatArray
+    notes: tuple[str, ...] = ()
+
+
+Cluster = Callable[[FloatArray, Request], Partitions]
+Reduce = Callable[[FloatArray, int, np.random.Generator], Reduction]
+"""Takes the stack, the number of dimensions to keep, and the random stream."""

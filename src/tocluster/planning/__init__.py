@@ -1,0 +1,1 @@
+"""Before a study: power, and the sample size or separation that reaches it."""

@@ -1,0 +1,1 @@
+"""Words and figures for the results of `tocluster.clusterability`, module for module."""

@@ -1,0 +1,82 @@
+"""The look of every figure, and turning a `Chart` into one."""
+
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from tocluster._core import checks
+from tocluster._core.files import StrPath, atomic
+from tocluster.reporting.document import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette is safe for colour-blind readers; markers and dashes carry it in print.
+COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
+DASHES = ("-", "--", "-.", ":")
+GREY = "#8A8F98"
+FORMATS = ("png", "svg", "pdf")
+
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "legend.frameon": False,
+    "svg.hashsalt": "tocluster",
+    "text.parse_math": False,  # a column called "$a$" is a name
+}
+_drawing = threading.RLock()  # matplotlib's settings are global
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """Colour, marker and dashes of the `index`th series, as keywords for `Axes.plot`."""
+    return {
+        "color": COLORS[index % len(COLORS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "linestyle": DASHES[index % len(DASHES)],
+    }
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    import matplotlib
+
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing from font")
+        yield
+
+
+def draw(chart: Chart) -> "Figure":
+    """The chart as a matplotlib figure, which needs no display and shows itself in a notebook."""
+    from matplotlib.figure import Figure
+
+    with _styled():
+        figure = Figure(figsize=chart.size, layout="constrained")
+        chart.draw(figure)
+    figure._repr_png_ = lambda: _encode(figure, "png", dpi=110)  # type: ignore[attr-defined]
+    return figure
+
+
+def render(chart: Chart, image_format: str) -> bytes:
+    """The chart as the bytes of a PNG, SVG or PDF file."""
+    return _encode(draw(chart), image_format, dpi=200)
+
+
+def save(chart: Chart, path: StrPath) -> None:
+    """Write the chart in the format that the file's suffix names."""
+    with atomic(path) as scratch:
+        image_format = checks.choice("figure_format", scratch.suffix[1:].lower(), FORMATS)
+        scratch.write_bytes(render(chart, image_format))
+
+
+def _encode(figure: "Figure", image_format: str, *, dpi: int) -> bytes:
+    buffer = io.BytesIO()
+    with _styled():
+        figure.savefig(buffer, format=image_format, dpi=dpi)
+    return buffer.getvalue()

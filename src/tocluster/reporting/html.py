@@ -1,0 +1,43 @@
+"""Blocks and charts as HTML. The templates escape everything."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+
+import jinja2
+
+from tocluster._core.text import printable
+from tocluster.reporting import figures
+from tocluster.reporting.document import Block, Chart, Heading
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("tocluster.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"kind": lambda block: type(block).__name__, "printable": printable}
+    return environment
+
+
+def to_html(blocks: Sequence[Block]) -> str:
+    """A fragment, for a notebook or a page."""
+    return _templates().get_template("blocks.html").render(blocks=blocks)
+
+
+def lead_and_rest(blocks: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block]]:
+    """Split a description at its first heading, which is where the figures go."""
+    cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))
+    return blocks[:cut], blocks[cut:]
+
+
+def to_report(blocks: Sequence[Block], charts: Sequence[Chart], *, version: str) -> str:
+    """A whole document that needs no other file, and no network."""
+    images = [(chart, b64encode(figures.render(chart, "svg")).decode()) for chart in charts]
+    lead, rest = lead_and_rest(blocks)
+    template = _templates().get_template("report.html")
+    return template.render(lead=lead, images=images, rest=rest, version=version)

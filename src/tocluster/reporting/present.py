@@ -1,0 +1,71 @@
+"""A result as text, HTML, a figure or a report."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tocluster._core import checks
+from tocluster._core.errors import InputError
+from tocluster._core.files import StrPath, atomic
+from tocluster._core.result import Result
+from tocluster.reporting import document, figures
+from tocluster.reporting.document import Block, Chart
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _load_topic(result: Result) -> None:
+    """Import the module that words this result: `reporting.a.b` for one defined in `a.b`.
+
+    A layer above this one has registered its own.
+    """
+    if document.describe.dispatch(type(result)) is document.describe.dispatch(object):
+        import_module(type(result).__module__.replace("tocluster.", "tocluster.reporting.", 1))
+
+
+def blocks_of(result: Result) -> list[Block]:
+    _load_topic(result)
+    return document.describe(result)
+
+
+def charts_of(result: Result) -> list[Chart]:
+    _load_topic(result)
+    return document.charts(result)
+
+
+def methods_of(result: Result) -> list[Block]:
+    _load_topic(result)
+    return document.methods(result)
+
+
+def as_text(result: Result) -> str:
+    from tocluster.reporting.terminal import to_text
+
+    return to_text(blocks_of(result))
+
+
+def as_html(result: Result) -> str:
+    from tocluster.reporting.html import to_html
+
+    return to_html(blocks_of(result))
+
+
+def as_report(result: Result) -> str:
+    from tocluster.reporting.html import to_report
+
+    blocks = [*blocks_of(result), *methods_of(result)]
+    return to_report(blocks, charts_of(result), version=result.version)
+
+
+def write_report(result: Result, path: StrPath) -> None:
+    source = getattr(getattr(result, "data", None), "path", None)
+    with atomic(path, inputs=[source]) as scratch:
+        scratch.write_text(as_report(result), encoding="utf-8")
+
+
+def plot(result: Result, name: str | None = None) -> "Figure":
+    by_name = {chart.name: chart for chart in charts_of(result)}
+    if not by_name:
+        raise InputError(f"This {type(result).__name__} has no figure.")
+    chosen = next(iter(by_name)) if name is None else checks.choice("name", name, by_name)
+    return figures.draw(by_name[chosen])

@@ -1,0 +1,1 @@
+"""Words and figures for the results of `tocluster.simulation`, module for module."""

@@ -1,0 +1,1 @@
+"""Populations to sample from, and the one replicate loop."""
