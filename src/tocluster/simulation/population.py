@@ -1,0 +1,321 @@
+"""The population that a study will sample from."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tocluster._core import checks
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.errors import InputError, option
+from tocluster._core.result import plain
+from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster.simulation import geometry, model
+from tocluster.simulation.distributions import TAIL_DF, TRANSFORMS
+from tocluster.simulation.observed import Observed, observe
+
+if TYPE_CHECKING:
+    from tocluster.simulation.sample import Sample
+
+MOST_VALUES = 200_000_000
+"""In one data set: 1.6 GB."""
+_SEPARATION = ("delta", "effects", "effect_rate", "centroids", "informative", "direction", "layout")
+_SPREAD = ("correlation", "covariance", "strength", "factors", "sd")
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Population:
+    """Groups, their shares, how far apart they lie, and what their features are like.
+
+    Parameters
+    ----------
+    weights, groups
+        Each group's share, or the number of equal groups. By default two equal groups.
+    n_features
+        By default what the other options imply, or else 2.
+    delta
+        The distance Δ between the nearest centres, in within-group SDs; 4 if nothing else is said.
+    effects
+        Instead of `delta`, Cohen's d between the first two groups: a list (signs are kept), one
+        size for each informative feature, or a preset from `effects.PRESETS`.
+    effect_rate
+        Instead of `delta`, effects that are exponentially distributed with this rate λ.
+    centroids
+        Instead of `delta`, each group's means.
+    informative
+        How many of the features differ between groups; by default all.
+    direction
+        "alternating" (the default) or "same": the signs of the differences.
+    layout
+        "equidistant" (the default), "line" or "planar".
+    correlation
+        Within groups: a number, "random", "factor" or a matrix; or a list with one for each group.
+    strength, factors
+        The size of random (0.3) or factor (0.6) correlations, and the number of factors (3).
+    sd
+        The features' SD, for all groups or for each.
+    covariance
+        Instead of `correlation` and `sd`, a matrix, or one for each group.
+    distribution, levels
+        "normal", "skewed", "heavy-tailed", "likert" (with 5 `levels`) or "binary". Separation and
+        correlations describe the underlying normal variables; `observed` has the visible ones.
+    reliability
+        The share of within-group variance that is not measurement error, for all features or for
+        each. Separation and correlations describe the true scores.
+    sizes
+        "fixed" group sizes that sum to n; "random", as in recruitment; or "rounded", each
+        round(n x share) as in Dalmaijer, Nord and Astle (2020), whatever their sum.
+    structure_seed
+        Chooses the random correlations and the order of exponential effects.
+    names, notes
+        The features' names, and remarks on where the numbers came from.
+
+    Examples
+    --------
+    >>> population = Population(weights=(0.5, 0.5), delta=4, n_features=15, correlation=0.3)
+    >>> round(population.mahalanobis, 1)
+    4.8
+    >>> population.sample(80).values.shape
+    (80, 15)
+    """
+
+    weights: tuple[float, ...]
+    centroids: FloatArray
+    _settings: model.Settings
+    _spread: model.Spread
+    _counted: tuple[float, ...]
+    """The shares that decide the number of rows: still the groups', once those are taken away."""
+
+    def __init__(
+        self,
+        *,
+        weights: ArrayLike | None = None,
+        groups: int | None = None,
+        n_features: int | None = None,
+        delta: float | None = None,
+        effects: ArrayLike | None = None,
+        effect_rate: float | None = None,
+        centroids: ArrayLike | None = None,
+        informative: int | None = None,
+        direction: str | None = None,
+        layout: str | None = None,
+        correlation: Any = None,
+        strength: float | None = None,
+        factors: int | None = None,
+        sd: ArrayLike | None = None,
+        covariance: ArrayLike | None = None,
+        distribution: str = "normal",
+        levels: int | None = None,
+        reliability: ArrayLike = 1.0,
+        sizes: str = "fixed",
+        structure_seed: int = 0,
+        names: Sequence[str] | None = None,
+        notes: Sequence[str] | None = None,
+    ) -> None:
+        settings, means, spread = model.resolve(locals())
+        means.flags.writeable = False
+        shares = tuple(settings["weights"])
+        vars(self).update(
+            weights=shares, centroids=means, _settings=settings, _spread=spread, _counted=shares
+        )
+
+    @staticmethod
+    def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> "Population":
+        """A population like a pilot sample; see `tocluster.simulation.pilot.from_pilot`."""
+        from tocluster.simulation.pilot import from_pilot
+
+        return from_pilot(data, labels=labels, **options)
+
+    @property
+    def k(self) -> int:
+        """The number of groups."""
+        return len(self.weights)
+
+    @property
+    def n_features(self) -> int:
+        return int(self.centroids.shape[1])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._settings.get("names") or (f"x{i + 1}" for i in range(self.n_features)))
+
+    @cached_property
+    def delta(self) -> float:
+        """The distance between the nearest two centres, in pooled within-group SDs."""
+        return geometry.nearest(self.centroids / self._pooled.sd())
+
+    @cached_property
+    def mahalanobis(self) -> float:
+        """The same with the correlations taken out: the separation that the best method sees."""
+        return geometry.nearest(self._pooled.whiten(self.centroids))
+
+    @cached_property
+    def observed(self) -> Observed | None:
+        """The same as measured, where the kind of features or their reliability changes it."""
+        exact = self._settings["distribution"] == "normal" and self._settings["reliability"] == 1
+        return None if exact else observe(self)
+
+    def covariance(self, group: int | None = None) -> FloatArray:
+        """The underlying covariance matrix of one group, or the pooled one."""
+        matrices = (self._pooled if group is None else self._spread).matrices
+        matrix = matrices[(group or 0) % len(matrices)]
+        return np.array(matrix if self._spread.correlated else np.diag(matrix))
+
+    def settings(self) -> model.Settings:
+        """Every option that applies, resolved: `Population(**settings)` is the same population."""
+        return dict(plain(deepcopy(self._settings)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings, with the separation that they come to."""
+        derived = ("k", "delta", "mahalanobis", "observed")
+        return self.settings() | {name: plain(getattr(self, name)) for name in derived}
+
+    def with_delta(self, delta: float) -> "Population":
+        """The same pattern of differences, stretched until the nearest groups are `delta` apart."""
+        delta = checks.number("delta", delta, low=0, high=model.MOST_DELTA)
+        if "delta" in self._settings:
+            return Population(**self._settings | {"delta": delta})
+        if self.delta == 0:
+            raise InputError("Two groups have the same centre, so there is no pattern to stretch.")
+        settings, stretch = dict(self._settings), delta / self.delta
+        if "centroids" in settings:
+            settings["centroids"] = self._centre + (self.centroids - self._centre) * stretch
+        elif "effects" in settings:
+            settings["effects"] = np.multiply(settings["effects"], stretch)
+        elif delta:
+            settings["effect_rate"] /= stretch
+        else:
+            settings |= {"effect_rate": None, "delta": 0}
+        return Population(**settings)
+
+    def with_features(self, n_features: int) -> "Population":
+        """The same with another number of features, of which the same share differs."""
+        settings = self._settings | {"n_features": n_features}
+        per_feature = ("centroids", "covariance", "effects", "reliability", "names")
+        for name in per_feature:
+            if isinstance(settings.get(name), list) and n_features != self.n_features:
+                raise InputError(
+                    f"The number of features cannot vary when {option(name)} lists them.",
+                    option=name,
+                )
+        if "informative" in settings:
+            share = settings["informative"] / self.n_features
+            settings["informative"] = max(1, round(share * n_features))
+        return Population(**settings)
+
+    def without_groups(self) -> "Population":
+        """One group with the pooled within-group covariance and the same kind of features."""
+        settings = {name: x for name, x in self._settings.items() if name not in _SEPARATION}
+        if len(self._spread.matrices) > 1:
+            settings = {name: x for name, x in settings.items() if name not in _SPREAD}
+            if self._spread.correlated:
+                settings["covariance"] = self.covariance()
+            else:
+                settings["sd"] = self._pooled.sd()[0]
+        elif "correlation" in settings and not self._spread.correlated:
+            settings["correlation"] = 0.0
+        single = Population(**settings | {"weights": [1], "centroids": [self._centre]})
+        vars(single)["_counted"] = self._counted
+        return single
+
+    def group_sizes(self, n: int) -> tuple[int, ...]:
+        """The rows of each group in a sample of `n`; the expected rows, where sizes are random."""
+        n = checks.integer("n", n, low=1, high=MOST_VALUES // self.n_features)
+        sizes = self._sizes(n)
+        if min(sizes) == 0:
+            share = min(self.weights)
+            reason = f"{self.k} groups" if n < self.k else f"a group with a share of {share:.3g}"
+            raise InputError(
+                f"{option('n', n)} is too few for {reason}: a group would have no rows.", option="n"
+            )
+        return sizes
+
+    def _sizes(self, n: int) -> tuple[int, ...]:
+        if self._settings["sizes"] == "rounded":
+            rounded = tuple(round(n * share) for share in self._counted)
+            return rounded if self.k > 1 else (sum(rounded),)
+        sizes = [int(n * share + 1e-9) for share in self.weights]
+        by_remainder = sorted(range(self.k), key=lambda g: sizes[g] - n * self.weights[g])
+        for group in by_remainder[: n - sum(sizes)]:
+            sizes[group] += 1
+        return tuple(sizes)
+
+    def sample(self, n: int, rng: Seed = 0) -> "Sample":
+        """One data set of `n` rows in random order, with each row's true group.
+
+        Examples
+        --------
+        >>> np.bincount(Population(weights=(0.1, 0.9), delta=5).sample(50).labels).tolist()
+        [5, 45]
+        """
+        from tocluster.simulation.sample import Sample
+
+        seed = resolve_seed(rng)
+        generator = stream(seed)
+        (values,), (labels,) = self.sample_stack(n, 1, generator)
+        order = generator.permutation(len(labels))
+        return Sample(values=values[order], labels=labels[order], population=self, seed=seed)
+
+    def sample_stack(
+        self, n: int, count: int, rng: np.random.Generator
+    ) -> tuple[FloatArray, IntArray]:
+        """`count` data sets (count, rows, features) and their labels, sorted by group."""
+        sizes = self.group_sizes(n)
+        if self._settings["sizes"] == "random":
+            labels = np.sort(rng.choice(self.k, (count, sum(sizes)), p=self.weights), axis=1)
+            return self.draw(labels, rng), labels
+        labels = np.repeat(np.arange(self.k, dtype=np.int64), sizes)
+        return self.draw(labels, rng, count), np.tile(labels, (count, 1))
+
+    def draw(self, labels: IntArray, rng: np.random.Generator, *copies: int) -> FloatArray:
+        """Features for rows of the given groups, shaped (*copies, *labels.shape, features)."""
+        values = rng.standard_normal((*copies, *labels.shape, self.n_features))
+        roots = self._roots
+        mix = np.matmul if self._spread.correlated else np.multiply
+        if roots is not None and len(roots) == 1:
+            values = mix(values, roots[0])
+        elif roots is not None:
+            for group, root in enumerate(roots):
+                values[..., labels == group, :] = mix(values[..., labels == group, :], root)
+        distribution = self._settings["distribution"]
+        if distribution == "heavy-tailed":
+            values /= np.sqrt(rng.chisquare(TAIL_DF, (*values.shape[:-1], 1)) / TAIL_DF)
+        values += self.centroids[labels]
+        if distribution in TRANSFORMS:
+            z = (values - self._centre) / self._measured.pooled(self.weights).sd()
+            return TRANSFORMS[distribution](z, self._settings.get("levels", 0))
+        return values
+
+    @cached_property
+    def _centre(self) -> FloatArray:
+        return np.asarray(np.average(self.centroids, axis=0, weights=self.weights))
+
+    @cached_property
+    def _pooled(self) -> model.Spread:
+        return self._spread.pooled(self.weights)
+
+    @cached_property
+    def _measured(self) -> model.Spread:
+        reliability = np.asarray(self._settings["reliability"])
+        return self._spread.plus(self._pooled.sd() ** 2 * (1 / reliability - 1))
+
+    @cached_property
+    def _roots(self) -> FloatArray | None:
+        """None where standard normal draws are already right."""
+        roots = self._measured.roots()
+        return None if not self._spread.correlated and np.all(roots == 1) else roots
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Population) and self.settings() == other.settings()
+
+    def __hash__(self) -> int:
+        return hash((self.weights, self.n_features))
+
+    def __repr__(self) -> str:
+        shown = {name: repr(value) for name, value in self._settings.items()}
+        parts = (f"{name}={text if len(text) < 60 else '[…]'}" for name, text in shown.items())
+        return f"Population({', '.join(parts)}; Δ {self.delta:.3g}, Mahalanobis {self.mahalanobis:.3g})"
