@@ -28,18 +28,27 @@ class Watcher:
     cancel: threading.Event = field(default_factory=threading.Event)
     on_notice: Callable[[str], None] = lambda text: None
 
+    def __reduce__(self) -> tuple[type["Watcher"], tuple[()]]:
+        return Watcher, ()  # a listener does not follow the work to another process
+
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def watching(watcher: Watcher | None) -> Iterator[None]:
+def watching(watcher: Watcher) -> Iterator[None]:
     """Report the work that this thread does inside the block to `watcher`."""
     token = _watcher.set(watcher)
     try:
         yield
     finally:
         _watcher.reset(token)
+
+
+def silent() -> Watcher:
+    """A watcher for workers: their tasks are not shown, but a cancel reaches them."""
+    watcher = _watcher.get()
+    return Watcher() if watcher is None else Watcher(cancel=watcher.cancel)
 
 
 def stop_if_cancelled() -> None:

@@ -5,7 +5,7 @@ stack of one, so simulation and analysis run the same code.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,6 +51,15 @@ class Partitions:
     """(sets,): the same model with one component."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as that a sample was clustered and the rest assigned."""
+
+    def take(self, candidates: IntArray) -> "Partitions":
+        """These candidates, in this order."""
+        return replace(
+            self,
+            labels=self.labels[:, candidates],
+            membership=None if self.membership is None else self.membership[:, candidates],
+            bic=None if self.bic is None else self.bic[:, candidates],
+        )
 
 
 @dataclass(frozen=True)

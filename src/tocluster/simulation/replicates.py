@@ -40,7 +40,8 @@ def replicate(
     """
     n_jobs = check_jobs(n_jobs)
     starts = range(0, total, batch)
-    jobs = ((run, seed, (*key, i), min(batch, total - start)) for i, start in enumerate(starts))
+    watcher = progress.silent()
+    jobs = ((run, seed, (*key, i), min(batch, total - at), watcher) for i, at in enumerate(starts))
     if getattr(_thread, "in_replicate", False):
         yield from (_run_batch(*job) for job in jobs)
         return
@@ -61,10 +62,13 @@ def replicate(
                 results.throw(progress.Cancelled())
 
 
-def _run_batch(run: Batch[T], seed: int, key: tuple[int, ...], count: int) -> T:
+def _run_batch(
+    run: Batch[T], seed: int, key: tuple[int, ...], count: int, watcher: progress.Watcher
+) -> T:
     nested, _thread.in_replicate = getattr(_thread, "in_replicate", False), True
     try:
-        with progress.watching(None):
+        with progress.watching(watcher):
+            progress.stop_if_cancelled()
             return run(stream(seed, *key), count)
     finally:
         _thread.in_replicate = nested

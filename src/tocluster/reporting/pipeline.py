@@ -1,0 +1,79 @@
+"""A pipeline in the words of a methods section."""
+
+from collections.abc import Sequence
+
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.reporting.wording import listing
+
+_REDUCERS = {
+    "pca": "principal component analysis",
+    "mds": "metric multidimensional scaling",
+    "umap": "UMAP",
+    "tsne": "t-SNE",
+}
+_SELECTIONS = {
+    "silhouette": "the mean silhouette width (Rousseeuw 1987)",
+    "fuzzy-silhouette": "the fuzzy silhouette (Campello and Hruschka 2006)",
+    "bic": "BIC",
+}
+
+
+def candidates_text(ks: Sequence[int]) -> str:
+    """Candidate k in prose: "2 to 8", or "2, 4 and 6"."""
+    if len(ks) > 2 and ks[-1] - ks[0] == len(ks) - 1:
+        return f"{ks[0]} to {ks[-1]}"
+    return listing([str(k) for k in ks])
+
+
+def rule_text(pipeline: Pipeline) -> str:
+    """What counts as finding groups."""
+    level = f"at α = {pipeline.alpha:g}"
+    return {
+        "valley": f"tocluster's valley test {level}",
+        "silhouette": f"a mean silhouette width of at least {pipeline.threshold:g}",
+        "calibrated-silhouette": (
+            f"the silhouette, tested {level} against one normal group with the same covariance"
+        ),
+        "bic": "the BIC of a Gaussian mixture against that of one component",
+    }.get(pipeline.rule, f"the {pipeline.rule} test {level}")
+
+
+def clusterer_text(pipeline: Pipeline) -> str:
+    """The clusterer, with the settings that concern it."""
+    details = {
+        "valley-mixture": "a mixture model started from k-means and from the valley test's split",
+        "kmeans": f"{pipeline.starts} k-means++ starts",
+        "gmm": f"{pipeline.covariance} covariance",
+        "cmeans": "m = 2",
+        "ward": pipeline.neighbors and f"along the {pipeline.neighbors}-nearest-neighbour graph",
+    }.get(str(pipeline.cluster))
+    return pipeline.clusterer.title + (f" ({details})" if details else "")
+
+
+def pipeline_sentence(pipeline: Pipeline) -> str:
+    """The whole analysis in a few sentences, in the present tense."""
+    parts = [
+        "Features are standardised." if pipeline.scale else "Features are used in their own units.",
+        f"Whether there are groups is decided by {rule_text(pipeline)}.",
+    ]
+    if pipeline.min_group is not None:
+        share = pipeline.min_group < 1
+        size = (
+            f"{100 * pipeline.min_group:g}% of the rows" if share else f"{pipeline.min_group} rows"
+        )
+        parts.append(f"A group holds at least {size}.")
+    if isinstance(pipeline.reduce, str):
+        name = _REDUCERS.get(pipeline.reduce, pipeline.reduce)
+        parts.append(f"The data are reduced to {pipeline.dimensions} dimensions by {name}.")
+    elif pipeline.reduce is not None:
+        parts.append(f"The data are transformed by {pipeline.to_dict()['reduce']}.")
+    clustering = f"The clustering method is {clusterer_text(pipeline)}"
+    if pipeline.clusterer.finds_k:
+        parts.append(f"{clustering}, which finds its own number of clusters.")
+    elif len(pipeline.candidates) == 1:
+        parts.append(f"{clustering}, with k = {pipeline.candidates[0]}.")
+    else:
+        score = _SELECTIONS.get(pipeline.selection, pipeline.selection)
+        ks = candidates_text(pipeline.candidates)
+        parts.append(f"{clustering}, with k chosen from {ks} by {score}.")
+    return " ".join(parts)
