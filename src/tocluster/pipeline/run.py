@@ -96,8 +96,9 @@ class Run:
     @_stage
     def fitted_ks(self) -> list[int]:
         """The candidates, then `also_k`."""
-        extra = self.also_k is not None and self.also_k not in self.candidates
-        return self.candidates + [self.also_k] if extra and self.also_k else self.candidates
+        if self.also_k is None or self.also_k in self.candidates:
+            return self.candidates
+        return [*self.candidates, self.also_k]
 
     @_stage
     def partitions(self) -> Partitions:
