@@ -1,30 +1,45 @@
 """Any scikit-learn clusterer."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
-from tocluster.pipeline.steps import Cluster, Partitions, Request
+from tocluster._core import checks
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.pipeline.adapting import fresh_copy, settings_of
+from tocluster.pipeline.steps import UNASSIGNED, Cluster, Partitions, Request
 
 
 def k_parameter(estimator: Any) -> str | None:
     """The parameter that tells `estimator` its k; None where it finds its own."""
-    settings = estimator.get_params()
-    return next((n for n in ("n_clusters", "n_components") if settings.get(n) is not None), None)
+    if steps := getattr(estimator, "steps", None):  # a scikit-learn pipeline ends in the clusterer
+        step, last = steps[-1]
+        name = k_parameter(last)
+        return name and f"{step}__{name}"
+    settings = settings_of(estimator)
+    name = "n_clusters" if "n_clusters" in settings else "n_components"
+    return None if settings.get(name) is None else name
 
 
 def from_estimator(estimator: Any) -> Cluster:
     """A clusterer that fits a fresh copy of `estimator` to each data set, for each k."""
+    if not hasattr(estimator, "fit_predict"):
+        checks.refuse("cluster", "a name, or a clusterer that has `fit_predict`", estimator)
+    return partial(_cluster, estimator)
 
-    def cluster(stack: FloatArray, request: Request) -> Partitions:
-        from sklearn.base import clone
 
-        name = k_parameter(estimator)
-        settings = [{name: int(k)} for k in request.ks] if name else [{}]
-        labels = [
-            [clone(estimator).set_params(**s).fit_predict(x) for s in settings] for x in stack
-        ]
-        return Partitions(labels=np.array(labels, dtype=np.int64))
+def _cluster(estimator: Any, stack: FloatArray, request: Request) -> Partitions:
+    name = k_parameter(estimator)
+    candidates = [{name: int(k)} for k in request.ks] if name else [{}]
+    labels = np.empty((len(stack), len(candidates), stack.shape[1]), dtype=np.int64)
+    for values, found in zip(stack, labels, strict=True):
+        for candidate, settings in enumerate(candidates):
+            with fresh_copy(estimator, request.rng, **settings) as copy:
+                found[candidate] = _from_zero(np.asarray(copy.fit_predict(values.copy())))
+    return Partitions(labels=labels)
 
-    return cluster
+
+def _from_zero(labels: IntArray) -> IntArray:
+    """Clusters numbered without gaps; scikit-learn marks noise with any negative number."""
+    return np.where(labels < 0, UNASSIGNED, np.searchsorted(np.unique(labels[labels >= 0]), labels))
