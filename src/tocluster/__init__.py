@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tocluster.analysis.analyze import analyze as analyze
     from tocluster.clusterability.hopkins import hopkins as hopkins
     from tocluster.clusterability.modality import modality_test as modality_test
+    from tocluster.clusterability.published import published_tests as published_tests
     from tocluster.clusterability.verdict import check as check
     from tocluster.data.dataset import Dataset as Dataset
     from tocluster.data.reading import read as read
@@ -34,6 +35,7 @@ _HOMES = {
     "hopkins": "clusterability.hopkins",
     "modality_test": "clusterability.modality",
     "power": "planning.power",
+    "published_tests": "clusterability.published",
     "read": "data.reading",
     "sample_size": "planning.solvers",
     "separation": "simulation.effects",

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,9 @@ from tocluster._kernels.dip import dips_of_gaps
 
 TABLE = Path(__file__).with_name("dip_quantiles.csv")
 """Quantiles of √n × dip, written by `python -m benchmarks.dip_table`."""
+
+MOST_SIMULATED = 100_000
+"""Past this many values √n × dip has all but reached its limit, so larger samples are scaled."""
 
 # Far out, log p falls as -16 n dip² (the least energy of a Brownian bridge that rises, falls and
 # rises again); at the table's end the slope is still nearer 15, which errs on the safe side.
@@ -29,6 +32,16 @@ def dip_pvalue(dip: float, n: int) -> float:
     pvalue = 1 / (1 + math.exp(-np.interp(scaled, quantiles, logits)))
     beyond = max(scaled**2 - float(quantiles[-1]) ** 2, 0.0)
     return max(pvalue * math.exp(-_TAIL_SLOPE * beyond), sys.float_info.min)
+
+
+def count_greater_dips(dip: float, n: int, total: int, seed: int) -> int:
+    """How many of `total` simulated uniform samples of `n` values have at least this dip."""
+    from tocluster.simulation.replicates import replicate
+
+    size = min(n, MOST_SIMULATED)
+    least = dip * math.sqrt(n / size) * (1 - 1e-12)
+    batches = replicate(partial(uniform_dips, size), total, batch=1 + 200_000 // size, seed=seed)
+    return sum(int(np.count_nonzero(dips >= least)) for dips in batches)
 
 
 def uniform_dips(n: int, rng: np.random.Generator, count: int) -> FloatArray:

@@ -1,0 +1,46 @@
+"""Nearest neighbours among rows that are grouped into boxes."""
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.distances import squared_distances
+from tocluster._kernels.jit import kernel
+
+
+@kernel
+def nearest_squares(
+    boxes: FloatArray, bounds: FloatArray, queries: FloatArray, own: IntArray, out: FloatArray
+) -> None:
+    """Fill `out` with each query's squared distance to its nearest row, but for its `own`.
+
+    `boxes` is (boxes, features, rows of a box), and `own` counts through all their rows. `bounds`
+    (2, features, boxes) holds each box's least and greatest values.
+    """
+    count, p, size = boxes.shape
+    away, squares = np.empty(count), np.empty(size)
+    bits = squares.view(np.int64)  # in the same order, and a minimum of integers vectorises
+    for q in range(queries.shape[0]):
+        for box in range(count):
+            away[box] = 0.0
+        for f in range(p):
+            x = queries[q, f]
+            for box in range(count):
+                below, above = bounds[0, f, box] - x, x - bounds[1, f, box]
+                gap = below if below > above else above
+                away[box] += gap * gap if gap > 0 else 0.0
+        home = 0
+        for box in range(count):
+            home = box if away[box] < away[home] else home
+        best = np.inf
+        for turn in range(home, home + count):
+            box = turn if turn < count else turn - count
+            if away[box] < best:
+                squared_distances(boxes[box], queries[q], squares)
+                if own[q] // size == box:
+                    squares[own[q] % size] = np.inf
+                least = bits[0]
+                for i in range(size):
+                    least = bits[i] if bits[i] < least else least
+                bits[0] = least
+                best = squares[0] if squares[0] < best else best
+        out[q] = best

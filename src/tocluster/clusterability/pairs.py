@@ -1,0 +1,93 @@
+"""The distances between all pairs of rows, in little memory however many there are."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from tocluster._core import progress
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.pairs import count_keys, list_distances
+from tocluster.clusterability.line import Line
+
+Between: TypeAlias = Callable[[slice, slice], FloatArray]
+"""The matrix of distances from one run of rows to another."""
+
+MOST_LISTED = 1500
+"""Up to this many rows every distance is kept; past it they are counted into bins."""
+
+_BLOCK = 256  # rows; a block of distances and the busy bins then share the processor's cache
+_BINS = 2**18
+_CELLS = 2**13
+_FEWEST_BINS_A_CELL = 8
+_PILOT_ROWS = 32
+
+
+def euclidean_line(values: FloatArray) -> Line:
+    """Each pair's Euclidean distance, once."""
+    n = len(values)
+    if n <= MOST_LISTED:
+        centred = values - values.mean(axis=0)
+        distances = np.empty(n * (n - 1) // 2)
+        list_distances(values, centred @ centred.T, distances)
+        return Line.of(distances)
+    # About the median, so that an outlier does not cost the other rows their digits.
+    centred = values - np.median(values[:: n // 100], axis=0)
+    lengths, ones = np.einsum("ij,ij->i", centred, centred), np.ones(n)
+    left = np.column_stack([centred, lengths, ones])
+    right = np.column_stack([-2 * centred, ones, lengths])
+    edges, counts = histogram(lambda rows, others: left[rows] @ right[others].T, n)
+    return Line.of_bins(np.sqrt(edges), counts)
+
+
+def listed(between: Between, n: int) -> FloatArray:
+    """Each pair's distance, once."""
+    parts = []
+    with progress.task("Computing distances", n * (n - 1) / 2) as advance:
+        for start in range(0, n, _PILOT_ROWS):
+            strip = between(slice(start, start + _PILOT_ROWS), slice(start, n))
+            parts.append(strip[~np.tri(*strip.shape, dtype=bool)])
+            advance(parts[-1].size)
+    return np.concatenate(parts)
+
+
+def histogram(between: Between, n: int) -> tuple[FloatArray, FloatArray]:
+    """The edges and counts of bins that hold about equally many of the pairs' distances.
+
+    The bits of a positive float rise with its logarithm, so they place a distance in a coarse
+    cell at any scale. The distances from a few rows tell how finely to cut each cell.
+    """
+    low, shift, first_bin = _plan_bins(between(slice(0, n, n // _PILOT_ROWS), slice(0, n)).ravel())
+    total = np.zeros(first_bin[-1])
+    counts, held = np.zeros(total.size, np.uint32), 0
+    with progress.task("Computing distances", n * (n - 1) / 2) as advance:
+        for start in range(0, n, _BLOCK):
+            for other in range(start, n, _BLOCK):
+                block = between(slice(start, start + _BLOCK), slice(other, other + _BLOCK))
+                if other == start:
+                    block = block[~np.tri(len(block), dtype=bool)]
+                count_keys(block.ravel().view(np.int64), low, shift, first_bin, counts)
+                advance(block.size)
+                held += block.size
+            if held > 2**31:
+                total += counts
+                counts[:], held = 0, 0
+    cell_edges = (low + (np.arange(first_bin.size) << shift)).view(np.float64)
+    edges = np.interp(np.arange(total.size + 1), first_bin, cell_edges)
+    edges[0] = 0
+    return edges, total + counts
+
+
+def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
+    """The arguments of `count_keys`. No cell straddles a power of two, so its bins are even."""
+    positive = pilot[pilot > 0] if pilot.max() > 0 else np.ones(1)
+    small = np.partition(positive, positive.size // 1000)[positive.size // 1000]
+    # Every row is in the pilot, so by the triangle inequality no square is over 4 times its most.
+    low, high = np.array([small * 1e-8, positive.max() * 8]).view(np.int64).tolist()
+    shift = ((high - low) // _CELLS).bit_length()
+    low = low >> shift << shift
+    cells = ((high - low) >> shift) + 1
+    seen = np.zeros(cells, np.uint32)
+    count_keys(pilot.view(np.int64), low, shift, np.arange(cells + 1), seen)
+    bins = _FEWEST_BINS_A_CELL + seen.astype(np.int64) * _BINS // pilot.size
+    return low, shift, np.concatenate([[0], np.cumsum(bins)])
