@@ -1,0 +1,70 @@
+"""Spread the rows that share a value over the stretch that they were rounded from."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tocluster._core.arrays import FloatArray
+from tocluster._kernels.jit import exact_kernel
+
+FEW_LEVELS = 7
+"""With no more levels than this, a tall one is a popular answer and not a heap."""
+
+_GOLDEN = 0.6180339887498949  # steps of this size fill the unit interval evenly
+
+
+@exact_kernel
+def spread_column(
+    column: FloatArray, levels: NDArray[np.int32], turns: NDArray[np.int64], start: float
+) -> None:
+    """Spread `column` in place. Rows take their places in the order `turns`, from `start`.
+
+    The k-th row of a level is spread halfway to the nearest level that holds about k rows too.
+    That is the next level for plain rounding, and the next heap for the excess of a heap. The
+    excess of the first or last level goes outwards, where a floor or ceiling took it from.
+    """
+    n, m, mean, squares = column.size, 0, 0.0, 0.0
+    for i in range(n):
+        m = max(m, levels[i] + 1)
+        mean += column[i] / n
+    value, count, seen, reach = np.zeros(m), np.zeros(m), np.zeros(m), np.zeros(m)
+    for i in range(n):
+        value[levels[i]] = column[i]
+        count[levels[i]] += 1
+    span = value[m - 1] - value[0]
+    for i in range(n):
+        squares += ((column[i] - mean) / span) ** 2
+    widest = 2 * span * (squares / n) ** 0.5
+    holds = np.zeros(m)  # the rows that a level's present reach is good for
+    for i in turns:
+        at = levels[i]
+        if count[at] == 1:
+            continue
+        seen[at] += 1
+        share = (start + (at * 0.5**0.5 + seen[at] * _GOLDEN)) % 1.0
+        below = value[at] - value[at - 1] if at > 0 else value[1] - value[0]
+        above = value[at + 1] - value[at] if at < m - 1 else below
+        below, above = min(below, 2 * above), min(above, 2 * below)  # keep out of real gaps
+        beside = max(count[at - 1] if at > 0 else 0.0, count[at + 1] if at < m - 1 else 0.0)
+        if m > FEW_LEVELS and seen[at] > _about(beside):
+            if seen[at] > holds[at]:
+                reach[at], holds[at] = widest, np.inf
+                for step in range(-1, 2, 2):
+                    other = at + step
+                    while 0 <= other < m and abs(value[other] - value[at]) < reach[at]:
+                        if _about(count[other]) >= seen[at]:
+                            reach[at] = abs(value[other] - value[at])
+                            holds[at] = _about(count[other])
+                        other += step
+            if at == 0:
+                below, above = below + 2 * reach[at], -below
+            elif at == m - 1:
+                below, above = -above, above + 2 * reach[at]
+            else:
+                below, above = max(below, reach[at]), max(above, reach[at])
+        column[i] = value[at] + (share * (below + above) - below) / 2
+
+
+@exact_kernel
+def _about(count: float) -> float:
+    """A count, plus what chance may have taken from it."""
+    return float(count + 1 + count**0.5)
