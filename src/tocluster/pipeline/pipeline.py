@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from numbers import Real
 from typing import Any
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError, option
+from tocluster.clusterability.valley import check_min_group
 from tocluster.pipeline.clusterers import CLUSTERERS, Clusterer
 from tocluster.pipeline.reducers import REDUCERS
 from tocluster.pipeline.rules import RULES
@@ -80,7 +80,7 @@ class Pipeline:
             "rule": checks.choice("rule", self.rule, RULES),
             "alpha": checks.number("alpha", self.alpha, low=0, high=1, ends=False),
             "threshold": checks.number("threshold", self.threshold, low=0, high=1, ends=False),
-            "min_group": _checked_min_group(self.min_group),
+            "min_group": check_min_group(self.min_group),
             "starts": checks.integer("starts", self.starts, low=1, high=10_000),
             "covariance": checks.choice("covariance", self.covariance, COVARIANCES),
         }
@@ -144,11 +144,3 @@ def _checked_candidates(k: object) -> tuple[int, ...]:
             option="k",
         )
     return tuple(sorted(candidates))
-
-
-def _checked_min_group(min_group: object) -> float | None:
-    if min_group is None:
-        return None
-    if isinstance(min_group, Real) and float(min_group) < 1:
-        return checks.number("min_group", min_group, low=0, high=0.5, ends=False)
-    return checks.integer("min_group", min_group, low=1)

@@ -20,7 +20,7 @@ from tocluster.pipeline.steps import Partitions, Reduction, Request
 T = TypeVar("T")
 
 # Each stage has its own random stream, so that changing one leaves the others' draws alone.
-_STAGES = ("valley", "rule", "reduce", "cluster", "score")
+_STAGES = ("valley", "rule", "reduce", "cluster", "score", "describe")
 
 
 class _stage(Generic[T]):
@@ -111,6 +111,7 @@ class Run:
             covariance=pipeline.covariance,
             neighbors=pipeline.neighbors,
             min_group=self.min_group,
+            alpha=pipeline.alpha,
             valleys=self.valleys if pipeline.clusterer.follows_valley else None,
         )
         found = pipeline.clusterer.load()(self.reduction.values, request)
@@ -129,6 +130,9 @@ class Run:
         """Which solution each data set selects."""
         if self.pipeline.selection.endswith("silhouette"):
             scores = self.silhouettes
+        elif self.partitions.support is not None:
+            # The largest k that is supported, or else the smallest.
+            scores = np.where(self.partitions.support >= 0, 1, -1) * np.array(self.fitted_ks)
         else:
             assert self.partitions.bic is not None
             scores = -self.partitions.bic

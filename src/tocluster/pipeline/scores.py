@@ -5,6 +5,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.silhouette import widths_of_stack
 from tocluster.pipeline.geometry import feature_major
+from tocluster.pipeline.pairwise import sample_rows
 from tocluster.pipeline.steps import UNASSIGNED, Partitions
 
 SILHOUETTE_ROWS = 5_000
@@ -22,13 +23,6 @@ def silhouette_widths(stack: FloatArray, labels: IntArray) -> FloatArray:
     return widths
 
 
-def silhouette_rows(rows: int, rng: np.random.Generator) -> slice | IntArray:
-    """The rows on which silhouettes are computed."""
-    if rows <= SILHOUETTE_ROWS:
-        return slice(None)
-    return np.sort(rng.choice(rows, SILHOUETTE_ROWS, replace=False))
-
-
 def silhouettes(
     stack: FloatArray, partitions: Partitions, rng: np.random.Generator, *, fuzzy: bool = False
 ) -> FloatArray:
@@ -37,7 +31,8 @@ def silhouettes(
     The fuzzy silhouette (Campello and Hruschka 2006, with α = 1) weights each row by the gap
     between its two largest memberships.
     """
-    rows = silhouette_rows(stack.shape[1], rng)
+    n = stack.shape[1]
+    rows = slice(None) if n <= SILHOUETTE_ROWS else sample_rows(n, SILHOUETTE_ROWS, rng)
     labels = partitions.labels[:, :, rows]
     widths = silhouette_widths(stack[:, rows], labels)
     weights = (labels != UNASSIGNED).astype(np.float64)

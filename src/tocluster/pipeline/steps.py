@@ -32,6 +32,7 @@ class Request:
     """Ward merges only along the graph of this many nearest neighbours."""
     min_group: int | None = None
     """The fewest rows that count as a group, where the user said so."""
+    alpha: float = 0.05
     valleys: "tuple[Valley, ...] | None" = None
     """The valley test of each data set, for a clusterer that follows it."""
 
@@ -49,17 +50,18 @@ class Partitions:
     """(sets, candidates) from a model; lower is better, infinite where it cannot be fitted."""
     bic_one_group: FloatArray | None = None
     """(sets,): the same model with one component."""
+    certainty: FloatArray | None = None
+    """(sets, candidates, rows): the membership of a row's own cluster, NaN where there is none."""
+    support: FloatArray | None = None
+    """(sets, candidates): at least 0 where a valley lies between every two clusters."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as that a sample was clustered and the rest assigned."""
 
     def take(self, candidates: IntArray) -> "Partitions":
         """These candidates, in this order."""
-        return replace(
-            self,
-            labels=self.labels[:, candidates],
-            membership=None if self.membership is None else self.membership[:, candidates],
-            bic=None if self.bic is None else self.bic[:, candidates],
-        )
+        names = "labels", "membership", "bic", "certainty", "support"
+        parts = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+        return replace(self, **{name: part[:, candidates] for name, part in parts.items()})
 
 
 @dataclass(frozen=True)

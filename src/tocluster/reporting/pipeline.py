@@ -15,6 +15,7 @@ _SELECTIONS = {
     "silhouette": "the mean silhouette width (Rousseeuw 1987)",
     "fuzzy-silhouette": "the fuzzy silhouette (Campello and Hruschka 2006)",
     "bic": "BIC",
+    "valleys": "the rule that a valley of low density lies between every two clusters",
 }
 
 
@@ -38,10 +39,15 @@ def rule_text(pipeline: Pipeline) -> str:
     }.get(pipeline.rule, f"the {pipeline.rule} test {level}")
 
 
+def selection_text(pipeline: Pipeline) -> str:
+    """What chooses k."""
+    return _SELECTIONS.get(pipeline.selection, pipeline.selection)
+
+
 def clusterer_text(pipeline: Pipeline) -> str:
     """The clusterer, with the settings that concern it."""
     details = {
-        "valley-mixture": "a mixture model started from k-means and from the valley test's split",
+        "valley-mixture": "Student components of one shape, merged where no valley divides them",
         "kmeans": f"{pipeline.starts} k-means++ starts",
         "gmm": f"{pipeline.covariance} covariance",
         "cmeans": "m = 2",
@@ -73,7 +79,6 @@ def pipeline_sentence(pipeline: Pipeline) -> str:
     elif len(pipeline.candidates) == 1:
         parts.append(f"{clustering}, with k = {pipeline.candidates[0]}.")
     else:
-        score = _SELECTIONS.get(pipeline.selection, pipeline.selection)
         ks = candidates_text(pipeline.candidates)
-        parts.append(f"{clustering}, with k chosen from {ks} by {score}.")
+        parts.append(f"{clustering}, with k chosen from {ks} by {selection_text(pipeline)}.")
     return " ".join(parts)

@@ -35,7 +35,12 @@ class Clusterer:
 
 
 CLUSTERERS = {
-    "valley-mixture": Clusterer("valley-guided mixture", "kmeans.kmeans"),
+    "valley-mixture": Clusterer(
+        "valley-guided mixture",
+        "valley_mixture.valley_mixture",
+        ("valleys", "silhouette"),
+        follows_valley=True,
+    ),
     "kmeans": Clusterer("k-means", "kmeans.kmeans"),
     "ward": Clusterer("Ward linkage", "linkage.ward"),
     "average-cosine": Clusterer("average linkage on cosine distance", "linkage.average_cosine"),

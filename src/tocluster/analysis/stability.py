@@ -1,0 +1,111 @@
+"""Do the clusters come back when the rows are drawn again? Hennig (2007), with a reference."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.intervals import Interval, Z
+from tocluster._core.seeds import resolve_seed, stream
+from tocluster.pipeline.agreement import cross_table
+from tocluster.pipeline.one_group import OneGroup
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.run import Run
+from tocluster.pipeline.sampling import sample_keeping_groups
+from tocluster.simulation.replicates import replicate
+
+STABILITY_ROWS = 5_000
+"""Past this many rows, the resamples are drawn from a sample of this size."""
+_OF_EACH_REFERENCE = 2
+_KEY = 100  # streams of the analysis's seed that no stage of the pipeline uses
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stability:
+    """Mean Jaccard similarity of each cluster to its best match in a resample; 1 is identical."""
+
+    jaccard: tuple[float | None, ...]
+    jaccard_intervals: tuple[Interval | None, ...]
+    reference: float | None
+    """The same, averaged over the clusters that the pipeline cuts from one normal group."""
+    reference_interval: Interval | None
+    resamples: int
+    rows: int
+
+
+def usual_resamples(run: Run) -> int:
+    """Fifty, and fewer where each is costly."""
+    cells = min(run.rows, STABILITY_ROWS) * run.stack.shape[2]
+    quick = run.pipeline.reduce in (None, "pca") and cells <= 50_000
+    return 50 if quick else 20 if cells <= 1_000_000 else 10
+
+
+def stability(run: Run, labels: IntArray, resamples: int, n_jobs: int) -> Stability:
+    """Run the whole pipeline, at the k of `labels`, on resamples of the data and of one group."""
+    k = int(labels.max()) + 1
+    rows = sample_keeping_groups(labels, STABILITY_ROWS, stream(run.seed, _KEY))
+    share = None if run.min_group is None else min(run.min_group / run.rows, 0.49)
+    pipeline = replace(run.pipeline, k=k, min_group=share)
+    loop = partial(replicate, seed=run.seed, n_jobs=n_jobs)
+
+    again = partial(_recovered, pipeline, run.stack[0, rows], labels[rows])
+    found = loop(again, resamples, batch=1, key=(_KEY + 1,), label="Resampling")
+    clusters = [_mean(column) for column in np.concatenate([*found]).T]
+    one_group = partial(_of_one_group, pipeline, OneGroup(run.prepared[0, rows]))
+    null = loop(one_group, max(resamples // 5, 2), batch=1, key=(_KEY + 2,), label="One group")
+    reference = _mean(np.concatenate([*null]))
+    return Stability(
+        jaccard=tuple(mean for mean, _ in clusters),
+        jaccard_intervals=tuple(interval for _, interval in clusters),
+        reference=reference[0],
+        reference_interval=reference[1],
+        resamples=resamples,
+        rows=len(rows),
+    )
+
+
+def jaccard(labels: IntArray, found: IntArray, k: int) -> FloatArray:
+    """For each of `k` clusters, the share of rows in common with its best match; NaN if absent."""
+    table = cross_table(labels[None], found[None])[0]
+    unions = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
+    best = (table / np.maximum(unions, 1))[1:, 1:].max(axis=1, initial=0)
+    similarity = np.full(k, np.nan)
+    similarity[: len(best)] = np.where(table[1:].any(axis=1), best, np.nan)
+    return similarity
+
+
+def _recovered(
+    pipeline: Pipeline, values: FloatArray, labels: IntArray, rng: np.random.Generator, count: int
+) -> FloatArray:
+    """(count, clusters). A row drawn twice is used once: copies would look like tight clusters."""
+    k = int(labels.max()) + 1
+    similarities = np.full((count, k), np.nan)
+    for similarity in similarities:
+        rows = np.unique(rng.integers(len(values), size=len(values)))
+        if len(rows) > pipeline.candidates[0] + 1:
+            found = Run(pipeline, values[None, rows], resolve_seed(rng)).labels[0]
+            similarity[:] = jaccard(labels[rows], found, k)
+    return similarities
+
+
+def _of_one_group(
+    pipeline: Pipeline, one_group: OneGroup, rng: np.random.Generator, count: int
+) -> FloatArray:
+    """The mean over the clusters and resamples of each of `count` one-group data sets."""
+    means = np.full(count, np.nan)
+    for index, values in enumerate(one_group.draw(count, rng)):
+        labels = Run(pipeline, values[None], resolve_seed(rng)).labels[0]
+        similarities = _recovered(pipeline, values, labels, rng, _OF_EACH_REFERENCE)
+        if np.isfinite(similarities).any():
+            means[index] = np.nanmean(similarities)
+    return means
+
+
+def _mean(similarities: FloatArray) -> tuple[float | None, Interval | None]:
+    known = similarities[np.isfinite(similarities)]
+    if len(known) == 0:
+        return None, None
+    mean = float(known.mean())
+    half = Z * float(known.std(ddof=1)) / len(known) ** 0.5 if len(known) > 1 else 1.0
+    return mean, (max(mean - half, 0.0), min(mean + half, 1.0))

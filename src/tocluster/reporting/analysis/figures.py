@@ -1,0 +1,129 @@
+"""The figures of an analysis."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tocluster._core.text import printable
+from tocluster.analysis.result import Analysis
+from tocluster.pipeline.steps import UNASSIGNED
+from tocluster.reporting import present
+from tocluster.reporting.analysis.tables import noun, telling_features
+from tocluster.reporting.document import Chart
+from tocluster.reporting.figures import GREY, series_style
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_IN_A_LEGEND, _LONGEST_NAME = 12, 28
+_PLANES = {
+    "features": ("", "The rows as they were recorded."),
+    "reduction": ("Dimension", "The rows in the reduced space that was clustered."),
+    "components": ("Principal component", "The rows on the first two principal components."),
+    "discriminants": (
+        "Discriminant",
+        "The rows in the plane that parts the clusters best, in within-cluster SDs. Being chosen "
+        "for that, it flatters them: judge by the corrected separations.",
+    ),
+}
+
+
+def analysis_charts(result: Analysis) -> list[Chart]:
+    caption = _PLANES[result.drawn.projection.kind][1]
+    if len(result.drawn.labels) < len(result.labels):
+        caption += f" A sample of {len(result.drawn.labels):,} rows is drawn."
+    projection = Chart("projection", caption, partial(_projection, result), (6.4, 4.2))
+    found = [projection, *present.charts_of(result.verdict)]
+    if result.k == 1:
+        return found
+    silhouettes = (
+        "Each row's silhouette: near 1 it lies deep in its own cluster, below 0 it is nearer to "
+        "another. The dashed line is the mean."
+    )
+    profiles = (
+        "Each cluster's mean on the features that differ most, in SDs from the mean of all rows. "
+        "The table of profiles has the original units."
+    )
+    height = max(1.3 + 0.24 * len(telling_features(result)), 2.4)
+    return [
+        *found,
+        Chart("silhouettes", silhouettes, partial(_silhouettes, result), (6.4, 3.2)),
+        Chart("profiles", profiles, partial(_profiles, result), (6.4, height)),
+    ]
+
+
+def _short(name: str) -> str:
+    name = printable(name)
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _name(result: Analysis, label: int) -> str:
+    name = _short(result.clusters[label].name)
+    return name if result.given else f"{noun(result)} {name}"
+
+
+def _legend(figure: "Figure", handles: list[object], names: list[str], scale: float = 1) -> None:
+    if 1 < len(handles) <= _MOST_IN_A_LEGEND + 1:
+        figure.legend(handles, names, loc="outside right upper", markerscale=scale)
+
+
+def _projection(result: Analysis, figure: "Figure") -> None:
+    axes, plane, labels = figure.subplots(), result.drawn.projection, result.drawn.labels
+    features = plane.kind == "features"
+    titles = result.data.columns if features else [f"{_PLANES[plane.kind][0]} {i}" for i in (1, 2)]
+    x, y = plane.points[:, 0], plane.points[:, -1]
+    axes.set_xlabel(_short(titles[0]))
+    if plane.points.shape[1] == 1:
+        y = np.random.default_rng(0).random(len(x))
+        axes.set(yticks=[], ylabel="Spread at random, to show each row")
+    else:
+        axes.set_ylabel(_short(titles[1]))
+    size = float(np.clip(60 / len(x) ** 0.45, 2, 5))
+    handles: list[object] = []
+    names = []
+    for label in np.unique(labels):
+        style = series_style(label) if label >= 0 else {"color": GREY, "marker": "o"}
+        style |= {"linestyle": "none", "markersize": size, "markeredgewidth": 0, "alpha": 0.75}
+        rows = labels == label
+        handles += axes.plot(x[rows], y[rows], **style, rasterized=len(x) > 1500)
+        total = np.count_nonzero(result.labels == label)
+        names.append(f"{'None' if label == UNASSIGNED else _name(result, label)} ({total:,})")
+    _legend(figure, handles, names, 6 / size)
+
+
+def _silhouettes(result: Analysis, figure: "Figure") -> None:
+    assert result.drawn.silhouettes is not None and result.silhouette is not None
+    axes, labels = figure.subplots(), result.drawn.labels
+    top, gap, middles = 0.0, 0.02 * len(labels), []
+    for label in range(result.k):
+        widths = -np.sort(-result.drawn.silhouettes[labels == label])
+        steps = min(len(widths), 200)
+        shown = widths[np.linspace(0, len(widths) - 1, steps).round().astype(int)]
+        edges = top + np.linspace(0, len(widths), steps + 1)
+        color = series_style(label)["color"]
+        axes.stairs(shown, edges, orientation="horizontal", fill=True, color=color, alpha=0.85)
+        middles.append(top + len(widths) / 2)
+        top += len(widths) + gap
+    axes.axvline(result.silhouette, color="black", linestyle="--", linewidth=0.9)
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    named = range(min(result.k, _MOST_IN_A_LEGEND))
+    axes.set_yticks([middles[i] for i in named], [_name(result, i) for i in named])
+    lowest = min(float(result.drawn.silhouettes.min()), 0) - 0.03
+    axes.set(xlabel="Silhouette width", xlim=(lowest, 1), ylim=(top, -gap))
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def _profiles(result: Analysis, figure: "Figure") -> None:
+    assert result.profiles is not None
+    axes, features = figure.subplots(), telling_features(result)
+    places = np.arange(len(features))
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    handles: list[object] = []
+    for label, means in enumerate(result.profiles.standardized[:, features]):
+        handles += axes.plot(means, places, **series_style(label), linewidth=0.8, markersize=5)
+    axes.set_yticks(places, [_short(result.data.columns[feature]) for feature in features])
+    axes.set(xlabel="Mean, in SDs from the mean of all rows", ylim=(len(features) - 0.5, -0.5))
+    axes.grid(axis="y", linewidth=0.4, alpha=0.5)
+    _legend(figure, handles, [_name(result, label) for label in range(result.k)])

@@ -1,0 +1,197 @@
+"""The tables of an analysis, each with the words that it needs."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tocluster.analysis.advice import OVERLAPPING, STABLE
+from tocluster.analysis.certainty import NEIGHBOURS
+from tocluster.analysis.result import Analysis
+from tocluster.reporting.document import Block, Heading, Paragraph, Table
+from tocluster.reporting.pipeline import selection_text
+from tocluster.reporting.wording import count, percent
+
+MOST_FEATURES = 20
+_MOST_PAIRS, _CLUSTERS_ACROSS = 15, 5
+_CLEAR = 4.0
+
+
+def noun(result: Analysis) -> str:
+    """What the parts are called."""
+    return "Segment" if result.segments and not result.given else "Cluster"
+
+
+def telling_features(result: Analysis) -> list[int]:
+    """The features that differ most between the clusters, most first."""
+    assert result.profiles is not None
+    return list(np.argsort(-result.profiles.explained, kind="stable")[:MOST_FEATURES])
+
+
+def clusters(result: Analysis) -> list[Block]:
+    header = [noun(result), "Rows", "Share", "Silhouette", "Certainty"]
+    rows = [
+        [c.name, f"{c.size:,}", percent(c.share), _two(c.silhouette), _two(c.certainty)]
+        for c in result.clusters
+    ]
+    if result.stability is not None:
+        header += ["Stability", "If one group"]
+        for row, cluster in zip(rows, result.clusters, strict=True):
+            row += [_two(cluster.stability), _two(result.stability.reference)]
+    if rest := len(result.labels) - sum(cluster.size for cluster in result.clusters):
+        share = percent(rest / len(result.labels))
+        rows.append(["none", f"{rest:,}", share, *[""] * (len(header) - 3)])
+    return [Table(header, rows)]
+
+
+def evidence(result: Analysis) -> list[Block]:
+    if len(result.evidence) < 2:
+        return []
+    fuzzy = result.pipeline.selection == "fuzzy-silhouette"
+    columns = {
+        "k": [f"{c.k}{' (chosen)' * c.selected}" for c in result.evidence],
+        "Valley support": [_signed(c.support) for c in result.evidence],
+        "BIC": ["–" if c.bic is None else f"{c.bic:,.1f}" for c in result.evidence],
+        "Fuzzy silhouette" if fuzzy else "Silhouette": [
+            _two(c.silhouette) for c in result.evidence
+        ],
+        "Smallest cluster": [f"{c.smallest:,}" for c in result.evidence],
+    }
+    columns = {name: cells for name, cells in columns.items() if set(cells) != {"–"}}
+    text = f"Given that there are groups, k is chosen by {selection_text(result.pipeline)}."
+    if "Valley support" in columns:
+        text += (
+            " The support is the depth of the shallowest valley beyond what is required, in "
+            "standard errors, and the largest k with a support of at least 0 is chosen. A dash "
+            "means that the model's fit does not call for so many."
+        )
+    table = Table(list(columns), list(zip(*columns.values(), strict=True)))
+    return [Heading("How many?"), table, Paragraph(text)]
+
+
+def trust(result: Analysis) -> list[Block]:
+    names = [cluster.name for cluster in result.clusters]
+    pairs = sorted(result.pairs, key=lambda p: math.inf if p.separation is None else p.separation)
+    rows = [
+        [f"{names[p.one]} and {names[p.other]}", _one(p.separation), _one(p.apparent)]
+        for p in pairs[:_MOST_PAIRS]
+    ]
+    closest = f" These are the {_MOST_PAIRS} closest pairs." * (len(pairs) > _MOST_PAIRS)
+    separation = (
+        "Separation is the distance between two centres in within-cluster SDs, along the line "
+        "that best parts them. Clustering inflates the apparent value: the two halves of one "
+        f"normal group score 2.7 or more. Corrected, under {OVERLAPPING} means no real valley, "
+        f"and {_CLEAR:g} or more means that few rows are misplaced.{closest}"
+    )
+    certainty = (
+        "the fitted model's membership of the row's own cluster"
+        if result.certainty_kind == "membership"
+        else f"the share of a row's {NEIGHBOURS} nearest neighbours that are in its cluster"
+    )
+    doubtful = int(np.sum(result.certainty < 0.8))
+    return [
+        Heading("How far to trust them"),
+        Table([f"{noun(result)}s", "Separation", "Apparent"], rows),
+        Paragraph(separation),
+        *_stability(result),
+        Paragraph(
+            f"Certainty is {certainty}; it is under 0.8 for {count(doubtful, 'row')}. The mean "
+            f"silhouette is {_two(result.silhouette)}; it falls with every feature that does not "
+            "tell the clusters apart, so a low one alone is no fault."
+        ),
+    ]
+
+
+def _stability(result: Analysis) -> list[Block]:
+    stability = result.stability
+    if stability is None:
+        return []
+    of = f" of a sample of {stability.rows:,} rows" * (stability.rows < len(result.labels))
+    text = (
+        "Stability is a cluster's mean overlap (Jaccard) with its best match when the pipeline "
+        f"is run on {count(stability.resamples, 'bootstrap resample')}{of}; {STABLE} or more is "
+        "usually called stable."
+    )
+    if stability.reference is not None and stability.reference_interval is not None:
+        low, high = stability.reference_interval
+        text += (
+            " But cuts through one normal group with these data's covariance score "
+            f"{stability.reference:.2f} (95% interval {low:.2f} to {high:.2f}), so only "
+            "stability above that speaks for the clusters."
+        )
+    if result.agreement is not None:
+        text += (
+            " For your clusters it shows how well this pipeline recovers them; on all rows it "
+            f"agrees with them at an adjusted Rand index of {result.agreement:.2f}."
+        )
+    return [Paragraph(text)]
+
+
+def profiles(result: Analysis) -> list[Block]:
+    assert result.profiles is not None
+    means, sds, features = result.profiles.means, result.profiles.sds, telling_features(result)
+    cells = [_in_units(means[:, feature], sds[:, feature]) for feature in features]
+    blocks: list[Block] = [Heading(f"What the {noun(result).lower()}s are")]
+    for start in range(0, result.k, _CLUSTERS_ACROSS):
+        some = slice(start, start + _CLUSTERS_ACROSS)
+        prefix = "" if result.given else f"{noun(result)} "
+        rows = [
+            [result.data.columns[f], *row[some], percent(result.profiles.explained[f])]
+            for f, row in zip(features, cells, strict=True)
+        ]
+        names = [prefix + cluster.name for cluster in result.clusters[some]]
+        blocks.append(Table(["Mean (SD)", *names, "Between"], rows))
+    shown = f"These {MOST_FEATURES} features differ most. " * (means.shape[1] > MOST_FEATURES)
+    text = (
+        f"{shown}“Between” is the share of a feature's variance that lies between the "
+        f"{noun(result).lower()}s. There are no p-values, on purpose: clusters are made to differ "
+        "on the features that were clustered, so a test finds a difference even in pure noise. "
+        "Test them on variables that took no part in the clustering."
+    )
+    return [*blocks, Paragraph(text)]
+
+
+def comparison(result: Analysis) -> list[Block]:
+    rivals = result.comparison
+    if not rivals:
+        return []
+    quality = [
+        [r.name, str(r.k), _two(r.silhouette), _one(r.separation), percent(r.unassigned)]
+        for r in rivals
+    ]
+    agreement = [[rival.name, *map(_two, rival.agreement)] for rival in rivals]
+    text = (
+        "The second table holds the adjusted Rand index of each two solutions: 1 is identical, 0 "
+        "is chance. Clusters that unlike methods agree on deserve more trust."
+    )
+    if not result.detected:
+        text += " Most clusterers return clusters whether or not there are any, as they did here."
+    return [
+        Heading("Other clusterers"),
+        Table(["Clusterer", "k", "Silhouette", "Closest pair's separation", "Unassigned"], quality),
+        Table(["Agreement", *(rival.name for rival in rivals)], agreement),
+        Paragraph(text),
+    ]
+
+
+def _in_units(means: Sequence[float], sds: Sequence[float]) -> list[str]:
+    """To the second digit of the typical SD."""
+    unit = max(np.median(np.nan_to_num(sds)), np.ptp(means) / 100) or 1.0
+    digits = 1 - math.floor(math.log10(unit))
+    style = f",.{max(digits, 0)}f" if -8 <= digits <= 6 else ".4g"
+    return [
+        f"{mean:z{style}}" + (f" ({sd:{style}})" if math.isfinite(sd) else "")
+        for mean, sd in zip(means, sds, strict=True)
+    ]
+
+
+def _one(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1f}"
+
+
+def _two(value: float | None) -> str:
+    return "–" if value is None else f"{value:z.2f}"
+
+
+def _signed(value: float | None) -> str:
+    return "–" if value is None else f"{value:+.1f}"
