@@ -19,11 +19,16 @@ if TYPE_CHECKING:
     from tocluster.data.dataset import Dataset as Dataset
     from tocluster.data.reading import read as read
     from tocluster.pipeline.pipeline import Pipeline as Pipeline
+    from tocluster.planning.grid import power_grid as power_grid
     from tocluster.planning.power import power as power
+    from tocluster.planning.sensitivity import what_could_be_found as what_could_be_found
     from tocluster.planning.solvers import detectable_delta as detectable_delta
+    from tocluster.planning.solvers import features_needed as features_needed
     from tocluster.planning.solvers import sample_size as sample_size
+    from tocluster.planning.study import load_study as load_study
     from tocluster.simulation.effects import separation as separation
     from tocluster.simulation.population import Population as Population
+    from tocluster.simulation.scenarios import scenario as scenario
 
 _HOMES = {
     "Dataset": "data.dataset",
@@ -32,13 +37,18 @@ _HOMES = {
     "analyze": "analysis.analyze",
     "check": "clusterability.verdict",
     "detectable_delta": "planning.solvers",
+    "features_needed": "planning.solvers",
     "hopkins": "clusterability.hopkins",
+    "load_study": "planning.study",
     "modality_test": "clusterability.modality",
     "power": "planning.power",
     "published_tests": "clusterability.published",
+    "power_grid": "planning.grid",
     "read": "data.reading",
     "sample_size": "planning.solvers",
+    "scenario": "simulation.scenarios",
     "separation": "simulation.effects",
+    "what_could_be_found": "planning.sensitivity",
 }
 
 __all__ = ["InputError", "Result", "__version__"]

@@ -14,7 +14,8 @@ def nearest_squares(
     """Fill `out` with each query's squared distance to its nearest row, but for its `own`.
 
     `boxes` is (boxes, features, rows of a box), and `own` counts through all their rows. `bounds`
-    (2, features, boxes) holds each box's least and greatest values.
+    (2, features, boxes) holds each box's least and greatest values. The boxes come from
+    repeated halving, so that their number is a power of two.
     """
     count, p, size = boxes.shape
     away, squares = np.empty(count), np.empty(size)
@@ -28,12 +29,15 @@ def nearest_squares(
                 below, above = bounds[0, f, box] - x, x - bounds[1, f, box]
                 gap = below if below > above else above
                 away[box] += gap * gap if gap > 0 else 0.0
-        home = 0
+        home, nearest = 0, np.inf
         for box in range(count):
-            home = box if away[box] < away[home] else home
+            if away[box] < nearest:
+                home, nearest = box, away[box]
+                if nearest == 0:
+                    break
         best = np.inf
-        for turn in range(home, home + count):
-            box = turn if turn < count else turn - count
+        for turn in range(count):
+            box = home ^ turn  # its own box first, then those that were split from it last
             if away[box] < best:
                 squared_distances(boxes[box], queries[q], squares)
                 if own[q] // size == box:

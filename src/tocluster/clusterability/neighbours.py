@@ -26,29 +26,30 @@ def nearest_distances(
 
     queries = np.concatenate([probes, values[rows]])
     own = np.concatenate([np.full(len(probes), -1), place[rows]])
+    order = _partition(queries).ravel()  # near ones in turn find their boxes still in the cache
+    order = order[order >= 0]
+    queries, own = queries[order], own[order]
     squares, step = np.empty(len(queries)), 1 + _VALUES_A_STEP // values.size
     with progress.task("Finding neighbours", len(queries)) as advance:
         for start in range(0, len(queries), step):
             part = slice(start, start + step)
             nearest_squares(boxes, bounds, queries[part], own[part], squares[part])
             advance(squares[part].size)
-    return np.sqrt(squares[: len(probes)]), np.sqrt(squares[len(probes) :])
+    distances = np.sqrt(squares)[np.argsort(order)]
+    return distances[: len(probes)], distances[len(probes) :]
 
 
 def _partition(values: FloatArray) -> IntArray:
     """Rows by box, padded with -1: each box is halved along its widest feature, again and again."""
-    size = max(128, math.isqrt(len(values)))
-    pending, boxes = [np.arange(len(values))], []
-    while pending:
-        rows = pending.pop()
-        if len(rows) <= size:
-            boxes.append(rows)
-            continue
-        widest = values[rows[:: len(rows) // 32]].var(axis=0).argmax()
-        half = len(rows) // 2
-        rows = rows[np.argpartition(values[rows, widest], half)]
-        pending += rows[half:], rows[:half]
-    members = np.full((len(boxes), max(map(len, boxes))), -1)
+    size, boxes = max(200, math.isqrt(len(values)) // 2), [np.arange(len(values))]
+    while len(boxes[-1]) > size:
+        halves = []
+        for rows in boxes:
+            widest, half = np.ptp(values[rows[:: len(rows) // 32]], axis=0).argmax(), len(rows) // 2
+            order = np.argpartition(values[rows, widest], half)
+            halves += rows[order[:half]], rows[order[half:]]
+        boxes = halves
+    members = np.full((len(boxes), len(boxes[-1])), -1)
     for member, rows in zip(members, boxes, strict=True):
         member[: len(rows)] = rows
     return members
