@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tocluster._core import checks
 from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import stream
 from tocluster.simulation import inputs
@@ -38,12 +37,12 @@ def as_effects(effects: ArrayLike) -> FloatArray:
     return inputs.array("effects", effects, dimensions=(0, 1), allowed=allowed)
 
 
-def exponential(rate: object, count: int, seed: int) -> FloatArray:
+def exponential(rate: float, count: int, seed: int) -> FloatArray:
     """A typical draw of `count` exponential effects, in random order.
 
     These are the distribution's quantiles, scaled to its mean square of 2/λ². So Δ = √(2p)/λ
     exactly, and a plan does not rest on one lucky draw.
     """
     quantiles = -np.log((np.arange(count) + 0.5) / count)
-    scale = np.sqrt(2 / np.mean(quantiles**2)) / checks.number("effect_rate", rate, low=0.01)
+    scale = np.sqrt(2 / np.mean(quantiles**2)) / rate
     return np.asarray(stream(seed, 1).permutation(quantiles * scale))

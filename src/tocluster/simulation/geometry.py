@@ -76,5 +76,5 @@ def distances(points: FloatArray) -> FloatArray:
 
 
 def nearest(points: FloatArray) -> float:
-    """The distance of the closest pair, which is what limits a cluster analysis; 0 for one point."""
+    """The distance of the closest pair, which limits a cluster analysis; 0 for one point."""
     return float(f"{distances(points).min():.12g}") if len(points) > 1 else 0.0

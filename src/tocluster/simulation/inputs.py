@@ -38,6 +38,14 @@ def one_or_each(name: str, value: Any, *, count: int, noun: str, high: float) ->
     return np.resize(numbers, count)
 
 
+def per_feature(name: str, value: Any, p: int) -> list[Any]:
+    """One setting for all features, or one for each, as a list; the caller checks its items."""
+    items = list(value) if isinstance(value, list | tuple) or np.ndim(value) else [value]
+    if len(items) not in (1, p):
+        checks.refuse(name, f"one setting, or one for each of the {p} features", value)
+    return items
+
+
 def shares(weights: Any, groups: int | None) -> tuple[float, ...]:
     """Each group's share of the population: as given, or equal."""
     if groups is not None:

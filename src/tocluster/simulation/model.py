@@ -94,6 +94,7 @@ def _count_features(given: Settings, centroids: FloatArray | None, items: list[A
     p = given["n_features"]
     if p is None:
         lists = (centroids, given["effects"], given["covariance"], *items, given["names"])
+        lists += (given["distribution"], given["reliability"])
         lengths = (_innermost_length(value) for value in lists)
         wide = max(2, k - 1) if given["layout"] in (None, "equidistant") else 2
         p = next(filter(None, lengths), None) or given["informative"] or wide
@@ -114,6 +115,8 @@ def _centroids(given: Settings, k: int, p: int, seed: int) -> tuple[Settings, Fl
         "direction", _or(given["direction"], "alternating"), geometry.DIRECTIONS
     )
     sizes, rate = given["effects"], given["effect_rate"]
+    if rate is not None:
+        rate = checks.number("effect_rate", rate, low=0.01)
     if isinstance(sizes, str):
         sizes, rate = None, effects.PRESETS[checks.choice("effects", sizes, effects.PRESETS)]
     elif sizes is not None:
@@ -134,7 +137,7 @@ def _centroids(given: Settings, k: int, p: int, seed: int) -> tuple[Settings, Fl
         profile = np.zeros(p)
         if rate is not None:
             profile[:m] = effects.exponential(rate, m, seed)
-            settings = {"effect_rate": float(rate)}
+            settings = {"effect_rate": rate}
         elif sizes is not None:
             profile[:m], settings = sizes, {"effects": float(sizes)}
         else:
@@ -185,15 +188,21 @@ def _measurement(given: Settings, p: int) -> Settings:
     reliability = inputs.one_or_each(
         "reliability", given["reliability"], count=p, noun="feature", high=1
     )
+    kinds = [
+        checks.choice("distribution", kind, DISTRIBUTIONS)
+        for kind in inputs.per_feature("distribution", given["distribution"], p)
+    ]
     settings = {
-        "distribution": checks.choice("distribution", given["distribution"], DISTRIBUTIONS),
+        "distribution": kinds[0] if len(set(kinds)) == 1 else kinds,
         "reliability": _compact(reliability),
         "sizes": checks.choice("sizes", given["sizes"], SIZES),
     }
-    if settings["distribution"] == "likert":
-        settings["levels"] = checks.integer("levels", _or(given["levels"], 5), low=2, high=101)
+    if "likert" in kinds:
+        listed = inputs.per_feature("categories", _or(given["categories"], 5), p)
+        counts = [checks.integer("categories", count, low=2, high=101) for count in listed]
+        settings["categories"] = counts[0] if len(set(counts)) == 1 else counts
     else:
-        inputs.unused(f"without {option('distribution', 'likert')}", levels=given["levels"])
+        inputs.unused(f"without {option('distribution', 'likert')}", categories=given["categories"])
     for name in ("names", "notes"):
         if given[name] is not None:
             settings[name] = _texts(name, given[name])

@@ -1,7 +1,8 @@
 """The population that a study will sample from."""
 
+import hashlib
+import json
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.result import plain
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.simulation import geometry, model
-from tocluster.simulation.distributions import TAIL_DF, TRANSFORMS
+from tocluster.simulation.distributions import TAIL_DF, TRANSFORMS, columns_by_kind
 from tocluster.simulation.observed import Observed, observe
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 MOST_VALUES = 200_000_000
 """In one data set: 1.6 GB."""
 _SEPARATION = ("delta", "effects", "effect_rate", "centroids", "informative", "direction", "layout")
+_PER_FEATURE = ("centroids", "covariance", "effects", "reliability", "distribution", "categories")
 _SPREAD = ("correlation", "covariance", "strength", "factors", "sd")
 
 
@@ -60,9 +62,10 @@ class Population:
         The features' SD, for all groups or for each.
     covariance
         Instead of `correlation` and `sd`, a matrix, or one for each group.
-    distribution, levels
-        "normal", "skewed", "heavy-tailed", "likert" (with 5 `levels`) or "binary". Separation and
-        correlations describe the underlying normal variables; `observed` has the visible ones.
+    distribution, categories
+        "normal", "skewed", "heavy-tailed", "likert" (with 5 `categories`) or "binary", for all
+        features or for each. Separation and correlations describe the underlying normal
+        variables; `observed` has the visible ones.
     reliability
         The share of within-group variance that is not measurement error, for all features or for
         each. Separation and correlations describe the true scores.
@@ -108,8 +111,8 @@ class Population:
         factors: int | None = None,
         sd: ArrayLike | None = None,
         covariance: ArrayLike | None = None,
-        distribution: str = "normal",
-        levels: int | None = None,
+        distribution: str | Sequence[str] = "normal",
+        categories: int | Sequence[int] | None = None,
         reliability: ArrayLike = 1.0,
         sizes: str = "fixed",
         structure_seed: int = 0,
@@ -153,6 +156,10 @@ class Population:
         """The same with the correlations taken out: the separation that the best method sees."""
         return geometry.nearest(self._pooled.whiten(self.centroids))
 
+    def mahalanobis_length(self, difference: FloatArray) -> float:
+        """The Mahalanobis separation of two groups whose means differ by `difference`."""
+        return float(np.linalg.norm(self._pooled.whiten(difference[None])))
+
     @cached_property
     def observed(self) -> Observed | None:
         """The same as measured, where the kind of features or their reliability changes it."""
@@ -167,7 +174,12 @@ class Population:
 
     def settings(self) -> model.Settings:
         """Every option that applies, resolved: `Population(**settings)` is the same population."""
-        return dict(plain(deepcopy(self._settings)))
+        return dict(plain(self._settings))
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for two populations only where their settings are."""
+        return hashlib.sha256(json.dumps(self.settings(), sort_keys=True).encode()).hexdigest()
 
     def to_dict(self) -> dict[str, Any]:
         """The settings, with the separation that they come to."""
@@ -195,13 +207,14 @@ class Population:
     def with_features(self, n_features: int) -> "Population":
         """The same with another number of features, of which the same share differs."""
         settings = self._settings | {"n_features": n_features}
-        per_feature = ("centroids", "covariance", "effects", "reliability", "names")
-        for name in per_feature:
+        for name in _PER_FEATURE:
             if isinstance(settings.get(name), list) and n_features != self.n_features:
                 raise InputError(
                     f"The number of features cannot vary when {option(name)} lists them.",
                     option=name,
                 )
+        if n_features != self.n_features:
+            settings.pop("names", None)
         if "informative" in settings:
             share = settings["informative"] / self.n_features
             settings["informative"] = max(1, round(share * n_features))
@@ -218,7 +231,8 @@ class Population:
                 settings["sd"] = self._pooled.sd()[0]
         elif "correlation" in settings and not self._spread.correlated:
             settings["correlation"] = 0.0
-        single = Population(**settings | {"weights": [1], "centroids": [self._centre]})
+        centre = self._centre if "centroids" in self._settings else np.zeros(self.n_features)
+        single = Population(**settings | {"weights": [1], "centroids": [centre]})
         vars(single)["_counted"] = self._counted
         return single
 
@@ -228,7 +242,7 @@ class Population:
         sizes = self._sizes(n)
         if min(sizes) == 0:
             share = min(self.weights)
-            reason = f"{self.k} groups" if n < self.k else f"a group with a share of {share:.3g}"
+            reason = f"{self.k} groups" if n < self.k else f"a share of {share:.3g}"
             raise InputError(
                 f"{option('n', n)} is too few for {reason}: a group would have no rows.", option="n"
             )
@@ -281,14 +295,23 @@ class Population:
         elif roots is not None:
             for group, root in enumerate(roots):
                 values[..., labels == group, :] = mix(values[..., labels == group, :], root)
-        distribution = self._settings["distribution"]
-        if distribution == "heavy-tailed":
-            values /= np.sqrt(rng.chisquare(TAIL_DF, (*values.shape[:-1], 1)) / TAIL_DF)
+        kinds = self._kinds
+        if (heavy := kinds.get(("heavy-tailed", 0))) is not None:
+            values[..., heavy] /= np.sqrt(rng.chisquare(TAIL_DF, (*values.shape[:-1], 1)) / TAIL_DF)
         values += self.centroids[labels]
-        if distribution in TRANSFORMS:
-            z = (values - self._centre) / self._measured.pooled(self.weights).sd()
-            return TRANSFORMS[distribution](z, self._settings.get("levels", 0))
+        for (kind, categories), columns in kinds.items():
+            if kind in TRANSFORMS:
+                z = values[..., columns] - self._centre[columns]
+                z /= self._measured.pooled(self.weights).sd()[columns]
+                values[..., columns] = TRANSFORMS[kind](z, categories)
         return values
+
+    @cached_property
+    def _kinds(self) -> dict[tuple[str, int], IntArray]:
+        settings = self._settings
+        return columns_by_kind(
+            settings["distribution"], settings.get("categories"), self.n_features
+        )
 
     @cached_property
     def _centre(self) -> FloatArray:
@@ -310,12 +333,13 @@ class Population:
         return None if not self._spread.correlated and np.all(roots == 1) else roots
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Population) and self.settings() == other.settings()
+        return isinstance(other, Population) and self.digest == other.digest
 
     def __hash__(self) -> int:
-        return hash((self.weights, self.n_features))
+        return hash(self.digest)
 
     def __repr__(self) -> str:
         shown = {name: repr(value) for name, value in self._settings.items()}
         parts = (f"{name}={text if len(text) < 60 else '[…]'}" for name, text in shown.items())
-        return f"Population({', '.join(parts)}; Δ {self.delta:.3g}, Mahalanobis {self.mahalanobis:.3g})"
+        separation = f"Δ {self.delta:.3g}, Mahalanobis {self.mahalanobis:.3g}"
+        return f"Population({', '.join(parts)}; {separation})"

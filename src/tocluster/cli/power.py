@@ -1,0 +1,98 @@
+"""`tocluster power`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tocluster._core import parsing
+from tocluster.cli.output import Output, tell
+from tocluster.cli.pipeline import PipelineOptions
+from tocluster.cli.population import PopulationOptions
+from tocluster.cli.reading import ReadOptions
+from tocluster.cli.running import compute
+from tocluster.cli.study import SimulationOptions
+
+
+def command(
+    study: Path | None = None,
+    *,
+    n: str | None = None,
+    detection_only: bool | None = None,
+    table: Annotated[Path | None, Parameter(name=["--table", "--csv"])] = None,
+    checkpoint: Path = Path(),
+    dask: str | None = None,
+    max_hours: float | None = None,
+    population: PopulationOptions | None = None,
+    pipeline: PipelineOptions | None = None,
+    simulation: SimulationOptions | None = None,
+    reading: ReadOptions | None = None,
+    output: Output | None = None,
+) -> None:
+    """How often a pipeline finds the groups, and how often it invents them.
+
+    --n, --delta, --reduce, --cluster and --rule take lists, and every combination is simulated.
+    Without --rule, the valley rule and the silhouette rule stand side by side.
+
+    Parameters
+    ----------
+    study
+        A study file; options that are typed outrank it.
+    n
+        Total sample sizes, such as 80, 40,80,160 or 20-200:20. By default 20,40,80,160,320.
+    detection_only
+        Estimate only power and false positives, which is quicker.
+    table
+        Write a row for each cell to this .csv or .xlsx file.
+    checkpoint
+        The file that keeps finished cells. In a folder, one is kept until the grid is done.
+    dask
+        Run on the Dask cluster whose scheduler has this address.
+    max_hours
+        Refuse a grid that would take longer; 12 by default.
+    """
+    from tocluster.data.writing import check_table_target, write_table
+    from tocluster.planning.grid import power_grid, side_by_side
+    from tocluster.planning.study import Study, load_study
+
+    options, steps = population or PopulationOptions(), pipeline or PipelineOptions()
+    simulation, output = simulation or SimulationOptions(), output or Output()
+    inputs = [study, *options.files()]
+    output.check(*inputs)
+    simulation.check(inputs)
+    if table is not None:
+        check_table_target(table, inputs=inputs)
+
+    saved = Study() if study is None else load_study(study)
+    deltas = None if options.delta is None else parsing.numbers("delta", options.delta)
+    if deltas:  # the population is built at one, and stretched to the others
+        options = replace(options, delta=str(max(deltas)))
+    groups = options.population(reading, saved.population_options)
+    bases = saved.pipelines or (side_by_side() if steps.rule is None else [None])
+    keywords = simulation.keywords(
+        saved.settings,
+        n=None if n is None else parsing.whole_numbers("n", n),
+        delta=deltas,
+        detection_only=detection_only,
+        max_hours=max_hours,
+    )
+    pipelines = [one for base in bases for one in steps.pipelines(base)]
+    grid = compute(
+        lambda: power_grid(
+            groups, pipelines=pipelines, checkpoint=checkpoint, dask=dask, **keywords
+        )
+    )
+    output.show(grid)
+    if table is not None:
+        write_table(grid.to_frame(), table, inputs=inputs)
+        tell(f"Wrote {table}")
+    simulation.save(
+        grid.population,
+        grid.pipelines,
+        n=grid.n,
+        delta=grid.delta if len(grid.delta) > 1 else None,
+        n_sims=grid.n_sims,
+        seed=grid.seed,
+        detection_only=keywords.get("detection_only", False),
+    )

@@ -1,0 +1,49 @@
+"""What `power` and `plan` share: a study file, the options laid over it, and saving the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import Parameter
+
+from tocluster._core.files import StrPath, check_target
+from tocluster.cli.output import tell
+
+if TYPE_CHECKING:
+    from tocluster.pipeline.pipeline import Pipeline
+    from tocluster.simulation.population import Population
+
+
+@Parameter(name="*", group="Simulation")
+@dataclass(frozen=True, kw_only=True)
+class SimulationOptions:
+    sims: int | None = None
+    """Data sets to simulate: 1,000 for each cell of power, 1,500 near the answer of plan."""
+    seed: int | None = None
+    """The seed of the simulation; 0 by default."""
+    jobs: int = -1
+    """Threads; one for each core by default. The result is the same for any number."""
+    save_study: Path | None = None
+    """Write every setting to this study file, which power, plan and analyze can run."""
+
+    def check(self, inputs: Sequence[StrPath | None]) -> None:
+        """Refuse what cannot be written, before the work starts."""
+        if self.save_study is not None:
+            check_target(self.save_study, inputs=inputs)
+
+    def keywords(self, saved: dict[str, Any], **typed: Any) -> dict[str, Any]:
+        """For the library: what was typed, or else what the study file says."""
+        typed |= {"n_sims": self.sims, "seed": self.seed}
+        given = {name: saved.get(name) if x is None else x for name, x in typed.items()}
+        given |= {"rng": given.pop("seed"), "n_jobs": self.jobs}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def save(
+        self, population: "Population", pipelines: "Sequence[Pipeline]", **settings: Any
+    ) -> None:
+        from tocluster.planning.study import save_study
+
+        if self.save_study is not None:
+            save_study(self.save_study, population, pipelines, **settings)
+            tell(f"Wrote {self.save_study}")

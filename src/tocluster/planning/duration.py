@@ -1,0 +1,38 @@
+"""How long simulations will take, said before they start."""
+
+import math
+import time
+from dataclasses import replace
+
+from tocluster._core import progress
+from tocluster._core.seeds import stream
+from tocluster.planning.outcomes import Trial
+
+WORTH_SAYING_SECONDS = 10
+_MOST_ROWS_TIMED = 1_000
+_UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
+
+
+def seconds_per_data_set(trial: Trial) -> float:
+    """On one thread, timed on a few data sets; large ones are timed small and scaled up."""
+    rows = min(trial.n, max(_MOST_ROWS_TIMED, math.ceil(2 / min(trial.population.weights))))
+    timed, seconds = replace(trial, n=rows), math.inf
+    count = min(timed.batch, 2 if timed.batch <= 8 else 8)
+    for _ in range(2):  # the first run may have had to import and compile
+        progress.stop_if_cancelled()
+        start = time.perf_counter()
+        timed.simulate(stream(0), count)
+        seconds = min(seconds, (time.perf_counter() - start) / count)
+    return seconds * trial.n / rows
+
+
+def workers(n_jobs: int) -> int:
+    from joblib import effective_n_jobs
+
+    return max(1, int(effective_n_jobs(n_jobs)))
+
+
+def in_words(seconds: float) -> str:
+    """A length of time, to the nearest unit of which it has two or more."""
+    unit, length = next((pair for pair in _UNITS if seconds >= 2 * pair[1]), _UNITS[-1])
+    return f"{max(round(seconds / length), 2):,} {unit}"

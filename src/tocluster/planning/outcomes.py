@@ -1,0 +1,141 @@
+"""Run a pipeline on data sets from one population, and tally what comes of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tocluster._core import checks
+from tocluster._core.arrays import IntArray
+from tocluster._core.errors import InputError
+from tocluster._core.seeds import resolve_seed
+from tocluster.pipeline import agreement
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.rules import RULES
+from tocluster.pipeline.run import Run
+from tocluster.pipeline.steps import UNASSIGNED
+from tocluster.planning.tally import Record
+from tocluster.simulation.population import Population
+from tocluster.simulation.replicates import replicate
+
+FEWEST_ROWS = 4
+MOST_VALUES = 100_000_000
+_MISSED = ("correct_k", "found_k", "accuracy", "adjusted_rand")
+
+
+def check_design(population: object, pipeline: object) -> Pipeline:
+    """Refuse what is no population or no pipeline. Returns the pipeline, by default the usual."""
+    if not isinstance(population, Population):
+        checks.refuse("population", "a Population", population)
+    if not isinstance(pipeline, Pipeline | None):
+        checks.refuse("pipeline", "a Pipeline", pipeline)
+    return pipeline or Pipeline()
+
+
+def check_rows(population: Population, n: object, name: str = "n") -> int:
+    """A sample size that gives every group a row, and fits in memory."""
+    most = max(MOST_VALUES // population.n_features, FEWEST_ROWS)
+    rows = checks.integer(name, n, low=FEWEST_ROWS, high=most)
+    if rows <= population.k:
+        checks.refuse(name, f"more than the {population.k} groups", rows)
+    population.group_sizes(rows)
+    return rows
+
+
+def check_sims(n_sims: object) -> int:
+    return checks.integer("n_sims", n_sims, low=1, high=10**9)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One arm of a simulated study: data sets with the groups, or without them."""
+
+    population: Population
+    n: int
+    pipeline: Pipeline
+    recovery: bool = False
+    """Whether to cluster and compare with the truth, beyond asking the rule."""
+    null: bool = False
+
+    def without_groups(self) -> "Trial":
+        return Trial(self.population.without_groups(), self.n, self.pipeline, null=True)
+
+    @property
+    def rate(self) -> str:
+        """What the share of yeses is called."""
+        return "false_positive_rate" if self.null else "power"
+
+    @property
+    def batch(self) -> int:
+        """Enough data sets to hide Python's overhead, and few enough to stop promptly."""
+        n, pipeline = self.n, self.pipeline
+        affordable = max(1, 8_000_000 // (n * (n + 400 * self.population.n_features)))
+        if not RULES[pipeline.rule].needs_clusters:
+            # The same for every clusterer, which therefore meets the same data sets.
+            return min(affordable, 8)
+        compiled = pipeline.reduce in (None, "pca") and isinstance(pipeline.cluster, str)
+        return min(affordable, 50 if compiled else 4)
+
+    def run(
+        self,
+        count: int,
+        *,
+        seed: int,
+        key: tuple[int, ...] = (),
+        n_jobs: int = -1,
+        advance: Callable[[float], None] = lambda sets: None,
+    ) -> Record:
+        """Simulate `count` data sets. Another `key` gives independent ones."""
+        record, batch = Record(), min(self.batch, (count + 1) // 2)
+        key = (int(self.null), *key)
+        for part in replicate(self.simulate, count, batch=batch, seed=seed, key=key, n_jobs=n_jobs):
+            record.merge(part)
+            advance(part.tallies[self.rate].count)
+        return record
+
+    def simulate(self, rng: np.random.Generator, count: int) -> Record:
+        """One batch."""
+        stack, truth = self.population.sample_stack(self.n, count, rng)
+        k = self.population.k
+        run = Run(self.pipeline, stack, resolve_seed(rng), k if self.recovery and k > 1 else None)
+        record = Record()
+        self._observe(record, run, truth)
+        return record
+
+    def _observe(self, record: Record, run: Run, truth: IntArray) -> None:
+        """Tally a run. If it fails, find the data sets that did it, and count those as misses."""
+        try:
+            outcomes: dict[str, Any] = {self.rate: run.decisions.detected}
+            if self.recovery:
+                outcomes |= _recovery(run, truth)
+                record.notes |= dict.fromkeys(run.reduction.notes + run.partitions.notes)
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            if len(run.stack) > 1:
+                for i in range(len(run.stack)):
+                    alone = Run(run.pipeline, run.stack[i : i + 1], run.seed + i, run.also_k)
+                    self._observe(record, alone, truth[i : i + 1])
+                return
+            record.failures += 1
+            record.failure = record.failure or f"{type(error).__name__}: {error}"
+            outcomes = dict.fromkeys((self.rate, *(_MISSED if self.recovery else ())), (0.0,))
+        for name, values in outcomes.items():
+            record.tallies[name].add(values)
+
+
+def _recovery(run: Run, truth: IntArray) -> dict[str, Any]:
+    """How well the true groups came back."""
+    detected = run.decisions.detected
+    outcomes = {"silhouette": run.silhouette, "unassigned": (run.labels == UNASSIGNED).mean(axis=1)}
+    if run.also_k is None:  # one group
+        return outcomes | {"correct_k": ~detected, "found_k": ~detected}
+    labels, correct_k = run.labels_at(run.also_k), run.k == run.also_k
+    return outcomes | {
+        "correct_k": correct_k,
+        "found_k": correct_k & detected,
+        "accuracy": agreement.accuracy(truth, labels),
+        "adjusted_rand": agreement.adjusted_rand(truth, labels),
+        "separation_after": agreement.centroid_separation(run.reduction.values, truth),
+    }

@@ -1,0 +1,91 @@
+"""What a solver answers."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tocluster._core.intervals import Interval
+from tocluster._core.result import Result
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.search import Point
+from tocluster.simulation.population import Population
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GOALS = {"detection": "power", "k": "found_k", "accuracy": "accuracy"}
+"""Each goal, with the outcome that has to reach the target."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Plan(Result):
+    """The smallest design that reaches a target. Each estimate has a 95% interval.
+
+    Attributes
+    ----------
+    solved
+        Which of `n`, `delta` and `n_features` was sought. That one is None where nothing up to
+        `limit` is enough.
+    power, false_positive_rate, correct_k, found_k, accuracy
+        At that design, as in `PowerResult`. The goal's own is read off a curve through the data
+        sets near it. `found_k` is given only where it is the goal.
+    needed_delta, needed_n
+        Where no n is enough: the separation that would be, and at which size.
+    usable
+        False where the rule's false-positive rate was too high wherever it was measured.
+    searched, unusable
+        What was seen at each setting, and those passed over for their false-positive rate.
+    falls_at
+        A larger setting at which the outcome is below the target again.
+    population
+        With the separation or number of features that was found.
+    """
+
+    solved: str
+    n: int | None
+    group_sizes: tuple[int, ...] | None
+    delta: float | None
+    n_features: int | None
+    goal: str
+    target: float
+    power: float | None = None
+    power_interval: Interval | None = None
+    false_positive_rate: float | None = None
+    false_positive_rate_interval: Interval | None = None
+    correct_k: float | None = None
+    correct_k_interval: Interval | None = None
+    found_k: float | None = None
+    found_k_interval: Interval | None = None
+    accuracy: float | None = None
+    accuracy_interval: Interval | None = None
+    chance_accuracy: float
+    needed_delta: float | None = None
+    needed_n: int | None = None
+    usable: bool
+    limit: float
+    searched: tuple[Point, ...]
+    unusable: tuple[float, ...]
+    falls_at: float | None = None
+    failures: int
+    failure: str | None
+    notes: tuple[str, ...]
+    data_sets: int
+    n_sims: int
+    seed: int
+    population: Population
+    pipeline: Pipeline
+
+    @property
+    def answer(self) -> float | None:
+        """The value of what was sought."""
+        value: float | None = getattr(self, self.solved)
+        return value
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each setting that the search tried."""
+        import pandas as pd
+
+        rows = [
+            (point.setting, point.estimate, *point.interval, point.n_sims)
+            for point in self.searched
+        ]
+        return pd.DataFrame(rows, columns=[self.solved, GOALS[self.goal], "low", "high", "n_sims"])

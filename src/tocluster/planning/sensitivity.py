@@ -1,0 +1,135 @@
+"""After a no: how far apart groups would have had to be, for data like these to show them."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from tocluster._core import checks, progress
+from tocluster._core.result import Result
+from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster.clusterability.valley import min_group_rows
+from tocluster.data.dataset import DataSummary
+from tocluster.data.reading import as_dataset
+from tocluster.data.scaling import standardize
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.outcomes import Trial
+from tocluster.planning.search import Search, ladder
+from tocluster.simulation import pilot
+
+MOST_ROWS = 2_000
+MOST_FEATURES = 200
+MOST_VALUES = 40_000
+"""Larger data are simulated at a smaller size, which bounds the time."""
+_MAHALANOBIS_STEP = 0.02
+_MAHALANOBIS_RANGE = (2.0, 40.0)
+"""Two equal normal groups have no valley between them below 2."""
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Sensitivity(Result):
+    """The separation at which the valley test finds two equal groups `target` of the time.
+
+    Attributes
+    ----------
+    delta, mahalanobis
+        To within about 5%; None where no separation is enough.
+    n, n_features
+        The size that was simulated: that of the data, unless they are large.
+    n_sims
+        The data sets that were simulated.
+    """
+
+    delta: float | None
+    mahalanobis: float | None
+    target: float
+    n: int
+    n_features: int
+    n_sims: int
+    alpha: float
+    min_group: float | None
+    seed: int
+    data: DataSummary
+
+
+def what_could_be_found(
+    data: Any,
+    *,
+    alpha: float = 0.05,
+    min_group: float | None = None,
+    target: float = 0.8,
+    rng: Seed = 0,
+    n_jobs: int = -1,
+) -> Sensitivity:
+    """How far apart two equal groups must be for `check` to find them in data like these.
+
+    The groups have the data's correlations and kinds of features, and differ on every feature
+    with alternating signs. This is a quick estimate; `detectable_delta` gives a precise one.
+
+    Parameters
+    ----------
+    data
+        What `read` returns, an array or a frame.
+    alpha, min_group
+        As given to `check`.
+    target
+        The power to reach.
+    rng, n_jobs
+        The seed, and the number of threads, which does not change the result.
+
+    Examples
+    --------
+    >>> values = np.random.default_rng(0).normal(size=(100, 2))
+    >>> 2.5 < what_could_be_found(values).delta < 5
+    True
+    """
+    dataset, seed = as_dataset(data), resolve_seed(rng)
+    target = checks.number("target", target, low=0.1, high=1, ends=False)
+    asked = Pipeline(alpha=alpha, min_group=min_group)
+    rows, columns = dataset.values.shape
+    p = min(columns, MOST_FEATURES)
+    n = min(rows, MOST_ROWS, MOST_VALUES // p)
+    # The same share of a smaller sample; a group of more than half the rows cannot be found.
+    smallest = min_group_rows(asked.min_group, rows)
+    pipeline = Pipeline(alpha=alpha, min_group=smallest and math.ceil(smallest * n / rows))
+
+    pick = stream(seed, 2).choice
+    chosen_rows = np.sort(pick(rows, min(rows, 5 * MOST_ROWS), replace=False))
+    values = dataset.values[np.ix_(chosen_rows, np.sort(pick(columns, p, replace=False)))]
+    varying = np.ptp(values, axis=0) > 0
+    if not varying.any():  # all but a few rows are the same
+        values, varying = dataset.values[:, :1], np.array([True])
+    names = tuple(map(str, range(varying.sum())))
+    population = pilot.like(standardize(values[:, varying]), names, [], delta=1)
+    delta_step = _MAHALANOBIS_STEP / population.mahalanobis
+
+    @cache
+    def trial_at(steps: int) -> Trial:
+        return Trial(population.with_delta(steps * delta_step), n, pipeline)
+
+    low, high = (round(end / _MAHALANOBIS_STEP) for end in _MAHALANOBIS_RANGE)
+    search = Search(
+        trial_at=trial_at,
+        rungs=ladder(low, high, 1.4),
+        target=target,
+        budget=int(np.clip(240_000 // (n * p), 30, 90)),
+        seed=seed,
+        n_jobs=n_jobs,
+        guarded=False,
+    )
+    with progress.task("Finding what could have been found"):
+        answer = search.solve()
+    return Sensitivity(
+        delta=answer[0] * delta_step if answer else None,
+        mahalanobis=answer[0] * _MAHALANOBIS_STEP if answer else None,
+        target=target,
+        n=n,
+        n_features=p,
+        n_sims=sum(point.n_sims for point in search.points()),
+        alpha=asked.alpha,
+        min_group=asked.min_group,
+        seed=seed,
+        data=dataset.summary,
+    )

@@ -1,0 +1,126 @@
+"""Study files: a population, its pipelines and how to simulate them, in TOML."""
+
+import inspect
+import tomllib
+from collections.abc import Collection, Sequence
+from contextvars import Context
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from tocluster._core import checks
+from tocluster._core.errors import InputError
+from tocluster._core.files import StrPath, atomic
+from tocluster._core.result import plain
+from tocluster._core.version import __version__
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.simulation.population import Population
+
+FORMAT = 1
+SETTINGS = ("n", "delta", "n_sims", "seed", "detection_only")
+SETTINGS += ("solve", "target", "goal", "max_n", "max_features")
+_TOP = ("format", "version", "population", "pipeline", *SETTINGS)
+
+
+@dataclass(frozen=True)
+class Study:
+    """What a study file holds.
+
+    Attributes
+    ----------
+    population_options
+        Keywords of `Population`, as the file gives them.
+    pipelines
+        `plan` and `analyze` use the first.
+    settings
+        Those of `SETTINGS` that the file gives.
+    """
+
+    population_options: dict[str, Any] = field(default_factory=dict)
+    pipelines: tuple[Pipeline, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def population(self) -> Population:
+        return Population(**self.population_options)
+
+    @property
+    def pipeline(self) -> Pipeline:
+        """The analysis that is planned."""
+        return self.pipelines[0] if self.pipelines else Pipeline()
+
+
+def load_study(path: StrPath) -> Study:
+    """Read and check a study file; see docs/study-files.md."""
+    try:
+        content = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not a study file, which is text saved as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not a study file in TOML: {error}.") from error
+    try:
+        return Context().run(_study, content)  # so that messages name keys, not flags
+    except InputError as error:
+        raise InputError(f"In {path}: {error}", option="study") from error
+
+
+def load_pipeline(path: StrPath) -> Pipeline:
+    """The analysis that a study file plans: its first pipeline."""
+    return load_study(path).pipeline
+
+
+def save_study(
+    path: StrPath,
+    population: Population,
+    pipelines: Sequence[Pipeline],
+    *,
+    inputs: Sequence[StrPath | None] = (),
+    **settings: Any,
+) -> None:
+    """Write a study file with every setting resolved, so that no later default can change it."""
+    import tomli_w
+
+    _known("setting", settings, SETTINGS)
+    for pipeline in pipelines:
+        if not (isinstance(pipeline.reduce, str | None) and isinstance(pipeline.cluster, str)):
+            raise InputError("A study file cannot hold a scikit-learn object.")
+    content = {"format": FORMAT, "version": __version__, **_present(settings)}
+    content["population"] = population.settings()
+    content["pipeline"] = [
+        _present(pipeline.to_dict() | {"reduce": pipeline.reduce or "none"})
+        for pipeline in pipelines
+    ]
+    with atomic(path, inputs=inputs) as scratch:
+        scratch.write_text(tomli_w.dumps(content), encoding="utf-8")
+
+
+def _present(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: plain(value) for name, value in settings.items() if value is not None}
+
+
+def _study(content: dict[str, Any]) -> Study:
+    if checks.integer("format", content.get("format", FORMAT), low=1) > FORMAT:
+        raise InputError(f"Format {content['format']} needs a newer tocluster than {__version__}.")
+    _known("key", content, _TOP)
+    options, tables = content.get("population", {}), content.get("pipeline", [])
+    tables = tables if isinstance(tables, list) else [tables]
+    for name, table in [("population", options), *(("pipeline", table) for table in tables)]:
+        if not isinstance(table, dict):
+            checks.refuse(name, f"a table that starts with [{name}]", table)
+    _known("population key", options, inspect.signature(Population).parameters)
+    for table in tables:
+        _known("pipeline key", table, [one.name for one in fields(Pipeline)])
+    Population(**options)
+    settings = {name: content[name] for name in SETTINGS if name in content}
+    return Study(options, tuple(Pipeline(**table) for table in tables), settings)
+
+
+def _known(noun: str, given: Collection[str], allowed: Collection[str]) -> None:
+    """A mistyped key would otherwise leave a default in its place."""
+    for key in given:
+        if key not in allowed:
+            misplaced = key in _TOP and f" Put {key!r} above the first [table]."
+            hint = misplaced or checks.did_you_mean(key, allowed)
+            raise InputError(f"There is no {noun} {key!r}.{hint}")

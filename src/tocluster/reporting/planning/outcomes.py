@@ -1,0 +1,135 @@
+"""The wording that power, grids and plans share."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE
+from tocluster.planning.tally import RATES
+from tocluster.reporting.document import Block, Bullets, Caution, Heading
+from tocluster.reporting.wording import DALMAIJER, count, percent, percent_range
+
+LIMIT = percent(USABLE_FALSE_POSITIVE_RATE)
+NAMES = {
+    "power": "Power",
+    "false_positive_rate": "False positives",
+    "correct_k": "Right k",
+    "found_k": "Found, with the right k",
+    "accuracy": "Accuracy",
+    "adjusted_rand": "Adjusted Rand index",
+    "silhouette": "Mean silhouette",
+    "separation_after": "Separation as clustered",
+    "unassigned": "Unassigned",
+}
+MEANINGS = {
+    "power": "the rule finds groups that are there",
+    "false_positive_rate": "it finds groups in one group",
+    "correct_k": "the true k is selected, whatever the rule says",
+    "found_k": "the rule finds groups, and the true k is selected",
+    "accuracy": "rows put in their own group, given the true k",
+    "adjusted_rand": "the same beyond chance, from 0 to 1",
+    "silhouette": "of the selected solution",
+    "separation_after": "of the true centres, after scaling and reduction",
+    "unassigned": "rows put in no cluster",
+}
+_SHARES = (*RATES, "accuracy", "unassigned")
+
+
+class Simulated(Protocol):
+    @property
+    def failures(self) -> int: ...
+    @property
+    def failure(self) -> str | None: ...
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+
+def shown_outcomes(results: Sequence[object]) -> list[str]:
+    """Those that were estimated; that nothing was unassigned goes without saying."""
+    return [
+        name
+        for name in NAMES
+        if any(getattr(result, name, None) is not None for result in results)
+        and (name != "unassigned" or any(getattr(result, name) for result in results))
+    ]
+
+
+def estimate_text(result: object, name: str) -> str:
+    """An estimate alone: "83%" or "0.52"."""
+    value = getattr(result, name)
+    if value is None:
+        return "–"
+    return percent(value) if name in _SHARES else f"{value:.2f}"
+
+
+def interval_text(result: object, name: str) -> str:
+    """Its interval: "80–85%" or "0.51 to 0.53"."""
+    interval = getattr(result, f"{name}_interval")
+    if interval is None:
+        return "–"
+    return percent_range(interval) if name in _SHARES else "{:.2f} to {:.2f}".format(*interval)
+
+
+def with_interval(result: object, name: str, label: str = "") -> str:
+    """Both: "83% (80–85%)"."""
+    if getattr(result, name) is None:
+        return "–"
+    return f"{estimate_text(result, name)} ({label}{interval_text(result, name)})"
+
+
+def labels_of(pipelines: Sequence[Pipeline]) -> list[str]:
+    """Their titles, with the settings that tell apart any two that share one."""
+    labels = []
+    for pipeline in pipelines:
+        twins = [other.to_dict() for other in pipelines if other.title == pipeline.title]
+        own = pipeline.to_dict().items()
+        telling = [f"{name} {x}" for name, x in own if any(twin[name] != x for twin in twins)]
+        labels.append(pipeline.title + (f" ({', '.join(telling)})" if telling else ""))
+    return labels
+
+
+def remarks(results: Sequence[Simulated]) -> list[Block]:
+    """The data sets on which the pipeline failed, and what its steps had to say."""
+    blocks: list[Block] = []
+    if failures := sum(result.failures for result in results):
+        first = next(result.failure for result in results if result.failure)
+        blocks.append(
+            Caution(
+                f"The pipeline failed on {count(failures, 'data set')}, each counted as finding "
+                f"nothing. The first error was {first}"
+            )
+        )
+    notes = list(dict.fromkeys(note for result in results for note in result.notes))
+    return [*blocks, *([Bullets(notes)] if notes else [])]
+
+
+def simulation_sentence(data_sets: str, seed: int, version: str) -> str:
+    """How the figures were made, and how to make them again."""
+    return (
+        f"Following {DALMAIJER}, we simulated {data_sets} with tocluster {version} (seed {seed}). "
+        "False positives were measured on data from one group with the same within-group "
+        "covariance and kind of features."
+    )
+
+
+def references(pipelines: Sequence[Pipeline]) -> list[Block]:
+    """The works that the methods paragraph cites."""
+    works = [
+        "Dalmaijer ES, Nord CL, Astle DE (2020). Statistical power for cluster analysis. "
+        "Published in BMC Bioinformatics 23:205 (2022)."
+    ]
+    selections = {
+        one.selection for one in pipelines if len(one.candidates) > 1 and not one.clusterer.finds_k
+    }
+    if "silhouette" in selections:
+        works.append(
+            "Rousseeuw PJ (1987). Silhouettes: a graphical aid to the interpretation and "
+            "validation of cluster analysis. Journal of Computational and Applied Mathematics "
+            "20:53–65."
+        )
+    if "fuzzy-silhouette" in selections:
+        works.append(
+            "Campello RJGB, Hruschka ER (2006). A fuzzy extension of the silhouette width "
+            "criterion for cluster analysis. Fuzzy Sets and Systems 157:2858–2875."
+        )
+    return [Heading("References"), Bullets(sorted(works))]

@@ -1,0 +1,161 @@
+"""The power of one design, in words and as a figure."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, PowerResult
+from tocluster.reporting.document import (
+    Block,
+    Caution,
+    Chart,
+    Heading,
+    Headline,
+    Paragraph,
+    Quote,
+    Table,
+    charts,
+    describe,
+    methods,
+)
+from tocluster.reporting.figures import GREY, series_style
+from tocluster.reporting.pipeline import pipeline_sentence
+from tocluster.reporting.planning import outcomes
+from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, estimate_text, labels_of
+from tocluster.reporting.simulation.population import (
+    population_blocks,
+    population_sentence,
+    sizes_text,
+)
+from tocluster.reporting.wording import count, percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_DRAWN = ("power", "false_positive_rate", "correct_k", "accuracy")
+
+
+@describe.register
+def _(result: PowerResult) -> list[Block]:
+    rows = [
+        (
+            NAMES[name],
+            estimate_text(result, name),
+            outcomes.interval_text(result, name),
+            MEANINGS[name],
+        )
+        for name in outcomes.shown_outcomes([result])
+    ]
+    return [
+        Headline(headline(result)),
+        *cautions([result]),
+        Table(("", "Estimate", "95% interval", "Meaning"), rows, "lrrl"),
+        Paragraph(basis([result])),
+        *outcomes.remarks([result]),
+        Heading("Assumptions"),
+        *population_blocks(result.population),
+        Paragraph(pipeline_sentence(result.pipeline)),
+    ]
+
+
+@charts.register
+def _(result: PowerResult) -> list[Chart]:
+    return [outcomes_chart([result])]
+
+
+@methods.register
+def _(result: PowerResult) -> list[Block]:
+    null = result.false_positive_rate is not None
+    sets = f"{count(result.n_sims, 'data set')} with the groups" + " and as many without" * null
+    found = f"With {_size(result)}, power is {outcomes.with_interval(result, 'power', '95% CI ')}"
+    if null:
+        rate = outcomes.with_interval(result, "false_positive_rate")
+        found += f" and the false-positive rate is {rate}"
+    sentences = [
+        population_sentence(result.population),
+        pipeline_sentence(result.pipeline),
+        outcomes.simulation_sentence(sets, result.seed, result.version),
+        found + ("." if result.usable else ", which makes the rule unusable for this design."),
+    ]
+    return [Heading("Methods"), Quote(" ".join(sentences)), *outcomes.references([result.pipeline])]
+
+
+def _size(result: PowerResult) -> str:
+    return f"{count(sum(result.group_sizes), 'observation')} ({sizes_text(result.group_sizes)})"
+
+
+def headline(result: PowerResult) -> str:
+    """Power, never without its false-positive rate."""
+    power, alarms = percent(result.power), result.false_positive_rate
+    if result.population.k == 1:
+        return f"With {_size(result)}, groups are invented {power} of the time."
+    found = f"With {_size(result)}, groups are found {power} of the time"
+    if alarms is None:
+        return f"{found}; false positives were not measured."
+    link = "and" if result.usable else "but also"
+    return f"{found}, {link} {percent(alarms)} of the time when there are none."
+
+
+def cautions(cells: Sequence[PowerResult]) -> list[Block]:
+    """What would mislead a reader who looked at the power alone."""
+    texts = []
+    for cell in cells:
+        pipeline, k = cell.pipeline, cell.population.k
+        if not cell.usable:
+            where = "this design" if len({one.n for one in cells}) == 1 else "the sizes marked !"
+            texts.append(
+                f"Unusable for {where}: {pipeline.title}. Its false-positive rate is above "
+                f"{LIMIT}, so a yes from it says little, however high its power."
+            )
+        fixed = cell.correct_k is not None and k > 1 and not pipeline.clusterer.finds_k
+        if fixed and k not in pipeline.candidates:
+            texts.append(f"The true k, {k}, is no candidate, so it is never selected.")
+    return [Caution(text) for text in dict.fromkeys(texts)]
+
+
+def basis(cells: Sequence[PowerResult]) -> str:
+    """What the estimates rest on, and what accuracy is to be held against."""
+    cell = cells[-1]
+    text = f"Each estimate is from {count(cell.n_sims, 'simulated data set')}, seed {cell.seed}."
+    if cell.accuracy is None:
+        return text
+    chance = percent(cell.chance_accuracy)
+    return f"{text} Chance accuracy, from putting everyone in the largest group, is {chance}."
+
+
+def outcomes_chart(cells: Sequence[PowerResult]) -> Chart:
+    """The outcomes of one design, for each pipeline."""
+    caption = "Each outcome with its 95% interval. Grey lines: the limit for false positives"
+    caption += ", and chance accuracy." if cells[0].accuracy is not None else "."
+    height = 2.2 + 0.35 * len(cells)
+    return Chart("outcomes", caption, partial(_draw, cells), size=(6.4, min(height, 12)))
+
+
+def _draw(cells: Sequence[PowerResult], figure: "Figure") -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    axes = figure.subplots()
+    names = [name for name in _DRAWN if getattr(cells[0], name) is not None]
+    for i, (cell, label) in enumerate(
+        zip(cells, labels_of([c.pipeline for c in cells]), strict=True)
+    ):
+        rows = [row + 0.6 * ((i + 0.5) / len(cells) - 0.5) for row in range(len(names))]
+        style = series_style(i) | {"linestyle": "none"}
+        lows, highs = zip(*(getattr(cell, f"{name}_interval") for name in names), strict=True)
+        axes.hlines(rows, lows, highs, color=style["color"], clip_on=False)
+        label += "" if cell.usable else " (unusable)"
+        axes.plot(
+            [getattr(cell, name) for name in names], rows, label=label, clip_on=False, **style
+        )
+    marks = {
+        "false_positive_rate": USABLE_FALSE_POSITIVE_RATE,
+        "accuracy": cells[0].chance_accuracy,
+    }
+    for row, name in enumerate(names):
+        if name in marks:
+            axes.vlines(marks[name], row - 0.4, row + 0.4, color=GREY)
+    axes.set_yticks(range(len(names)), [NAMES[name] for name in names])
+    axes.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5), title=f"n = {cells[0].n:,}")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="x", alpha=0.25)
+    figure.legend(loc="outside lower center", ncols=min(len(cells), 2))

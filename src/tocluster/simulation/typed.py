@@ -1,0 +1,80 @@
+"""A population's options as people type them, on a command line or in a form."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tocluster._core import checks, parsing
+from tocluster.simulation.correlations import STRUCTURES
+from tocluster.simulation.population import Population
+
+_NUMBERS = (
+    *("groups", "n_features", "delta", "effect_rate", "informative", "strength", "factors"),
+    *("sd", "categories", "reliability", "structure_seed"),
+)
+_MATRICES = ("centroids", "covariance")
+_REPLACES = {
+    "groups": ("weights",),
+    "weights": ("groups",),
+    "effects": ("delta", "effect_rate", "centroids"),
+    "effect_rate": ("delta", "effects", "centroids"),
+    "centroids": ("delta", "effects", "effect_rate", "informative", "direction", "layout"),
+    "correlation": ("covariance", "strength", "factors"),
+    "covariance": ("correlation", "strength", "factors", "sd"),
+    "distribution": ("categories",),
+}
+
+
+def keywords(typed: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords for `Population`. What is blank is dropped, and what is not text is passed on.
+
+    Examples
+    --------
+    >>> keywords({"weights": "0.3,0.7", "centroids": "0,0; 5,0", "sd": "2", "layout": ""})
+    {'weights': [0.3, 0.7], 'centroids': [[0.0, 0.0], [5.0, 0.0]], 'sd': 2.0}
+    """
+    given = {name: x.strip() if isinstance(x, str) else x for name, x in typed.items()}
+    return {
+        name: _read(name, value) if isinstance(value, str) else value
+        for name, value in given.items()
+        if value is not None and not (isinstance(value, str) and not value)
+    }
+
+
+def _read(name: str, text: str) -> Any:
+    if name in _MATRICES or (name == "correlation" and ";" in text):
+        return [parsing.numbers(name, row) for row in text.split(";") if row.strip()]
+    if name == "weights":
+        return parsing.numbers(name, text)
+    if name in _NUMBERS or (name == "effects" and not text.isalpha()):
+        return _one_or_all(parsing.numbers(name, text))
+    if name == "correlation":
+        return _one_or_all([_correlation(part) for part in parsing.names(text)])
+    if name == "distribution":
+        return _one_or_all(parsing.names(text))
+    return text
+
+
+def _correlation(text: str) -> Any:
+    if text.isalpha():
+        name = checks.choice("correlation", text, ["none", *STRUCTURES])
+        return 0.0 if name == "none" else name
+    return _one_or_all(parsing.numbers("correlation", text))
+
+
+def _one_or_all(items: list[Any]) -> Any:
+    return items[0] if len(items) == 1 else items
+
+
+def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes`, less whatever of it those replace or make meaningless."""
+    if "delta" in changes and {"effects", "effect_rate", "centroids"} & base.keys():
+        rest = {name: value for name, value in changes.items() if name != "delta"}
+        return Population(**overlay(base, rest)).with_delta(changes["delta"]).settings()
+    dropped = {old for name in changes for old in _REPLACES.get(name, ())}
+    if base.get("informative") == base.get("n_features") or np.ndim(changes.get("effects")):
+        dropped.add("informative")
+    if np.ndim(changes.get("effects")):
+        dropped.add("direction")
+    return {name: value for name, value in base.items() if name not in dropped} | dict(changes)
