@@ -14,7 +14,9 @@ def fit(values, ks, seed=0):
 
 
 def inertia(values, labels):
-    return sum(((values[labels == j] - values[labels == j].mean(0)) ** 2).sum() for j in set(labels))
+    return sum(
+        ((values[labels == j] - values[labels == j].mean(0)) ** 2).sum() for j in set(labels)
+    )
 
 
 def test_inertia_is_no_worse_than_scikit_learns():
@@ -32,7 +34,7 @@ def test_inertia_is_no_worse_than_scikit_learns():
 @pytest.mark.parametrize("p", [*range(1, 14), 700])
 def test_every_feature_counts_at_every_width(p):
     rng = np.random.default_rng(p)
-    truth = np.arange(1500 if p < 100 else 60) % 3
+    truth = np.arange(2500 if p < 100 else 60) % 3
     for telling in {0, p // 2, max(p - 2, 0), p - 1}:
         values = rng.normal(size=(len(truth), p))
         values[:, telling] += 100 * truth

@@ -59,3 +59,10 @@ def test_separation_is_that_of_the_nearest_groups_present():
     values = np.array([[[0.0, 0], [2, 0], [4, 4], [50, 0]]] * 2)
     found = agreement.centroid_separation(values, np.array([[0, 0, 1, 3], [2, 2, 2, 2]]))
     np.testing.assert_allclose(found, [5, np.nan])
+
+
+def test_widths_are_scikit_learns_across_tiles():
+    rng = np.random.default_rng(0)
+    values, labels = rng.normal(size=(300, 40)), rng.integers(0, 3, 300)
+    ours = scores.silhouette_widths(values[None], labels[None, None])[0, 0]
+    np.testing.assert_allclose(ours, silhouette_samples(values, labels), atol=1e-7)

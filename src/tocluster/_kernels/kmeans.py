@@ -13,7 +13,7 @@ from tocluster._kernels.jit import kernel
 
 _MOST_ITERATIONS = 300
 _TOLERANCE = 1e-4  # of the centres' squared shift, relative to the mean variance of a feature
-_TILE_VALUES = 2400  # rows are assigned in tiles of about this many values, which stay in the cache
+_TILE_VALUES = 4000  # rows are assigned in tiles of about this many values, which stay in the cache
 
 
 @kernel
@@ -30,10 +30,15 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
     normal, partial, lowest = np.empty(p), np.zeros(n), np.empty(n)
     closest, trial, chosen = np.empty(n), np.empty(n), np.empty(n)
     cumulative, explained = np.empty(n), np.empty(len(ks))
+    # A copy that starts on a cache line is read about a sixth faster.
+    room = np.empty(p * n + 8)
+    skip = 8 - np.int64(room.ctypes.data) // 8 % 8
+    features = room[skip : skip + p * n].reshape(p, n)
     for s in range(sets):
-        features, total = stack[s], 0.0
+        total = 0.0
         for f in range(p):
             for i in range(n):
+                features[f, i] = stack[s, f, i]
                 total += features[f, i] ** 2
         tolerance = _TOLERANCE * total / (n * p)
         for start in range(starts):
@@ -125,7 +130,7 @@ def _lloyd(
         sizes[j] = 0.0
         for f in range(p):
             sums[j, f] = 0.0
-    between, tile = 0.0, max(64, _TILE_VALUES // max(p, 2) // 16 * 16)
+    between, tile = 0.0, max(64, _TILE_VALUES // max(p, 2) // 32 * 32)
     for iteration in range(_MOST_ITERATIONS):
         for start in range(0, n, tile):
             # Unsigned indices spare numba its check for negative ones, which stops vectorising.
@@ -162,6 +167,20 @@ def _lloyd(
                     closer = score < lowest[i]
                     lowest[i] = score if closer else lowest[i]
                     nearest[i] = j if closer else nearest[i]
+            if p <= 2:  # summing afresh vectorises, and costs less than finding the rows that moved
+                for j in range(k):
+                    size = x = y = 0.0
+                    for i in range(rows):
+                        inside = 1.0 if nearest[i] == j else 0.0
+                        size += inside
+                        x += inside * features[0, first + i]
+                        y += inside * features[p - 1, first + i]
+                    if start:
+                        size, x, y = size + sizes[j], x + sums[j, 0], y + sums[j, p - 1]
+                    sizes[j], sums[j, 0], sums[j, p - 1] = size, x, y
+                for i in range(rows):
+                    labels[first + i] = nearest[i]
+                continue
             if iteration == 0:
                 for i in range(rows):
                     new = np.uint64(nearest[i])

@@ -8,6 +8,8 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.distances import squared_distances
 from tocluster._kernels.jit import kernel
 
+_TILE_VALUES = 4000  # every row meets a tile of about this many values, which stays in the cache
+
 
 @kernel
 def widths_of_stack(stack: FloatArray, labels: IntArray, clusters: int, out: FloatArray) -> None:
@@ -16,32 +18,37 @@ def widths_of_stack(stack: FloatArray, labels: IntArray, clusters: int, out: Flo
     The width is 0 for an unassigned row, a cluster of one, and where there is no other cluster.
     """
     sets, p, n = stack.shape
-    candidates = labels.shape[1]
-    point, distances = np.empty(p), np.empty(n)
+    candidates, step = labels.shape[1], max(128, _TILE_VALUES // p // 32 * 32)
+    point = np.empty(p)
     for s in range(sets):
-        features = stack[s]
-        sums, sizes = np.zeros((candidates, clusters, n)), np.zeros((candidates, clusters))
-        for j in range(n):
+        for first in range(0, n, step):
+            rows = min(step, n - first)
+            tile, distances = np.empty((p, rows)), np.empty(rows)
             for f in range(p):
-                point[f] = features[f, j]
-            squared_distances(features, point, distances)
-            for i in range(n):
-                distances[i] = math.sqrt(distances[i])
+                for i in range(rows):
+                    tile[f, i] = stack[s, f, first + i]
+            sums, sizes = np.zeros((candidates, clusters, rows)), np.zeros((candidates, clusters))
+            for j in range(n):
+                for f in range(p):
+                    point[f] = stack[s, f, j]
+                squared_distances(tile, point, distances)
+                for i in range(rows):
+                    distances[i] = math.sqrt(distances[i])
+                for c in range(candidates):
+                    own = labels[s, c, j]
+                    if own >= 0:
+                        sizes[c, own] += 1
+                        for i in range(rows):
+                            sums[c, own, i] += distances[i]
             for c in range(candidates):
-                own = labels[s, c, j]
-                if own >= 0:
-                    sizes[c, own] += 1
-                    for i in range(n):
-                        sums[c, own, i] += distances[i]
-        for c in range(candidates):
-            for i in range(n):
-                own, between = labels[s, c, i], np.inf
-                out[s, c, i] = 0.0
-                if own < 0 or sizes[c, own] < 2:
-                    continue
-                for other in range(clusters):
-                    if other != own and sizes[c, other] > 0:
-                        between = min(between, sums[c, other, i] / sizes[c, other])
-                within = sums[c, own, i] / (sizes[c, own] - 1)
-                if between < np.inf and between != within:
-                    out[s, c, i] = (between - within) / max(between, within)
+                for i in range(rows):
+                    own, between = labels[s, c, first + i], np.inf
+                    out[s, c, first + i] = 0.0
+                    if own < 0 or sizes[c, own] < 2:
+                        continue
+                    for other in range(clusters):
+                        if other != own and sizes[c, other] > 0:
+                            between = min(between, sums[c, other, i] / sizes[c, other])
+                    within = sums[c, own, i] / (sizes[c, own] - 1)
+                    if between < np.inf and between != within:
+                        out[s, c, first + i] = (between - within) / max(between, within)
