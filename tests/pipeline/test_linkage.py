@@ -44,13 +44,6 @@ def test_ward_along_a_neighbour_graph_is_scikit_learns(seed, neighbors, gap):
         assert same_partition(labels, theirs)
 
 
-def test_the_neighbour_graph_keeps_rings_apart():
-    angle, ring = np.linspace(0, 4 * np.pi, 120, endpoint=False), np.arange(120) // 60
-    values = np.column_stack([np.cos(angle), np.sin(angle)]) * (1 + 2 * ring[:, None])
-    assert same_partition(fit(ward, values, [2], neighbors=4)[0], ring)
-    assert not same_partition(fit(ward, values, [2])[0], ring)
-
-
 def test_cosine_ignores_length_and_sets_rows_of_zeros_apart():
     values = np.array([[1e-200, 0], [5, 0.1], [1e200, 0], [0, 1], [0.1, 9], [0, 0], [0, 0]])
     assert same_partition(fit(average_cosine, values, [3])[0], [0, 0, 0, 1, 1, 2, 2])

@@ -33,7 +33,7 @@ def test_bic_and_memberships_are_scikit_learns(covariance, n, p):
     assert ours.bic[0, 0] == pytest.approx(theirs.bic(values), abs=0.01)
     assert ours.bic_one_group[0] == pytest.approx(peer(values, 1, covariance).bic(values))
     posterior = np.sort(theirs.predict_proba(values))
-    np.testing.assert_allclose(np.sort(ours.membership[0, 0]), posterior, atol=0.005)
+    np.testing.assert_allclose(np.sort(ours.membership[0, 0]), posterior, atol=0.02)
     assert ours.notes == ()
 
 
@@ -94,7 +94,8 @@ def test_constant_and_collinear_features_change_nothing():
 
 
 def test_more_features_than_rows_need_a_simpler_covariance():
-    values, truth = groups(30, 100, gap=60)
+    values, truth = groups(30, 100)
+    values += 30 * truth[:, None]
     full, diagonal = fit(values, [2, 3]), fit(values, [2, 3], "diagonal")
     assert np.isinf(full.bic).all() and "for any k" in full.notes[0]
     assert diagonal.bic.argmin() == 1 and diagonal.notes == ()

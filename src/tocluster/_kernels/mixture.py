@@ -25,10 +25,10 @@ def improve_mixtures(
     membership: FloatArray,
     loss: FloatArray,
     done: BoolArray,
-    tolerance: float,
+    tolerance: FloatArray,
     steps: int,
 ) -> None:
-    """Take up to `steps` steps for each set that is not `done`.
+    """Take up to `steps` steps for each set, until it is `done`: its loss has settled.
 
     `membership` is (sets, k, rows) and `rounding` (sets, features) is the variance that rounding
     hides. `loss` receives minus the mean log-likelihood, or infinity where there is no fit.
@@ -48,7 +48,7 @@ def improve_mixtures(
                 break
             _log_densities(features, hidden, sizes, means, factors, tile, scratch, shares)
             now = -_normalise(shares, scratch) / n
-            loss[s], done[s] = now, abs(now - loss[s]) < tolerance
+            loss[s], done[s] = now, abs(now - loss[s]) < tolerance[s]
 
 
 @kernel
@@ -83,7 +83,18 @@ def _moments(
                 for i in range(rows):
                     centred = features[f, first + i] - mean
                     tile[own, i], tile[width, i] = centred, centred * shares[j, first + i]
-                for g in range(own + 1):
+                for g in range(0, own - 2, 4):  # four at a time, which spares loads
+                    a = b = c = d = 0.0
+                    for i in range(rows):
+                        a += tile[width, i] * tile[g, i]
+                        b += tile[width, i] * tile[g + 1, i]
+                        c += tile[width, i] * tile[g + 2, i]
+                        d += tile[width, i] * tile[g + 3, i]
+                    factors[j, f, g] += a
+                    factors[j, f, g + 1] += b
+                    factors[j, f, g + 2] += c
+                    factors[j, f, g + 3] += d
+                for g in range((own + 1) // 4 * 4, own + 1):
                     product = 0.0
                     for i in range(rows):
                         product += tile[width, i] * tile[g, i]
@@ -145,7 +156,7 @@ def _log_densities(
 ) -> None:
     """The log of each component's weight and density, averaged over what rounding hides."""
     p, n = features.shape
-    width, total = factors.shape[2], 0.0
+    width, total, rest = factors.shape[2], 0.0, scratch[1]
     for j in range(len(sizes)):
         total += sizes[j]
     for j in range(len(sizes)):
@@ -166,14 +177,20 @@ def _log_densities(
             for f in range(p):
                 own, mean = min(f, width - 1), means[j, f]
                 for i in range(rows):
-                    tile[width, i] = features[f, first + i] - mean
-                for g in range(own):
-                    slope = factors[j, f, g]
+                    rest[i] = features[f, first + i] - mean
+                for g in range(0, own - 3, 4):
+                    a, b = factors[j, f, g], factors[j, f, g + 1]
+                    c, d = factors[j, f, g + 2], factors[j, f, g + 3]
                     for i in range(rows):
-                        tile[width, i] -= slope * tile[g, i]
+                        known = a * tile[g, i] + b * tile[g + 1, i] + c * tile[g + 2, i]
+                        rest[i] -= known + d * tile[g + 3, i]
+                for g in range(own // 4 * 4, own):
+                    a = factors[j, f, g]
+                    for i in range(rows):
+                        rest[i] -= a * tile[g, i]
                 precision = 1 / factors[j, f, own]
                 for i in range(rows):
-                    z = tile[width, i] * precision
+                    z = rest[i] * precision
                     tile[own, i] = z
                     out[j, first + i] -= 0.5 * z * z
 

@@ -36,11 +36,11 @@ def cmeans(stack: FloatArray, request: Request) -> Partitions:
     with progress.task("Fuzzy c-means", len(request.ks)) as advance:
         for candidate, k in enumerate(request.ks):
             chance = request.rng.random((sets, k, len(sample)))
-            starts = (
-                soft.Fits.at_labels(hard[:, candidate], k),
-                soft.Fits.at(chance / chance.sum(axis=1, keepdims=True)),
-            )
-            best = soft.best_of(converge(sampled, start) for start in starts)
+            guided = converge(sampled, soft.Fits.at_labels(hard[:, candidate], k))
+            blind = converge(sampled, soft.Fits.at(chance / chance.sum(axis=1, keepdims=True)))
+            # Where memberships flatten the two tie, and only the guided labels mean anything.
+            blind.loss[:] *= 1.0001
+            best = soft.best_of([guided, blind])
             if len(sample) < rows:
                 best = converge(features, best.widened(sample, rows))
             solutions.append(best.membership)

@@ -19,8 +19,8 @@ from tocluster.pipeline.steps import Partitions, Request
 SHAPES = {"full": em.FULL, "tied": em.TIED, "diagonal": em.DIAGONAL, "spherical": em.SPHERICAL}
 MOST_LEVELS = 12
 """A feature with no more distinct values than this is taken to be rounded."""
-# The change in the mean log-likelihood at which to stop, and the most steps.
-_EACH_START, _BEST_START = (1e-3, 100), (1e-5, 300)
+_ROUGH, _FINE = 1e-3, 1e-5  # changes in the mean log-likelihood at which EM stops
+_MOST_STEPS = 200
 
 _DROPPED = "The Gaussian mixture left out features that are constant or follow from the others."
 _ROUNDED = (
@@ -70,14 +70,14 @@ class Model:
         features /= units[:, :, None]
         return cls(shape, features, _rounding(features), np.log(units).sum(axis=1))
 
-    def converge(self, fits: soft.Fits, tolerance: float, most: int) -> soft.Fits:
-        _, p, rows = self.features.shape
+    def converge(self, fits: soft.Fits, tolerance: float | FloatArray = _ROUGH) -> soft.Fits:
+        sets, p, rows = self.features.shape
         if p == 0 or (self.shape <= em.TIED and rows - fits.membership.shape[1] < p):
             return fits
         work = p * p if self.shape <= em.TIED else 4 * p
-        return fits.improve(partial(self._step, tolerance), most, work + 20)
+        return fits.improve(partial(self._step, np.full(sets, tolerance)), _MOST_STEPS, work + 20)
 
-    def _step(self, tolerance: float, fits: soft.Fits, steps: int) -> None:
+    def _step(self, tolerance: FloatArray, fits: soft.Fits, steps: int) -> None:
         state = fits.membership, fits.loss, fits.done
         em.improve_mixtures(self.features, self.rounding, self.shape, *state, tolerance, steps)
 
@@ -94,16 +94,18 @@ def _fit(stack: FloatArray, used: BoolArray, request: Request) -> Partitions:
     sample = sample_rows(rows, soft.START_ROWS, request.rng)
     sampled = replace(model, features=model.features.take(sample, axis=2))
     starts = _starts(stack[:, sample], sampled, request)
-    solutions, bic = [], np.empty((sets, len(request.ks)))
+    fitted = []
     with progress.task("Fitting Gaussian mixtures", len(request.ks)) as advance:
         for candidate, k in enumerate(request.ks):
             attempts = _distinct(starts[:, :, candidate], k)
-            best = soft.best_of(sampled.converge(fits, *_EACH_START) for fits in attempts)
-            best = best.widened(sample, rows)
-            bic[:, candidate] = model.bic(model.converge(best, *_BEST_START))
-            solutions.append(best.membership)
+            best = soft.best_of(sampled.converge(fits) for fits in attempts)
+            fitted.append(
+                model.converge(best.widened(sample, rows)) if len(sample) < rows else best
+            )
             advance(1)
+        bic = _finish(model, fitted)
 
+    solutions = [fits.membership for fits in fitted]
     unfitted = np.isinf(bic)
     if unfitted.any():
         lacking = np.flatnonzero(unfitted.any(axis=1))
@@ -116,7 +118,7 @@ def _fit(stack: FloatArray, used: BoolArray, request: Request) -> Partitions:
         _ROUNDED: model.rounding.any(),
         _UNFITTED.format(request.covariance, "any" if unfitted.all() else "every"): unfitted.any(),
     }
-    one_group = model.converge(soft.Fits.at(np.ones((sets, 1, rows))), math.inf, 1)
+    one_group = model.converge(soft.Fits.at(np.ones((sets, 1, rows))))
     return Partitions(
         labels=soft.hardened(solutions),
         membership=soft.padded(solutions),
@@ -124,6 +126,17 @@ def _fit(stack: FloatArray, used: BoolArray, request: Request) -> Partitions:
         bic_one_group=model.bic(one_group),
         notes=tuple(note for note, applies in notes.items() if applies),
     )
+
+
+def _finish(model: Model, fitted: list[soft.Fits]) -> FloatArray:
+    """Converge further, the more so the nearer a k is to the best; the BIC, (sets, candidates)."""
+    rough = np.nan_to_num([model.bic(fits) for fits in fitted], posinf=1e300)
+    # Above this change, another hundred steps could still make it the best.
+    telling = (rough - rough.min(axis=0)) / (2 * model.features.shape[2] * 100)
+    for fits, tolerance in zip(fitted, telling, strict=True):
+        fits.done[:] = np.isinf(fits.loss) | (tolerance >= _ROUGH)
+        model.converge(fits, np.maximum(tolerance, _FINE))
+    return np.column_stack([model.bic(fits) for fits in fitted])
 
 
 def _informative(stack: FloatArray, *, correlated: bool) -> BoolArray:

@@ -14,7 +14,7 @@ MDS_ROWS = 2_000
 TOLERANCE = 1e-6
 """Of a step's fall in stress, relative to the sum of squared distances."""
 _MOST_STEPS = 300
-_PLACING_STEPS = 10
+_PLACING_STEPS = 15
 
 
 def mds(stack: FloatArray, dimensions: int, rng: np.random.Generator) -> Reduction:
@@ -59,8 +59,9 @@ def smacof(targets: FloatArray, start: FloatArray) -> FloatArray:
 
 def _place(targets: FloatArray, anchors: FloatArray, points: FloatArray) -> FloatArray:
     """Move `points` to keep their distances to anchors that stay where they are."""
-    centre, moved = anchors.mean(axis=1, keepdims=True), np.empty_like(points)
-    for _ in range(_PLACING_STEPS):
+    centre, moved, last = anchors.mean(axis=1, keepdims=True), np.empty_like(points), points
+    for step in range(_PLACING_STEPS):
         guttman_transform(points, anchors, targets, moved)
-        points = centre + moved
-    return points
+        now = centre + moved
+        points, last = now + step / (step + 3) * (now - last), now
+    return last

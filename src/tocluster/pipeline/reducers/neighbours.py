@@ -29,14 +29,16 @@ def embed_each(
     for values, points in zip(pairwise.normalised(stack)[0], reduced, strict=True):
         sample = pairwise.sample_rows(rows, most, rng)
         # These methods would scatter identical rows, or make an island of each value.
-        distinct, copy_of = np.unique(values[sample], axis=0, return_inverse=True)
+        as_bytes = np.ascontiguousarray(values[sample] + 0.0).view(f"V{8 * features}").ravel()
+        _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+        distinct = values[sample[first]]
         if len(distinct) <= dimensions + 2:
             notes.append(f"Too few rows differ for {method}, so principal components were used.")
             points[:] = pca(values[None], dimensions, rng).values[0]
             continue
         if len(distinct) < len(sample):
             notes.append(f"{method} counted identical rows once, and gave them one place.")
-        anchors = embed(distinct, dimensions, rng)[copy_of.ravel()]
+        anchors = embed(distinct, dimensions, rng)[copy_of]
         points[sample] = anchors
         for block, squares in pairwise.blocks_of_others(values, sample):
             nearest = np.argpartition(squares, _NEAREST, axis=1)[:, :_NEAREST]
