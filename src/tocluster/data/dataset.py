@@ -16,7 +16,9 @@ from tocluster._core.text import printable
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Kind: TypeAlias = Literal["number", "category", "identifier", "date", "text", "constant", "empty"]
+Kind: TypeAlias = Literal[
+    "number", "category", "identifier", "date", "text", "metadata", "constant", "empty"
+]
 
 
 @dataclass(frozen=True)

@@ -1,61 +1,155 @@
 """The one way in: files, frames and arrays become a validated `Dataset`."""
 
+import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from tocluster._core import checks
 from tocluster._core.errors import InputError
-from tocluster.data.dataset import Column, Dataset
+from tocluster.data import options as parse
+from tocluster.data.dataset import Column, Dataset, find_column
+from tocluster.data.examples import PREFIX, find_example
+from tocluster.data.features import to_dataset
+from tocluster.data.formats import check_applicable, opened, read_file
+from tocluster.data.frames import from_memory
+from tocluster.data.options import Listed, Options
+from tocluster.data.prose import count, quoted
+
+_DEFAULTS = Options()
 
 
-def read(source, *, columns=None, exclude=None, labels=None, **options) -> Dataset:
-    import pandas as pd
+def read(
+    source: Any,
+    *,
+    columns: Listed | None = None,
+    exclude: Listed | None = None,
+    labels: str | None = None,
+    missing: Listed | Mapping[str, Listed] | None = None,
+    levels: Listed | None = None,
+    sheet: str | int | None = None,
+    embedding: str | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    transpose: bool = False,
+) -> Dataset:
+    """Find the table in a file, and keep the complete rows of its measurements.
 
-    path = source
-    if str(source).startswith("example:"):
-        folder = Path(__file__).parent / "classic"
-        path = {p.stem.lower(): p for p in folder.glob("*.csv")}[source[8:].lower()]
-    return _from_frame(pd.read_csv(path), str(source), columns, [*(exclude or ()), labels])
+    Whatever is left out or interpreted is told in the result's `notes`. What could be read in two
+    ways raises `InputError`, which names the option that settles it.
 
+    Parameters
+    ----------
+    source
+        A path or an open file (text, Excel, ODS, SPSS, Stata, SAS, Parquet, .npy or .h5ad, gzipped
+        or not), "-" for standard input, "example:NAME", an array, a sparse matrix, or a pandas or
+        polars frame.
+    columns, exclude
+        The columns to use, and those to leave out: a list of names, or text with commas.
+        "first:last" is a range. By default, every column of numbers is used but identifiers, row
+        numbers, group codes, dates and constants.
+    labels
+        A column of known groups, which is then no feature.
+    missing
+        Further values that mean "missing": `[-999, "refused"]`, or `{"age": 99}` for one column.
+        "none" says that numbers such as -999 are real.
+    levels
+        Ordered answers, lowest first, to be scored 1, 2, 3 and so on. In text, a semicolon starts
+        another scale.
+    sheet
+        A workbook's sheet, by name or counted from 1.
+    embedding
+        An .h5ad file's embedding; "X" is its matrix. By default "X_pca", if it is there.
+    header
+        The line that holds the column names, counted from 1; 0 if none does.
+    separator, decimal, encoding
+        What stands between cells, the decimal mark and the text encoding. Found by default.
+    transpose
+        Whether the table has a column for each observation.
 
-def _from_frame(frame, source, columns, exclude) -> Dataset:
-    frame = frame.rename(columns=str)
-    numeric = frame[columns] if columns else frame.select_dtypes(["number", "bool"])
-    numeric = numeric.drop(columns=exclude, errors="ignore").astype(float)
-    rows = np.flatnonzero(np.isfinite(numeric).all(axis=1))
-    numeric = numeric.iloc[rows]
-    numeric = numeric.loc[:, numeric.nunique() > 1]
-    left_out = tuple(Column(c, "text", "not numbers", False) for c in frame if c not in numeric)
-    return Dataset(
-        values=np.array(numeric, order="C"),
-        columns=tuple(numeric),
-        notes=tuple(f"Left out {c.name}: {c.reason}." for c in left_out),
-        rows=rows,
-        left_out=left_out,
-        source=source,
-        header=tuple(frame),
-        table=frame.copy,
+    Examples
+    --------
+    >>> iris = read("example:iris", exclude="Sepal.Width")
+    >>> iris.values.shape, iris.columns
+    ((150, 3), ('Sepal.Length', 'Petal.Length', 'Petal.Width'))
+    >>> iris.notes[-1]
+    "Left out 'Species': categories."
+    """
+    options = Options(
+        columns=columns,
+        exclude=exclude,
+        labels=labels,
+        missing=parse.parse_missing(missing),
+        scales=parse.parse_levels(levels),
+        sheet=sheet,
+        embedding=None if embedding is None else str(embedding),
+        header=None if header is None else checks.integer("header", header, low=0),
+        separator=None if separator is None else parse.parse_separator(separator),
+        decimal=None if decimal is None else parse.parse_decimal(decimal),
+        encoding=None if encoding is None else parse.parse_encoding(encoding),
+        transpose=checks.flag("transpose", transpose),
     )
+    return _read(source, options)
 
 
-def as_dataset(data, *, min_rows=3, labels=None) -> Dataset:
-    if isinstance(data, str | Path):
-        data = read(data, labels=labels)
-    elif isinstance(data, np.ndarray) and np.isfinite(data).all() and np.ptp(data, axis=0).all():
-        values = np.array(data.reshape(len(data), -1), dtype=float, order="C")
-        names = tuple(f"x{i + 1}" for i in range(values.shape[1]))
-        data = Dataset(
-            values=values,
-            columns=names,
-            rows=np.arange(len(values)),
-            source="an array",
-            header=names,
-            table=lambda: __import__("pandas").DataFrame(values, columns=names),
+def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Dataset:
+    """Whatever `read` takes or returns, as a data set of at least `min_rows` rows.
+
+    The values of a clean float64 array are that array itself, so they must not be modified.
+    """
+    if not isinstance(data, Dataset):
+        data = _read(data, _DEFAULTS if labels is None else Options(labels=labels))
+    elif labels is not None:
+        data = _without(data, find_column(labels, data.header, "labels"))
+    if len(data) < min_rows:
+        lost = f" ({data.n_rows_left_out:,} more have missing values)" * bool(data.n_rows_left_out)
+        raise InputError(
+            f"Too few rows: this needs at least {min_rows:,}, and {data.source} has "
+            f"{count(len(data), 'row')}{lost}."
         )
-    elif not isinstance(data, Dataset):
-        import pandas as pd
-
-        data = _from_frame(pd.DataFrame(data), "a data frame", None, [labels])
-    if len(data) < min_rows or not data.columns:
-        raise InputError(f"At least {min_rows} rows that vary are needed.")
     return data
+
+
+def _read(source: Any, options: Options) -> Dataset:
+    path = None
+    if isinstance(source, str) and source.startswith(PREFIX):
+        example = find_example(source)
+        name = example.source
+        with opened(example.path) as stream:
+            table = read_file(stream, name, options)
+        table.notes = (f"{example.title}, from {example.credit}, by way of R's datasets package.",)
+    elif isinstance(source, str | os.PathLike):
+        path = None if source == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
+        # Results are passed on, so they hold a file's name and not its folders.
+        name = "standard input" if path is None else path.name
+        with opened(path) as stream:
+            table = read_file(stream, name, options)
+    elif hasattr(source, "readable"):
+        name = Path(str(getattr(source, "name", "a file"))).name
+        table = read_file(source, name, options)
+    else:
+        if options is not _DEFAULTS:
+            check_applicable("in-memory", options)
+        table, name = from_memory(source)
+    if options.transpose and table.numbers.size:
+        table = table.transposed()
+    return to_dataset(table, options, name, path and str(path.absolute()))
+
+
+def _without(data: Dataset, name: str) -> Dataset:
+    """`data` with a column of known groups taken out of its features."""
+    if name not in data.columns:
+        return data
+    others = [j for j, column in enumerate(data.columns) if column != name]
+    if not others:
+        raise InputError(f"{quoted(name)} is the only feature, so it cannot be the known groups.")
+    return replace(
+        data,
+        values=data.values.take(others, axis=1),
+        columns=tuple(data.columns[j] for j in others),
+        left_out=(*data.left_out, Column(name, "number", "the known groups", excluded=True)),
+        notes=(*data.notes, f"Left out {quoted(name)}: the known groups."),
+    )

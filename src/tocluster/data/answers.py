@@ -1,0 +1,50 @@
+"""Answers that were saved as words."""
+
+import re
+from collections.abc import Collection
+
+from tocluster.data.cells import fold
+
+TRUTH = {
+    word: float(value)
+    for pair in ("false true", "no yes", "falsch wahr", "nein ja", "unchecked checked")
+    for value, word in enumerate(pair.split())
+}
+
+# The common ordered answers; those of any one scale stand here in their order.
+_SCALES = (
+    "strongly disagree, completely disagree, disagree, moderately disagree, somewhat disagree, "
+    "slightly disagree, neither agree nor disagree, neither, neutral, undecided, slightly agree, "
+    "somewhat agree, moderately agree, agree, completely agree, strongly agree",
+    "never, almost never, rarely, seldom, occasionally, sometimes, about half the time, often, "
+    "frequently, usually, very often, most of the time, almost always, always",
+    "not at all, several days, more than half the days, nearly every day",
+    "not at all, a little, a little bit, slightly, somewhat, moderately, quite a bit, a lot, very, "
+    "very much, a great deal, extremely",
+    "none, absent, minimal, very low, low, mild, medium, moderate, high, very high, severe, "
+    "very severe, extreme",
+    "very poor, very bad, poor, bad, fair, average, good, very good, excellent",
+    "extremely dissatisfied, very dissatisfied, dissatisfied, somewhat dissatisfied, neutral, "
+    "neither satisfied nor dissatisfied, somewhat satisfied, satisfied, very satisfied, "
+    "extremely satisfied",
+    "extremely unlikely, very unlikely, unlikely, somewhat unlikely, neutral, "
+    "neither likely nor unlikely, somewhat likely, likely, very likely, extremely likely",
+)
+
+
+def in_order(words: Collection[str]) -> list[str]:
+    """The words from lowest to highest if most of them are ordered answers; otherwise nothing.
+
+    Examples
+    --------
+    >>> in_order(["Often", "Never", "Sometimes"])
+    ['never', 'sometimes', 'often']
+    """
+    folded = {fold(word) for word in words}
+    if not 2 <= len(folded) <= 15:
+        return []
+    if all(re.fullmatch(r"\d ?[-=.:)] ?[^\W\d].*", word) for word in folded):  # "1 = never"
+        return sorted(folded)
+    known = ([answer for answer in scale.split(", ") if answer in folded] for scale in _SCALES)
+    best = max(known, key=len)
+    return best if len(best) >= 2 and 2 * len(best) > len(folded) else []

@@ -1,0 +1,118 @@
+"""What stands between the cells of a text file."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+from tocluster._core.errors import InputError
+from tocluster.data.cells import parse_number
+
+_SAMPLE_LINES, _SAMPLE_CELLS = 150, 40
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A separator. In aligned text, `padding` matches what stands in its place."""
+
+    separator: str
+    padding: str = ""
+
+    def unpadded(self, text: str) -> str:
+        """`text` with one separator between cells."""
+        if not self.padding:
+            return text
+        trimmed = "\n".join(line.strip(" \t") for line in text.split("\n"))
+        return re.sub(self.padding, self.separator, trimmed)
+
+    def split(self, text: str, first_line: int = 1) -> tuple[list[list[str]], list[int]]:
+        """The rows of unpadded text that are not blank, and the line at which each starts."""
+        lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
+        spaced = self.separator != " "
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=spaced)
+        rows, starts, done = [], [], 0
+        try:
+            for row in reader:
+                if reader.line_num > done + 1:  # a quote left open would swallow rows unnoticed
+                    list(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+                if any(map(str.strip, row)):
+                    rows.append(row)
+                    starts.append(first_line + done)
+                done = reader.line_num
+        except csv.Error as error:
+            raise InputError(
+                f"Line {first_line + done} has a quotation mark that is never closed, or a cell "
+                "that is too long for a table. Correct that line."
+            ) from error
+        return rows, starts
+
+
+_ONE_COLUMN = Dialect("\x1f")
+_SPACED = Dialect(" "), Dialect(" ", r"[ \t]+"), Dialect("\t", r"[ \t]{2,}|\t")
+_CANDIDATES = Dialect("\t"), Dialect(";"), Dialect(","), Dialect("|"), *_SPACED
+
+
+def find_dialect(text: str, separator: str | None) -> Dialect:
+    """The dialect that makes the most numbers, in rows of equal length, out of a file's start."""
+    if separator not in (None, " "):
+        return Dialect(separator)
+    # Lines of prose say nothing about the separator, and a preamble of them can be long.
+    lines = [line for line in text.split("\n", 10 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    lines = lines[:_SAMPLE_LINES]
+    best = max(_CANDIDATES if separator is None else _SPACED, key=lambda d: _merit(d, lines))
+    if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines)):
+        return _ONE_COLUMN
+    return best
+
+
+def _rows(dialect: Dialect, lines: list[str]) -> list[list[str]]:
+    """Each line on its own, so that a wrong dialect's open quotes cannot reach the next."""
+    try:
+        return [row for line in lines for row in dialect.split(dialect.unpadded(line))[0]]
+    except InputError:
+        return []
+
+
+def _merit(dialect: Dialect, lines: list[str]) -> tuple[float, float]:
+    rows = _rows(dialect, lines)
+    digits = [_digits(row) for row in rows]
+    counted = [row for row, found in zip(rows, digits, strict=True) if found] or rows
+    if not any(len(row) > 1 for row in counted):
+        return 0, 0
+    width, usual = Counter(map(len, counted)).most_common(1)[0]
+    regular = usual / len(counted)
+    if (width == 1 and not any(digits)) or (dialect in _SPACED and regular < 0.6):  # prose
+        return 0, 0
+    headed = any(len(row) == width and not found for row, found in zip(rows, digits, strict=True))
+    alike = sum(len(row) == width > 1 for row in rows) / len(rows)
+    return sum(digits) * (1 + regular) * (1.2 if headed and width > 1 else 1), alike
+
+
+def _digits(row: list[str]) -> int:
+    """How many digits stand in cells that are numbers."""
+    cells = islice((cell for cell in row if cell), _SAMPLE_CELLS)
+    return sum(sum(map(str.isdigit, cell)) for cell in cells if parse_number(cell))
+
+
+def _is_one_column(best: Dialect, lines: list[str]) -> bool:
+    """Whether the separator found is really a mark inside single numbers: 24,00 or 2 719."""
+    whole, rows = _rows(_ONE_COLUMN, lines), _rows(best, lines)
+    digits = [_digits(row) for row in whole]
+    if not any(digits) or 2 * sum(digits) <= sum(map(_digits, rows)):
+        return False
+    first = next(i for i, found in enumerate(digits) if found)
+    body = [row for row, found in zip(rows, digits, strict=False) if found]
+    width = max(map(len, body))
+    if width == 1:
+        return True
+    if any(
+        _digits(row) and not found and len(row) > 1
+        for row, found in zip(rows[first:], digits[first:], strict=False)
+    ):
+        return False  # a line such as 3,-4 or 1.5,2.5 is no single number
+    padded = any(re.fullmatch(r"0\d[\d.]*", cell) for row in body for cell in row[1:])
+    if first == 0:
+        return padded or any(len(row) < width for row in body)
+    return padded and best.separator == " " or all(len(row) < width for row in rows[:first])

@@ -1,0 +1,139 @@
+"""Columns of numbers that are no measurements: identifiers, group codes, dates, survey records."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
+from tocluster.data.dataset import Kind
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ID = _words("id ids uid uuid pid identifier mrn ssn seqn zip zipcode postcode plz fips eid iid")
+_SUBJECT = _words(
+    "participant subject subj sub patient pat respondent resp case record sample specimen person "
+    "individual user customer client student employee animal mouse rat donor pp ppt ppn vp "
+    "proband teilnehmer sujet paciente account postal phone"
+)
+_COUNTER = _words(
+    "no nr num number nummer numero n° nº index idx row rownames rowname obs observation code key "
+    "serial seq lfd unnamed name study #"
+)
+_GROUP = _words(
+    "group grp gruppe cluster class label labels category condition cond arm treatment site centre "
+    "center cohort batch species variety cultivar sex gender geschlecht race ethnicity region "
+    "country diagnosis target type"
+)
+_GROUP_QUALIFIER = _words("true known assigned study code no nr number")
+_DATE = _words("date datum dob timestamp datetime birthdate")
+_MEASURE = _words(
+    "age alter height weight mass length width size dose score rank count total temp temperature "
+    "speed price cost income salary level rate value amount distance pressure iq bmi sbp dbp "
+    "points years days hours minutes cm mm kg mg ms"
+)
+_ANY = _ID | _SUBJECT | _COUNTER | _GROUP | _DATE
+_QUALTRICS = _words(
+    "status progress durationinseconds finished locationlatitude locationlongitude "
+    "qrecaptchascore externalreference"
+)
+
+
+@lru_cache(maxsize=4096)
+def _tokens(name: str) -> tuple[str, ...]:
+    """A name's words: "PatientID", "patient_id" and "patientid" have the same two."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    tokens = re.findall(r"n[°º]|[^\W\d_]+|\d\d+|#", spaced)
+    if len(tokens) == 1 and (joined := re.fullmatch(r"(.+?)(id|no|nr|num|number)", tokens[0])):
+        return joined.groups() if joined[1] in _SUBJECT | _COUNTER | _GROUP else tuple(tokens)
+    return tuple(tokens)
+
+
+def names_rows(name: str) -> bool:
+    """Whether a column of this name would say who or what each row is."""
+    return _is_id_name(name) or _is_counter_name(name)
+
+
+def is_suggestive(name: str) -> bool:
+    """Whether a name alone is a reason to ask `find_role`."""
+    return not _ANY.isdisjoint(_tokens(name))
+
+
+def survey_records(names: Sequence[str]) -> list[int]:
+    """The columns that Qualtrics or REDCap add to a survey's answers."""
+    if not {"ResponseId", "ResponseID", "Response ID", "record_id", "redcap_event_name"} & {*names}:
+        return []
+    squeezed = ["".join(_tokens(name)) for name in names]
+    if {"startdate", "recordeddate"} & {*squeezed}:
+        return [j for j, name in enumerate(squeezed) if name in _QUALTRICS]
+    return [j for j, name in enumerate(names) if re.fullmatch(r"redcap_\w+|\w+_complete", name)]
+
+
+def find_role(
+    name: str, values: FloatArray, *, first: bool, written: Sequence[str]
+) -> tuple[Kind, str] | None:
+    """The kind of a column that is no measurement, and the reason.
+
+    `values` has no gaps, `first` says that no column of numbers comes before this one, and
+    `written` holds some of its cells if they came as text.
+    """
+    tokens, steps = _tokens(name), np.diff(values)
+    rising = bool((steps > 0).all())
+    if _DATE.intersection(tokens[:1] + tokens[-1:]) and values.min() > 10_000:
+        return "date", "dates or times"
+    if (values % 1).any():
+        return ("identifier", "identifiers") if rising and _is_id_name(name) else None
+    distinct = values if rising else np.unique(values)
+    unique = len(distinct) == len(values)
+    if _is_id_name(name) or (_is_counter_name(name) and unique and (first or rising)):
+        return "identifier", "identifiers"
+    if _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
+        if len(distinct) <= max(2, min(50, len(values) // 2)):
+            return "category", "codes for groups, which would pass for clusters"
+    if _MEASURE.intersection(tokens):
+        return None
+    if _are_dates(distinct):
+        return "date", "dates or times"
+    padded = any(re.fullmatch(r"0\d{2,}", cell) for cell in written)
+    if (padded and (unique or min(map(len, written)) >= 5)) or _are_long_codes(written):
+        return "identifier", "identifiers"
+    if unique and (first or rising) and _count_rows(distinct, rising):
+        return "identifier", "row numbers"
+    return None
+
+
+def _is_id_name(name: str) -> bool:
+    tokens = _tokens(name)
+    only = {*tokens} <= _ID | _SUBJECT | _COUNTER
+    tagged = bool(tokens) and (tokens[-1] in _ID or bool(re.match(r"(?i)id[_ .]", name)))
+    return (only and not (_ID | _SUBJECT).isdisjoint(tokens)) or (
+        tagged and _MEASURE.isdisjoint(tokens)
+    )
+
+
+def _is_counter_name(name: str) -> bool:
+    return bool(_tokens(name)) and {*_tokens(name)} <= _COUNTER
+
+
+def _are_dates(values: FloatArray) -> bool:
+    """Whether these sorted whole numbers all read as year, month and day."""
+    if not 1900_00_00 < values[0] <= values[-1] < 2100_00_00 or len(values) < 3:
+        return False
+    month, day = values // 100 % 100, values % 100
+    return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+
+
+def _are_long_codes(written: Sequence[str]) -> bool:
+    return bool(written) and all(re.fullmatch(r"\d{16,}", cell) for cell in written)
+
+
+def _count_rows(distinct: FloatArray, rising: bool) -> bool:
+    """Whether distinct sorted numbers count up by one, but for some rows dropped or a new series."""
+    by_one = (np.diff(distinct) == 1).mean()
+    if rising and by_one == 1 and distinct[0] in (0, 1):
+        return len(distinct) >= 5
+    return bool(len(distinct) >= 10 and by_one >= (0.5 if rising and len(distinct) >= 20 else 0.8))
