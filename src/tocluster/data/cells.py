@@ -21,7 +21,7 @@ _NO_LABEL = frozenset({"", ".", "na", "n/a", "nan", "nat", "<na>", "#n/a"})
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("−–‐‑﹣－", "-")
     | dict.fromkeys("\u00a0\u2007\u2009\u202f", " ")
-    | dict.fromkeys("\u200b\u200e\u200f\ufeff\x1a", "")
+    | dict.fromkeys("\u200b\u200e\u200f\ufeff\x1a\0", "")
     | {"’": "'", "．": ".", "％": "%"}
     | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
 )

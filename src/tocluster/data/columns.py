@@ -110,10 +110,8 @@ class Examiner:
         return self.rows[self.parsed[j].is_word[self.rows]]
 
     def _is_nearly_numbers(self, j: int, values: FloatArray, words: Sequence[object]) -> bool:
-        if (
-            not len(values)
-            or roles.names_rows(self.table.names[j])
-            and len(words) > len(values) / 10
+        if not len(values) or (
+            roles.names_rows(self.table.names[j]) and len(words) > len(values) / 10
         ):
             return False
         sample = [as_text(word) for word in words[:2000]]

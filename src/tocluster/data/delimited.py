@@ -87,7 +87,7 @@ class _Reader:
     """Collects a file's blocks, of which `head` is the first of about `n_heads` in length."""
 
     def __init__(self, head: str, n_heads: float, options: Options) -> None:
-        if "\0" in head:
+        if 100 * head.count("\0") > len(head) + 500:
             raise _not_text()
         self.dialect: Dialect = find_dialect(head, options.separator)
         rows, lines = self.dialect.split(self.dialect.unpadded(head))
@@ -104,7 +104,7 @@ class _Reader:
         self.mark = min(marks) if len(marks) == 1 else ""
         fraction = rf"(?:[{self.mark}][0-9]+)?(?:[eE][+-]?[0-9]+)?" if self.mark else ""
         number = rf"-?(?:0|[1-9][0-9]{{0,14}}){fraction}"
-        self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)}) *\0)*+")
+        self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)}) *\x1f)*+")
         self.parts: list[_Part] = []
         self.lines: list[IntArray] = []
         self.next_line = 1 + head.count("\n")
@@ -188,7 +188,7 @@ class _Reader:
         self.lines.append(np.array(lines, dtype=np.int64))
 
     def _is_plain(self, cells: Sequence[str]) -> bool:
-        return self.plain.fullmatch("\0".join(cells) + "\0") is not None
+        return self.plain.fullmatch("\x1f".join(cells) + "\x1f") is not None
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         """A ragged row at the table's width, unless its numbers may be in the wrong columns."""
@@ -201,7 +201,7 @@ class _Reader:
         ends_in_number = last in self.layout.numeric
         shifted = any(is_number[last + ends_in_number :])
         if shifted and (
-            sum(is_number) >= len(self.layout.numeric) or not ends_in_number and is_number[last]
+            sum(is_number) >= len(self.layout.numeric) or (not ends_in_number and is_number[last])
         ):
             raise InputError(
                 f"Line {line} has {len(row)} cells where the table has {self.width}, so its values "

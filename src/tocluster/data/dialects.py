@@ -115,4 +115,4 @@ def _is_one_column(best: Dialect, lines: list[str]) -> bool:
     padded = any(re.fullmatch(r"0\d[\d.]*", cell) for row in body for cell in row[1:])
     if first == 0:
         return padded or any(len(row) < width for row in body)
-    return padded and best.separator == " " or all(len(row) < width for row in rows[:first])
+    return (padded and best.separator == " ") or all(len(row) < width for row in rows[:first])

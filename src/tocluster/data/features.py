@@ -105,11 +105,17 @@ def _doubtful(examiner: Examiner) -> set[int]:
     ends = _extreme(np.minimum, examiner.numbers), _extreme(np.maximum, examiner.numbers)
     for j, (name, low, high) in enumerate(zip(table.names, *ends, strict=True)):
         usable = -math.inf < low < high < math.inf
-        if not usable or low in MISSING_CODES or high in MISSING_CODES:
-            doubtful.add(j)
-        elif name and roles.is_suggestive(name):
-            doubtful.add(j)
-        elif low.is_integer() and high.is_integer() and (high - low >= n_rows - 1 or low > 1e7):
+        if (
+            not usable
+            or low in MISSING_CODES
+            or high in MISSING_CODES
+            or (name and roles.is_suggestive(name))
+            or (
+                low.is_integer()
+                and high.is_integer()
+                and (high - low >= n_rows - 1 or low > 36_000)
+            )
+        ):
             doubtful.add(j)
     return doubtful
 

@@ -226,7 +226,10 @@ def _is_axis(first: np.ndarray, rest: np.ndarray, no_corner: bool) -> bool:
         return bool(rounder or (len(first) > 2 and (beyond > 0).any()))
     if len(first) < 3:
         return bool(
-            len(first) == 2 and (first % 1 == 0).all() and (beyond > 3 * (high - low)).all()
+            len(first) == 2
+            and len(rest) > 5
+            and (first % 1 == 0).all()
+            and (beyond > 3 * (high - low)).all()
         )
     alone = not (other_steps * np.sign(steps[0]) > 0).all(axis=1).any()
     far = (beyond > high - low).mean() > 0.5 and len(rest) > 5

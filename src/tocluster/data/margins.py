@@ -166,11 +166,9 @@ def _summaries(table: Table, parsed: Mapping[int, Parsed], keep: BoolArray) -> l
         votes = by_label[fold(label.string)]
         at_end = row > rows[-1]
         plain = len(votes) == 1 and _PLAIN_LABEL.fullmatch(label.string) is not None
-        if all(votes) and (at_end or row < rows[0] or label.lastindex == 1):
-            found.append(row)
-        elif (
+        if (all(votes) and (at_end or row < rows[0] or label.lastindex == 1)) or (
             at_end
-            and (plain or len(votes) == 1 and row - 1 in found)
+            and (plain or (len(votes) == 1 and row - 1 in found))
             and _stands_out(table, parsed, row, rows)
         ):
             found.append(row)
@@ -188,7 +186,7 @@ def _summary_labels(
         matches = {match.string: match for match in filter(None, map(_LABEL.fullmatch, words))}
         rows = [row for row, cell in enumerate(cells) if cell in matches] if matches else []
         # A word on many rows, such as "average" or "M", is an answer.
-        uses = {word: 0 for word in matches}
+        uses = dict.fromkeys(matches, 0)
         for row in rows:
             uses[cells[row]] += 1
         most = 1 if len(rows) > _MOST_LABELS else max(1, len(cells) // 4)

@@ -6,7 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tocluster._core import checks
+from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
 from tocluster.data import options as parse
 from tocluster.data.dataset import Column, Dataset, find_column
@@ -15,7 +18,10 @@ from tocluster.data.features import to_dataset
 from tocluster.data.formats import check_applicable, opened, read_file
 from tocluster.data.frames import from_memory
 from tocluster.data.options import Listed, Options
+from tocluster.data.names import unique_names
+from tocluster.data.parsing import parse_text
 from tocluster.data.prose import count, quoted
+from tocluster.data.table import Table
 
 _DEFAULTS = Options()
 
@@ -113,30 +119,50 @@ def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Da
     return data
 
 
+def read_matrix(source: Any) -> FloatArray:
+    """Every number of a small table, such as centroids or correlations, less any row names.
+
+    Unlike `read`, this keeps constant columns, and refuses a gap.
+    """
+    table, name, _ = _load(source, _DEFAULTS)
+    parsed = parse_text(table, unique_names(table.names)[0], _DEFAULTS)
+    for problem in filter(None, (column.problem for column in parsed.values())):
+        raise problem
+    filled = ~np.isnan(table.numbers).all(axis=0)
+    filled[:1] &= not any(table.names) or bool(table.names[0])  # row numbers have no header
+    numbers = table.numbers.compress(filled, axis=1)
+    if not numbers.size:
+        raise InputError(f"There are no numbers in {name}.")
+    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1)):
+        raise InputError(f"In {name}, {table.place(row)} has a cell that is not a number.")
+    return numbers
+
+
 def _read(source: Any, options: Options) -> Dataset:
-    path = None
-    if isinstance(source, str) and source.startswith(PREFIX):
-        example = find_example(source)
-        name = example.source
-        with opened(example.path) as stream:
-            table = read_file(stream, name, options)
-        table.notes = (f"{example.title}, from {example.credit}, by way of R's datasets package.",)
-    elif isinstance(source, str | os.PathLike):
-        path = None if source == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
-        # Results are passed on, so they hold a file's name and not its folders.
-        name = "standard input" if path is None else path.name
-        with opened(path) as stream:
-            table = read_file(stream, name, options)
-    elif hasattr(source, "readable"):
-        name = Path(str(getattr(source, "name", "a file"))).name
-        table = read_file(source, name, options)
-    else:
-        if options is not _DEFAULTS:
-            check_applicable("in-memory", options)
-        table, name = from_memory(source)
+    table, name, path = _load(source, options)
     if options.transpose and table.numbers.size:
         table = table.transposed()
-    return to_dataset(table, options, name, path and str(path.absolute()))
+    return to_dataset(table, options, name, path)
+
+
+def _load(source: Any, options: Options) -> tuple[Table, str, str | None]:
+    """The table, its name and its path. Results are passed on, so the name has no folders."""
+    if isinstance(source, str) and source.startswith(PREFIX):
+        example = find_example(source)
+        table = _load(example.path, options)[0]
+        table.notes = (f"{example.title}, from {example.credit}, by way of R's datasets package.",)
+        return table, example.source, str(example.path)
+    if isinstance(source, str | os.PathLike):
+        path = None if str(source) == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
+        name = "standard input" if path is None else path.name
+        with opened(path) as stream:
+            return read_file(stream, name, options), name, str(path.absolute()) if path else None
+    if hasattr(source, "readable"):
+        name = Path(str(getattr(source, "name", "a file"))).name
+        return read_file(source, name, options), name, None
+    if options is not _DEFAULTS:
+        check_applicable("in-memory", options)
+    return *from_memory(source), None
 
 
 def _without(data: Dataset, name: str) -> Dataset:

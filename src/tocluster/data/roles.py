@@ -31,12 +31,16 @@ _GROUP = _words(
 )
 _GROUP_QUALIFIER = _words("true known assigned study code no nr number")
 _DATE = _words("date datum dob timestamp datetime birthdate")
+_TIME = _words(
+    "visit day when start end begin enrolled enrolment enrollment recorded collected created "
+    "updated submitted born birth admission admitted discharge at on"
+)
 _MEASURE = _words(
     "age alter height weight mass length width size dose score rank count total temp temperature "
     "speed price cost income salary level rate value amount distance pressure iq bmi sbp dbp "
     "points years days hours minutes cm mm kg mg ms"
 )
-_ANY = _ID | _SUBJECT | _COUNTER | _GROUP | _DATE
+_ANY = _ID | _SUBJECT | _COUNTER | _GROUP | _DATE | _TIME
 _QUALTRICS = _words(
     "status progress durationinseconds finished locationlatitude locationlongitude "
     "qrecaptchascore externalreference"
@@ -96,7 +100,7 @@ def find_role(
             return "category", "codes for groups, which would pass for clusters"
     if _MEASURE.intersection(tokens):
         return None
-    if _are_dates(distinct):
+    if _are_dates(distinct, timed=not _TIME.isdisjoint(tokens)):
         return "date", "dates or times"
     padded = any(re.fullmatch(r"0\d{2,}", cell) for cell in written)
     if (padded and (unique or min(map(len, written)) >= 5)) or _are_long_codes(written):
@@ -119,8 +123,14 @@ def _is_counter_name(name: str) -> bool:
     return bool(_tokens(name)) and {*_tokens(name)} <= _COUNTER
 
 
-def _are_dates(values: FloatArray) -> bool:
-    """Whether these sorted whole numbers all read as year, month and day."""
+def _are_dates(values: FloatArray, *, timed: bool) -> bool:
+    """Whether sorted whole numbers are dates: a spreadsheet's days, Unix time, or 20240131."""
+    # 2015 to 2032 is too narrow a band for a measurement; a `timed` name widens it to 2000 to 2050.
+    first, last = (10_957, 29_220) if timed else (16_436, 22_645)  # days since 1970
+    for origin, per_day in (25_569, 1), (0, 86_400), (0, 86_400_000):
+        start, end = (values[[0, -1]] - origin) / per_day
+        if first <= start <= end <= last and (timed or len(values) >= 10):
+            return True
     if not 1900_00_00 < values[0] <= values[-1] < 2100_00_00 or len(values) < 3:
         return False
     month, day = values // 100 % 100, values % 100
