@@ -74,7 +74,6 @@ def command(
     groups = options.population(reading, saved.population_options)
     analysis = steps.pipeline(saved.pipeline)
     plan = compute(lambda: solver(groups, pipeline=analysis, **keywords))
-    output.show(plan)
     limits = {name: round(plan.limit) for name in own if name != "n"}
     simulation.save(
         groups,
@@ -87,3 +86,4 @@ def command(
         seed=plan.seed,
         **limits,
     )
+    output.show(plan)

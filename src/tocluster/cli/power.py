@@ -83,7 +83,6 @@ def command(
             groups, pipelines=pipelines, checkpoint=checkpoint, dask=dask, **keywords
         )
     )
-    output.show(grid)
     if table is not None:
         write_table(grid.to_frame(), table, inputs=inputs)
         tell(f"Wrote {table}")
@@ -96,3 +95,4 @@ def command(
         seed=grid.seed,
         detection_only=keywords.get("detection_only", False),
     )
+    output.show(grid)

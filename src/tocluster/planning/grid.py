@@ -63,8 +63,9 @@ class PowerGrid(Result):
 
 def _row(cell: PowerResult) -> dict[str, Any]:
     population, settings = cell.population, cell.pipeline.to_dict()
-    row = {"n": cell.n, "delta": population.delta, "mahalanobis": population.mahalanobis}
-    row |= {"pipeline": cell.pipeline.title, "usable": cell.usable}
+    row: dict[str, Any] = {"n": cell.n, "delta": population.delta}
+    row |= {"mahalanobis": population.mahalanobis, "pipeline": cell.pipeline.title}
+    row |= {"usable": cell.usable}
     for name in (*RATES, *MEANS):
         if (estimate := getattr(cell, name)) is not None:
             low, high = getattr(cell, f"{name}_interval")
@@ -74,9 +75,9 @@ def _row(cell: PowerResult) -> dict[str, Any]:
     return row | settings | {"k": " ".join(map(str, settings["k"]))}
 
 
-def side_by_side(**settings: Any) -> list[Pipeline]:
+def side_by_side() -> list[Pipeline]:
     """The default pipeline, and the paper's k-means with its silhouette rule."""
-    return [Pipeline(**settings), Pipeline(**{"cluster": "kmeans"} | settings, rule="silhouette")]
+    return [Pipeline(), Pipeline(cluster="kmeans", rule="silhouette")]
 
 
 def default_sizes(population: Population) -> tuple[int, ...]:

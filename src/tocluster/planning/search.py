@@ -23,7 +23,8 @@ _CLEAR = 2.6
 _FIRST_LOOK = 8
 _ROUNDS = 12
 _FIRST_NULL_LOOK = 40
-_MOST_NULLS = 1000
+_MOST_NULLS = (400, 1000)
+"""The budget decides, within these limits."""
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,16 @@ class Search:
         if not self.guarded:
             return True
         alarms = self.nulls[x].tallies["false_positive_rate"]
+        most = int(np.clip(self.budget, *_MOST_NULLS))
         while True:
             if alarms.count >= least:
                 low, high = alarms.interval("false_positive_rate")
                 if high <= USABLE_FALSE_POSITIVE_RATE:
                     return True
-                if low > USABLE_FALSE_POSITIVE_RATE or alarms.count >= _MOST_NULLS:
+                if low > USABLE_FALSE_POSITIVE_RATE or alarms.count >= most:
                     self.unusable.add(x)
                     return False
-            count = least - alarms.count if alarms.count < least else alarms.count
+            count = max(least, min(2 * alarms.count, most)) - alarms.count
             self._extend(self.nulls[x], self.trial_at(x).without_groups(), x, count)
 
     def points(self) -> Iterator[Point]:
@@ -142,10 +144,18 @@ class Search:
 
     def _refine(self, floor: int, rung: int, ceiling: int) -> tuple[int, Point] | None:
         """Close in on the crossing. None where the target turns out to be out of reach here."""
+        rounds = 0
         while True:
-            x, point = self._crossing(floor, ceiling)
-            if point.n_sims < self.budget:
-                count = self._tally(x).count
+            low, high = self._bracket(floor, ceiling)
+            x, point = self._crossing(low, high)
+            count = self._tally(x).count
+            if rounds > 4 * _ROUNDS:  # on a flat curve the crossing never comes to rest
+                self.simulate(x, max(self.budget - count, 1))
+                point, count = self._point(x), self.budget
+            if point.n_sims >= self.budget / 3 and self._tally(low).count < self._round // 2:
+                self.simulate(low, self._round // 2)  # a first look may have dismissed it wrongly
+            elif point.n_sims < 0.9 * self.budget or count < min(2 * self._round, self.budget // 4):
+                rounds += 1
                 if self._side(x):
                     self.simulate(x, self._round)
                 else:
@@ -166,32 +176,41 @@ class Search:
             unusable, usable = (unusable, middle) if self.usable(middle) else (middle, usable)
         return usable
 
-    def _crossing(self, floor: int, ceiling: int) -> tuple[int, Point]:
-        """The smallest setting that now seems to reach the target, or else the most promising."""
-        tried = [x for x in sorted(self.seen) if floor <= x <= ceiling and self._tally(x).count]
+    def _tried(self, low: int, high: int) -> list[int]:
+        return [x for x in sorted(self.seen) if low <= x <= high and self._tally(x).count]
+
+    def _bracket(self, floor: int, ceiling: int) -> tuple[int, int]:
+        """The last setting that is clearly short, and the first that clearly reaches the target."""
+        tried = self._tried(floor, ceiling)
         high = min((x for x in tried if self._side(x) > 0), default=ceiling)
-        low = max((x for x in tried if x < high and self._side(x) < 0), default=floor)
-        near = [x for x in tried if low <= x <= high]
+        return max((x for x in tried if x < high and self._side(x) < 0), default=floor), high
+
+    def _crossing(self, low: int, high: int) -> tuple[int, Point]:
+        """The smallest setting that now seems to reach the target, or else the most promising."""
+        near = self._tried(low, high)
         if low not in near:
             return low, Point(self.setting(low), 0, (0, 1), 0)
         candidates = np.arange(low + (low < high and self._side(low) < 0), high + 1)
         if len(near) == 1:
             return low, self._point(low)
         tallies = [self._tally(x) for x in near]
-        fitted, lower, upper = _logistic(near, tallies, candidates, self.outcome in RATES)
+        fitted, lower, upper, worth = _logistic(near, tallies, candidates, self.outcome in RATES)
         reaches = fitted >= self.target
         if self._side(high) > 0 and not reaches[:-1].any():
             return high, self._point(high)
         best = reaches.argmax() if reaches.any() else fitted.argmax()
         x, interval = int(candidates[best]), (float(lower[best]), float(upper[best]))
-        spent = sum(tally.count for tally in tallies)
-        return x, Point(self.setting(x), float(fitted[best]), interval, spent)
+        return x, Point(self.setting(x), float(fitted[best]), interval, round(worth[best]))
 
 
 def _logistic(
     settings: list[int], tallies: list[Tally], at: IntArray, binomial: bool
-) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """A logistic curve in the log of the setting: its values `at`, and their 95% limits."""
+) -> tuple[FloatArray, ...]:
+    """A logistic curve in the log of the setting.
+
+    Returns its values `at`, their 95% limits, and how many data sets at that very setting would
+    give each as precisely.
+    """
     counts = np.array([tally.count for tally in tallies])
     # A tenth of a yes and of a no keep the curve finite where all answers were the same.
     means = (np.array([tally.total for tally in tallies]) + 0.1) / (counts + 0.2)
@@ -204,12 +223,13 @@ def _logistic(
         coefficients = covariance @ design.T @ (weights * logits + counts * (means - fitted))
         logits = np.clip(design @ coefficients, -15, 15)
         fitted = _expit(logits)
+    middle, variance = wanted @ coefficients, np.einsum("ij,jk,ik->i", wanted, covariance, wanted)
+    worth = np.minimum((2 + 2 * np.cosh(np.clip(middle, -15, 15))) / variance, counts.sum())
     if not binomial:
         scatter = sum(tally.variance * tally.count for tally in tallies if tally.count > 1)
-        covariance *= scatter / weights.sum()
-    middle = wanted @ coefficients
-    half = Z * np.sqrt(np.einsum("ij,jk,ik->i", wanted, covariance, wanted))
-    return _expit(middle), _expit(middle - half), _expit(middle + half)
+        variance *= scatter / weights.sum()
+    half = Z * np.sqrt(variance)
+    return _expit(middle), _expit(middle - half), _expit(middle + half), worth
 
 
 def _expit(logits: FloatArray) -> FloatArray:

@@ -224,8 +224,8 @@ class _Aim:
         everything = Record().merge(outcomes, *search.seen.values(), *nulls.values())
         everything.refuse_if_all_failed()
         population = trial.population
-        design = {"n": trial.n, "delta": population.delta, "n_features": population.n_features}
-        design |= {} if point else {solved: None}
+        design: dict[str, Any] = {"n": trial.n, "delta": population.delta}
+        design |= {"n_features": population.n_features, **({} if point else {solved: None})}
         return Plan(
             **design,
             **found,

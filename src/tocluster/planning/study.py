@@ -17,8 +17,10 @@ from tocluster.pipeline.pipeline import Pipeline
 from tocluster.simulation.population import Population
 
 FORMAT = 1
-SETTINGS = ("n", "delta", "n_sims", "seed", "detection_only")
-SETTINGS += ("solve", "target", "goal", "max_n", "max_features")
+SETTINGS = (
+    *("n", "delta", "n_sims", "seed", "detection_only"),
+    *("solve", "target", "goal", "max_n", "max_features"),
+)
 _TOP = ("format", "version", "population", "pipeline", *SETTINGS)
 
 

@@ -37,7 +37,7 @@ class Spread:
 
     def sd(self) -> FloatArray:
         """Of the first group; pool first."""
-        return np.sqrt(np.diag(self.matrices[0]) if self.correlated else self.matrices[0])
+        return np.sqrt(np.diag(self.matrices[0]) if self.correlated else self.matrices[0, :])
 
     def plus(self, variances: FloatArray) -> "Spread":
         return Spread(self.matrices + (np.diag(variances) if self.correlated else variances))

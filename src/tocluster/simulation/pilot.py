@@ -84,7 +84,7 @@ def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> Population:
             f"The pilot's nearest groups are Δ = {population.delta:.2f} apart. Allowing for its "
             f"sampling error and the kinds of features, the population's are {delta:.2f} apart."
         )
-    return Population(**population.with_delta(delta).settings() | {"notes": notes})
+    return population.with_delta(delta).replace(notes=notes)
 
 
 def like(
@@ -205,7 +205,7 @@ def _underlying_delta(pilot: Population, within: FloatArray, sizes: IntArray) ->
             option="delta",
         )
     # Categories hide part of the separation. What the user says of reliability comes on top.
-    exact, delta = Population(**pilot.settings() | {"reliability": 1}), shown
+    exact, delta = pilot.replace(reliability=1), shown
     for _ in range(4):
         if (observed := exact.with_delta(delta).observed) is not None and observed.delta:
             delta = min(delta * shown / observed.delta, 2 * shown)

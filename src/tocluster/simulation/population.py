@@ -24,7 +24,16 @@ if TYPE_CHECKING:
 
 MOST_VALUES = 200_000_000
 """In one data set: 1.6 GB."""
-_SEPARATION = ("delta", "effects", "effect_rate", "centroids", "informative", "direction", "layout")
+_GROUPS = (
+    "weights",
+    "delta",
+    "effects",
+    "effect_rate",
+    "centroids",
+    "informative",
+    "direction",
+    "layout",
+)
 _PER_FEATURE = ("centroids", "covariance", "effects", "reliability", "distribution", "categories")
 _SPREAD = ("correlation", "covariance", "strength", "factors", "sd")
 
@@ -186,11 +195,15 @@ class Population:
         derived = ("k", "delta", "mahalanobis", "observed")
         return self.settings() | {name: plain(getattr(self, name)) for name in derived}
 
+    def replace(self, **changes: Any) -> "Population":
+        """The same population with some options changed; None takes one away."""
+        return Population(**self._settings | changes)
+
     def with_delta(self, delta: float) -> "Population":
         """The same pattern of differences, stretched until the nearest groups are `delta` apart."""
         delta = checks.number("delta", delta, low=0, high=model.MOST_DELTA)
         if "delta" in self._settings:
-            return Population(**self._settings | {"delta": delta})
+            return self.replace(delta=delta)
         if self.delta == 0:
             raise InputError("Two groups have the same centre, so there is no pattern to stretch.")
         settings, stretch = dict(self._settings), delta / self.delta
@@ -206,7 +219,7 @@ class Population:
 
     def with_features(self, n_features: int) -> "Population":
         """The same with another number of features, of which the same share differs."""
-        settings = self._settings | {"n_features": n_features}
+        settings: model.Settings = self._settings | {"n_features": n_features}
         for name in _PER_FEATURE:
             if isinstance(settings.get(name), list) and n_features != self.n_features:
                 raise InputError(
@@ -222,7 +235,7 @@ class Population:
 
     def without_groups(self) -> "Population":
         """One group with the pooled within-group covariance and the same kind of features."""
-        settings = {name: x for name, x in self._settings.items() if name not in _SEPARATION}
+        settings = {name: x for name, x in self._settings.items() if name not in _GROUPS}
         if len(self._spread.matrices) > 1:
             settings = {name: x for name, x in settings.items() if name not in _SPREAD}
             if self._spread.correlated:
@@ -232,7 +245,7 @@ class Population:
         elif "correlation" in settings and not self._spread.correlated:
             settings["correlation"] = 0.0
         centre = self._centre if "centroids" in self._settings else np.zeros(self.n_features)
-        single = Population(**settings | {"weights": [1], "centroids": [centre]})
+        single = Population(**settings, centroids=[centre])
         vars(single)["_counted"] = self._counted
         return single
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from tocluster._core import checks, parsing
 from tocluster.simulation.correlations import STRUCTURES
 from tocluster.simulation.population import Population
@@ -73,8 +71,8 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
         rest = {name: value for name, value in changes.items() if name != "delta"}
         return Population(**overlay(base, rest)).with_delta(changes["delta"]).settings()
     dropped = {old for name in changes for old in _REPLACES.get(name, ())}
-    if base.get("informative") == base.get("n_features") or np.ndim(changes.get("effects")):
+    if base.get("informative") == base.get("n_features"):
         dropped.add("informative")
-    if np.ndim(changes.get("effects")):
-        dropped.add("direction")
+    if isinstance(changes.get("effects"), list):
+        dropped |= {"informative", "direction", "n_features"}
     return {name: value for name, value in base.items() if name not in dropped} | dict(changes)

@@ -73,7 +73,11 @@ def _curve(
     lows, highs = ([getattr(cell, f"{name}_interval")[end] for cell in cells] for end in (0, 1))
     axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.15, linewidth=0)
     axes.plot(xs, ys, markersize=5, **style)
-    hollow = style | {"linestyle": "none", "markerfacecolor": "white", "label": None}
+    hollow: dict[str, Any] = style | {
+        "linestyle": "none",
+        "markerfacecolor": "white",
+        "label": None,
+    }
     unusable = [i for i, cell in enumerate(cells) if not cell.usable]
     axes.plot([xs[i] for i in unusable], [ys[i] for i in unusable], markersize=5, **hollow)
 
@@ -94,7 +98,8 @@ def _frame(axes: "Axes", grid: PowerGrid, name: str, *, last: bool) -> None:
     axes.tick_params(labelbottom=last)
     top = 1.0
     if name == "false_positive_rate":
-        top = max(2 * USABLE_FALSE_POSITIVE_RATE, *(c.false_positive_rate or 0 for c in grid.cells))
+        highs = (getattr(cell, f"{name}_interval")[1] for cell in grid.cells)
+        top = max(2 * USABLE_FALSE_POSITIVE_RATE, *highs)
     axes.set_ylim(-0.06 * top, 1.06 * top)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     levels = {

@@ -138,7 +138,7 @@ def _by_outcome(cells: Sequence[PowerResult], labels: list[str]) -> Table:
 def _by_design(grid: PowerGrid, labels: list[str]) -> list[Block]:
     """A row for each n and Δ: the rules side by side, then what each pipeline recovers."""
     step = len(labels)
-    columns = ("n", "Δ", "Mahalanobis") if len(grid.delta) > 1 else ("n",)
+    columns = ["n", "Δ", "Mahalanobis"] if len(grid.delta) > 1 else ["n"]
     recovery = [name for name in outcomes.shown_outcomes(grid.cells) if name in _SHORT]
     blocks: list[Block] = []
     rules = [RULES[pipeline.rule].title for pipeline in grid.pipelines]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, PowerResult
 from tocluster.reporting.document import (
@@ -140,7 +140,7 @@ def _draw(cells: Sequence[PowerResult], figure: "Figure") -> None:
         zip(cells, labels_of([c.pipeline for c in cells]), strict=True)
     ):
         rows = [row + 0.6 * ((i + 0.5) / len(cells) - 0.5) for row in range(len(names))]
-        style = series_style(i) | {"linestyle": "none"}
+        style: dict[str, Any] = series_style(i) | {"linestyle": "none"}
         lows, highs = zip(*(getattr(cell, f"{name}_interval") for name in names), strict=True)
         axes.hlines(rows, lows, highs, color=style["color"], clip_on=False)
         label += "" if cell.usable else " (unusable)"

@@ -104,7 +104,7 @@ def _spread(settings: Settings) -> str:
     items = correlation if isinstance(correlation, list) and not matrix else [correlation]
     described = listing([_correlation(item, settings) for item in items])
     order = ", respectively" * (len(items) > 1)
-    text = f"Within groups, features are {described}{order}." * (settings["n_features"] > 1)
+    text = f"Within groups, features are {described}{order}." if settings["n_features"] > 1 else ""
     if isinstance(sd, list):
         text += f" The groups' SDs are {listing([f'{one:g}' for one in sd])}."
     return text.strip()

@@ -1,0 +1,79 @@
+"""A population estimated from a pilot is the one that the pilot came from."""
+
+import numpy as np
+import pytest
+
+import tocluster as tc
+
+from_pilot = tc.Population.from_pilot
+
+
+def test_a_large_labelled_pilot_gives_its_population_back():
+    truth = tc.Population(weights=(0.3, 0.7), delta=3, n_features=4, correlation=0.5, sd=10)
+    found = from_pilot(truth.sample(20_000).to_frame(), labels="group")
+    assert sorted(found.weights) == pytest.approx([0.3, 0.7])
+    assert (found.delta, found.mahalanobis) == pytest.approx((3, truth.mahalanobis), rel=0.02)
+    assert found.covariance() == pytest.approx(truth.covariance(), abs=4)
+    assert found.names == ("x1", "x2", "x3", "x4")
+
+
+def test_small_pilots_do_not_overstate_the_separation():
+    truth = tc.Population(delta=2, n_features=12, correlation=0.3)
+    samples = [truth.sample(40, rng=seed) for seed in range(60)]
+    found = [from_pilot(sample.values, labels=sample.labels) for sample in samples]
+    naive = [
+        np.linalg.norm(s.values[s.labels == 0].mean(0) - s.values[s.labels == 1].mean(0))
+        for s in samples
+    ]
+    assert np.mean(naive) > 2.15
+    assert 1.75 < np.mean([one.delta for one in found]) < 2.05
+    assert np.mean([one.mahalanobis for one in found]) < 1.03 * truth.mahalanobis
+
+
+def test_without_labels_the_groups_are_the_users_and_the_features_the_pilots():
+    kinds = ["normal", "skewed", "likert", "binary"]
+    values = tc.Population(groups=1, distribution=kinds, correlation=0.4).sample(2_000).values
+    found = from_pilot(values, groups=3, delta=5)
+    assert (found.k, found.delta, found.settings()["distribution"]) == (3, pytest.approx(5), kinds)
+    assert "shrunk" in " ".join(found.settings()["notes"])
+
+
+def test_binary_features_show_the_separation_that_the_pilot_showed():
+    truth = tc.Population(delta=3, n_features=6, distribution="binary")
+    sample = truth.sample(10_000)
+    assert from_pilot(sample.values, labels=sample.labels).delta == pytest.approx(3, rel=0.04)
+
+
+def test_a_total_score_adds_no_direction_in_which_anything_is_found():
+    items = np.random.default_rng(0).normal(size=(500, 3))
+    found = from_pilot(np.column_stack([items, items.sum(axis=1)]), delta=3)
+    assert found.n_features == 3
+    assert found.mahalanobis == pytest.approx(3, rel=0.1)
+
+
+def test_a_pilot_with_more_features_than_rows_gives_a_valid_population():
+    found = from_pilot(np.random.default_rng(0).normal(size=(10, 40)), delta=3)
+    assert found.mahalanobis == pytest.approx(3, rel=0.15)
+
+
+def test_labels_follow_the_rows_that_are_kept():
+    sample = tc.Population(delta=8).sample(200)
+    values = sample.values.copy()
+    values[::7, 0] = np.nan
+    assert from_pilot(values, labels=sample.labels).delta == pytest.approx(8, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "cause"),
+    [
+        ([0] * 30, {}, "from 2 to"),
+        ([0] * 29 + [1], {}, "3 rows in every group"),
+        ([0, 1] * 5, {}, "each of 30 rows"),
+        ([0] * 15 + [1] * 15, {}, "no more than chance"),
+        (None, {"correlation": 0.3}, "no meaning"),
+    ],
+)
+def test_an_unusable_pilot_is_refused(labels, options, cause):
+    half = np.random.default_rng(0).normal(size=(15, 3))
+    with pytest.raises(tc.InputError, match=cause):
+        from_pilot(np.vstack([half, half[::-1] * 1.01]), labels=labels, **options)
