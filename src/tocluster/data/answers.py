@@ -32,8 +32,10 @@ _SCALES = (
 )
 
 
-def in_order(words: Collection[str]) -> list[str]:
+def in_order(words: Collection[str], beside: Collection[str] = ()) -> list[str]:
     """The words from lowest to highest if most of them are ordered answers; otherwise nothing.
+
+    Answers of the same scale that other columns hold, folded in `beside`, are included.
 
     Examples
     --------
@@ -45,6 +47,8 @@ def in_order(words: Collection[str]) -> list[str]:
         return []
     if all(re.fullmatch(r"\d ?[-=.:)] ?[^\W\d].*", word) for word in folded):  # "1 = never"
         return sorted(folded)
-    known = ([answer for answer in scale.split(", ") if answer in folded] for scale in _SCALES)
-    best = max(known, key=len)
-    return best if len(best) >= 2 and 2 * len(best) > len(folded) else []
+    scale = max((scale.split(", ") for scale in _SCALES), key=lambda s: len(folded.intersection(s)))
+    known = len(folded.intersection(scale))
+    if known < 2 or 2 * known <= len(folded):
+        return []
+    return [answer for answer in scale if answer in folded or answer in beside]

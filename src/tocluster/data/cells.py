@@ -125,6 +125,11 @@ def fold(text: str) -> str:
     return " ".join(_tidy(text).casefold().split())
 
 
+def shape_of(text: str) -> str:
+    """What P01 and P217 have in common."""
+    return re.sub(r"\d+", "0", text)
+
+
 def as_text(cell: object) -> str:
     """A cell of any type as its owner sees it: 3.0 is "3", and NaN is empty."""
     if isinstance(cell, float):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.data import roles
 from tocluster.data.answers import in_order
-from tocluster.data.cells import as_text, is_bound
+from tocluster.data.cells import as_text, fold, is_bound
 from tocluster.data.codes import far_codes
 from tocluster.data.dataset import Column, Kind
 from tocluster.data.options import Options
@@ -23,7 +24,8 @@ from tocluster.data.table import Table
 CONSTANT = "the same value in every row"
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?([-/.]\d\d?)?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d.*"
-    r"|(\d\d?[-. ]*)?(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])\w*[-., ]*\d[\d,: ]*",
+    r"|(\d\d?[-. ]*)?(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+    r"\w*[-., ]*\d[\d,: ]*",
     re.IGNORECASE,
 )
 _CHOICES = re.compile(r"\d\d?(,\d\d?){2,}")
@@ -81,7 +83,7 @@ class Examiner:
         if len(self.names) > 1 and len(values) > 1 and np.isfinite(values).all():
             cells = self.table.text[j][self.rows[:2000]] if j in self.parsed else ()
             written = [text.strip("='\"") for cell in cells if (text := as_text(cell))]
-            first = bool(np.isnan(self.numbers[:50, :j]).all()) if j < 20 else False
+            first = j < 3 and not any(self.table.names[:j]) and (j == 0 or any(self.table.names))
             if role := roles.find_role(self.table.names[j], values, first=first, written=written):
                 return Column(name, *role)
         return Column(name, "number")
@@ -105,6 +107,12 @@ class Examiner:
         if "none" not in self.options.missing_words(name):
             self._refuse_codes(name, values[~gaps])
         return gaps
+
+    @cached_property
+    def _answers(self) -> set[str]:
+        """The words of all columns that have few, so that one list of levels serves them all."""
+        columns = ({*self.table.text[j][:5000].tolist()} for j in self.parsed)
+        return {fold(as_text(cell)) for cells in columns if len(cells) <= 20 for cell in cells}
 
     def _word_rows(self, j: int) -> IntArray:
         return self.rows[self.parsed[j].is_word[self.rows]]
@@ -135,7 +143,7 @@ class Examiner:
             kind, reason = "identifier", "identifiers"
         elif 2 * len(uses) <= len(sample):
             kind, reason = "category", "categories"
-        if not declared and (answers := in_order(uses)):
+        if not declared and (answers := in_order(uses, self._answers)):
             kind = "category"
             reason = f"answers in words. To use them, add {option('levels', answers)}, lowest first"
         elif n_numbers and kind != "identifier":

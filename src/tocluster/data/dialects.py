@@ -3,13 +3,14 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from tocluster._core.errors import InputError
 from tocluster.data.cells import parse_number
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 150, 40
+_WRAPPED = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,13 @@ class Dialect:
 
     separator: str
     padding: str = ""
+    wrapped: bool = False
+    """Whether each line is in quotes, as a spreadsheet saves a file that it failed to split."""
 
     def unpadded(self, text: str) -> str:
         """`text` with one separator between cells."""
+        if self.wrapped:
+            text = _WRAPPED.sub(lambda match: match[1].replace('""', '"'), text)
         if not self.padding:
             return text
         trimmed = "\n".join(line.strip(" \t") for line in text.split("\n"))
@@ -61,10 +66,19 @@ def find_dialect(text: str, separator: str | None) -> Dialect:
     lines = [line for line in text.split("\n", 10 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     lines = lines[:_SAMPLE_LINES]
+    if separator is None and any(map(_WRAPPED.fullmatch, lines)) and _is_wrapped(lines):
+        inner = Dialect(",", wrapped=True).unpadded("\n".join(lines) + "\n")
+        return replace(find_dialect(inner, None), wrapped=True)
     best = max(_CANDIDATES if separator is None else _SPACED, key=lambda d: _merit(d, lines))
     if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines)):
         return _ONE_COLUMN
     return best
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    quoted = [match[1] for match in map(_WRAPPED.fullmatch, lines) if match]
+    joined = [text for text in quoted if re.search(r"\d[,;\t]", text) and not parse_number(text)]
+    return 2 * len(joined) > len(lines)
 
 
 def _rows(dialect: Dialect, lines: list[str]) -> list[list[str]]:
@@ -112,7 +126,7 @@ def _is_one_column(best: Dialect, lines: list[str]) -> bool:
         for row, found in zip(rows[first:], digits[first:], strict=False)
     ):
         return False  # a line such as 3,-4 or 1.5,2.5 is no single number
-    padded = any(re.fullmatch(r"0\d[\d.]*", cell) for row in body for cell in row[1:])
+    padded = any(re.fullmatch(r"0\d[\d.,]*", cell) for row in body for cell in row[1:])
     if first == 0:
         return padded or any(len(row) < width for row in body)
     return (padded and best.separator == " ") or all(len(row) < width for row in rows[:first])

@@ -61,6 +61,12 @@ def to_dataset(table: Table, options: Options, source: str, path: str | None = N
         features, values = np.compress(~flat, features).tolist(), values.compress(~flat, axis=1)
     unused = tuple(left_out[j] for j in sorted(left_out))
     if not features:
+        if len(names) == 1 and table.line_word == "line" and unused[0].kind != "constant":
+            raise InputError(
+                f"Found only one column in {source}, {quoted(names[0])}, which holds "
+                f"{unused[0].reason}. If there are more, name the {option('separator')}.",
+                option="separator",
+            )
         raise InputError(
             f"There is no column of measurements in {source}. {' '.join(_why(unused))}"
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.errors import InputError, option
-from tocluster.data.cells import as_text, fold, is_bound, parse_number
+from tocluster.data.cells import as_text, fold, is_bound, parse_number, shape_of
 from tocluster.data.options import Options
 from tocluster.data.prose import listing, quoted
 from tocluster.data.roles import names_rows
@@ -118,7 +118,7 @@ class _Sketch:
         top = 0
         for row in np.flatnonzero(after_gap & self.is_heading).tolist():
             fullest = self.filled[row] >= self.filled[:row].max()
-            most = self.is_data[row:].sum() > self.is_data[:row].sum()
+            most = (self.kinds[row:] == _NUMBER).sum() > (self.kinds[:row] == _NUMBER).sum()
             if fullest and most and self.cells[row] not in self.cells[:row]:
                 top = row
         return top
@@ -135,7 +135,9 @@ class _Sketch:
             fits = len(self.rows[row]) - (self.cells[row][0] == "#") <= width
             comment = self.cells[row][0].startswith("#")
             worded = (self.kinds[row] != _NUMBER).sum()
-            return fits and self.filled[row] >= n_columns - 1, self.filled[row], not comment, worded
+            varied = 2 * len({*self.cells[row]} - {""}) > self.filled[row]
+            whole = fits and varied and self.filled[row] >= n_columns - 1
+            return whole, self.filled[row], not comment, names_rows(self.cells[row][0]), worded
 
         above = [i for i in range(first) if self.words[i] or not self.numbers[i] or self.is_data[i]]
         best = max(above, key=merit, default=None)
@@ -174,6 +176,13 @@ class _Sketch:
         body = [row for row in self.rows[start:] if len(row) == width]
         if len(names) == width - 1 and _has_row_names(names, body):
             return ["", *names]
+        if len(names) <= len(self.numeric) and self.numeric[len(names) - 1]:
+            # Words to the right of the last column of numbers are remarks without a heading.
+            beside = self.kinds[start:, len(names) :][self.is_data[start:]]
+            if not (beside == _NUMBER).any():
+                names += [""] * int(
+                    np.flatnonzero((beside == _WORD).any(axis=0)).max(initial=-1) + 1
+                )
         return names
 
     def _has_usual_label(self, row: int) -> bool:
@@ -182,7 +191,7 @@ class _Sketch:
         if label is None or not self.cells[row][label]:
             return False
         below = (i for i in np.flatnonzero(self.is_data) if i > row)
-        return _shape(self.cells[row][label]) in (_shape(self.cells[i][label]) for i in below)
+        return shape_of(self.cells[row][label]) in (shape_of(self.cells[i][label]) for i in below)
 
     def _label_column(self) -> int | None:
         return next(iter(np.flatnonzero(self.columns & ~self.numeric).tolist()), None)
@@ -196,7 +205,10 @@ class _Sketch:
             return True
         label = self._label_column()
         if label is not None:
-            cell, shapes = self.cells[row][label], Counter(_shape(cells[label]) for cells in below)
+            cell, shapes = (
+                self.cells[row][label],
+                Counter(shape_of(cells[label]) for cells in below),
+            )
             if names_rows(cell) or (
                 2 * len(shapes) <= len(below) and label == self.columns.argmax()
             ):
@@ -258,7 +270,3 @@ def _kind(text: str, options: Options) -> int:
 def _value(text: str) -> float:
     number = parse_number(text)
     return number.value(".") if number else np.nan
-
-
-def _shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text)

@@ -158,7 +158,7 @@ def _load(source: Any, options: Options) -> tuple[Table, str, str | None]:
         with opened(path) as stream:
             return read_file(stream, name, options), name, str(path.absolute()) if path else None
     if hasattr(source, "readable"):
-        name = Path(str(getattr(source, "name", "a file"))).name
+        name = Path(str(getattr(source, "name", "the file"))).name
         return read_file(source, name, options), name, None
     if options is not _DEFAULTS:
         check_applicable("in-memory", options)

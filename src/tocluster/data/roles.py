@@ -18,11 +18,11 @@ _ID = _words("id ids uid uuid pid identifier mrn ssn seqn zip zipcode postcode p
 _SUBJECT = _words(
     "participant subject subj sub patient pat respondent resp case record sample specimen person "
     "individual user customer client student employee animal mouse rat donor pp ppt ppn vp "
-    "proband teilnehmer sujet paciente account postal phone"
+    "proband teilnehmer matrikel patienten probanden sujet paciente account postal phone"
 )
 _COUNTER = _words(
     "no nr num number nummer numero n° nº index idx row rownames rowname obs observation code key "
-    "serial seq lfd unnamed name study #"
+    "serial seq lfd unnamed name study # sl sr roll"
 )
 _GROUP = _words(
     "group grp gruppe cluster class label labels category condition cond arm treatment site centre "
@@ -52,7 +52,9 @@ def _tokens(name: str) -> tuple[str, ...]:
     """A name's words: "PatientID", "patient_id" and "patientid" have the same two."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
     tokens = re.findall(r"n[°º]|[^\W\d_]+|\d\d+|#", spaced)
-    if len(tokens) == 1 and (joined := re.fullmatch(r"(.+?)(id|no|nr|num|number)", tokens[0])):
+    if len(tokens) == 1 and (
+        joined := re.fullmatch(r"(.+?)(id|no|nr|num|number|nummer)", tokens[0])
+    ):
         return joined.groups() if joined[1] in _SUBJECT | _COUNTER | _GROUP else tuple(tokens)
     return tuple(tokens)
 
@@ -82,7 +84,7 @@ def find_role(
 ) -> tuple[Kind, str] | None:
     """The kind of a column that is no measurement, and the reason.
 
-    `values` has no gaps, `first` says that no column of numbers comes before this one, and
+    `values` has no gaps, `first` says that no named column comes before this one, and
     `written` holds some of its cells if they came as text.
     """
     tokens, steps = _tokens(name), np.diff(values)

@@ -43,6 +43,13 @@ class Table:
         """Where the user finds a row: "line 8"."""
         return f"{self.line_word} {row + 1 if self.lines is None else self.lines[row]}"
 
+    def is_set_off(self, row: int) -> bool:
+        """Whether an empty line comes before this row, in a table that has few of them."""
+        if self.lines is None or not 0 < row < len(self.lines):
+            return False
+        usual = (self.lines[row - 1] - self.lines[0]) / max(row - 1, 1)
+        return bool(self.lines[row] - self.lines[row - 1] > 1.5 * max(usual, 1))
+
     def cells(self, column: int) -> CellArray:
         """One column, numbers and text together."""
         numbers = self.numbers[:, column]
