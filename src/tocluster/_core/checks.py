@@ -11,7 +11,7 @@ from tocluster._core.errors import InputError, option
 
 def refuse(name: str, allowed: str, value: object, hint: str = "") -> NoReturn:
     """Raise "`name` must be `allowed`, not `value`"."""
-    shown = str(value) if isinstance(value, Real) else repr(value)
+    shown = str(value).removesuffix(".0") if isinstance(value, Real) else repr(value)
     if len(shown) > 60:
         shown = shown[:59] + "…"
     raise InputError(f"{option(name)} must be {allowed}, not {shown}.{hint}", option=name)

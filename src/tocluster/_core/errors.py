@@ -1,13 +1,13 @@
 """The one error that bad input raises, and how a message spells an option."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
 
-_as_flags: ContextVar[bool] = ContextVar("options_as_flags", default=False)
+_labels: ContextVar[Mapping[str, str] | None] = ContextVar("option_labels", default=None)
 _FLAG_NAMES = {"rng": "seed", "n_jobs": "jobs", "n_sims": "sims", "n_features": "features"}
 
 
@@ -29,8 +29,11 @@ def flag_for(name: str) -> str:
 
 def option(name: str, value: object = ...) -> str:
     """Spell an option as its reader would type it: `decimal=','` or `--decimal ,`."""
-    if not _as_flags.get():
+    labels = _labels.get()
+    if labels is None:
         return f"`{name}`" if value is ... else f"`{name}={value!r}`"
+    if name in labels:
+        return f"“{labels[name]}”" + ("" if value is ... or value is True else f" set to {value}")
     flag = flag_for(name)
     if value is ... or value is True:
         return flag
@@ -41,13 +44,13 @@ def option(name: str, value: object = ...) -> str:
 
 
 @contextmanager
-def options_as_flags() -> Iterator[None]:
-    """Within this block, `option` spells command-line flags."""
-    token = _as_flags.set(True)
+def options_as_flags(labels: Mapping[str, str] | None = None) -> Iterator[None]:
+    """Within this block, `option` spells command-line flags, or a form's `labels` for them."""
+    token = _labels.set(labels or {})
     try:
         yield
     finally:
-        _as_flags.reset(token)
+        _labels.reset(token)
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:

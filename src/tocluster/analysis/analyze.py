@@ -1,6 +1,6 @@
 """Prepare, test, cluster and validate: Figure 1 of Adolfsson, Ackerman and Brownstein (2017)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +19,7 @@ from tocluster.analysis.result import Analysis, Cluster, Drawn
 from tocluster.analysis.separation import separations
 from tocluster.analysis.solution import Solution, given_by, selected_by
 from tocluster.analysis.stability import stability, usual_resamples
-from tocluster.clusterability.verdict import check
+from tocluster.clusterability.verdict import Verdict, check
 from tocluster.data.reading import as_dataset
 from tocluster.pipeline.agreement import adjusted_rand
 from tocluster.pipeline.pairwise import sample_rows
@@ -41,6 +41,7 @@ def analyze(
     resamples: int | None = None,
     rng: Seed = 0,
     n_jobs: int = -1,
+    on_verdict: Callable[[Verdict], object] | None = None,
 ) -> Analysis:
     """Find out whether there are clusters, how many, who is in which, and how far to trust them.
 
@@ -59,6 +60,8 @@ def analyze(
         For the clusters' stability: by default 50, or fewer where each is costly; 0 skips it.
     rng, n_jobs
         The seed, and the number of threads, which does not change the result.
+    on_verdict
+        Called with the verdict as soon as that is known.
 
     Examples
     --------
@@ -77,6 +80,8 @@ def analyze(
     settings: dict[str, Any] = {"alpha": pipeline.alpha, "min_group": pipeline.min_group}
 
     verdict = check(dataset, **settings, rng=seed)
+    if on_verdict is not None:
+        on_verdict(verdict)
     run = Run(pipeline, dataset.values[None], seed, known_valleys=(verdict.valley,))
     fixed = len(pipeline.candidates) == 1 and not pipeline.clusterer.finds_k
     with progress.task("Clustering"):

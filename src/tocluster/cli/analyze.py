@@ -68,7 +68,9 @@ def command(
             n_jobs=jobs,
         )
     )
-    output.show(result)
-    if out is not None:
-        result.save(out)
-        tell(f"Wrote {out}")
+    try:
+        output.show(result)
+    finally:
+        if out is not None:
+            result.save(out)
+            tell(f"Wrote {out}")

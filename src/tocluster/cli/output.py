@@ -40,12 +40,14 @@ class Output:
             check_target(self.figures)
 
     def show(self, result: Result) -> None:
-        """Print the result, then write its files."""
-        if self.json:
-            print_json(result.to_dict())
-        else:
-            print_blocks(present.blocks_of(result))
-        self.write(result)
+        """Print the result, then write its files, even if a pipe such as `head` has closed."""
+        try:
+            if self.json:
+                print_json(result.to_dict())
+            else:
+                print_blocks(present.blocks_of(result))
+        finally:
+            self.write(result)
 
     def write(self, result: Result) -> None:
         """Write the report and the figures that were asked for."""

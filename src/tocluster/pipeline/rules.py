@@ -44,8 +44,10 @@ def _valley(run: "Run") -> Decisions:
 
 
 def _published(name: str, run: "Run") -> Decisions:
-    rng = run.rng("rule")
-    return _by_pvalue(run, [published.pvalue_of(name, values, rng) for values in run.prepared])
+    # In a batch only the decision is read, so a bootstrap may stop once that is settled.
+    settle_at = run.pipeline.alpha if len(run.stack) > 1 else None
+    test = partial(published.pvalue_of, name, rng=run.rng("rule"), settle_at=settle_at)
+    return _by_pvalue(run, [test(values) for values in run.prepared])
 
 
 def _silhouette(run: "Run") -> Decisions:

@@ -29,15 +29,15 @@ def to_html(blocks: Sequence[Block]) -> str:
     return _templates().get_template("blocks.html").render(blocks=blocks)
 
 
-def lead_and_rest(blocks: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block]]:
-    """Split a description at its first heading, which is where the figures go."""
+def to_article(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
+    """A fragment with the figures in it, before the first heading."""
+    images = [(chart, b64encode(figures.render(chart, "svg")).decode()) for chart in charts]
     cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))
-    return blocks[:cut], blocks[cut:]
+    template = _templates().get_template("article.html")
+    return template.render(lead=blocks[:cut], images=images, rest=blocks[cut:])
 
 
 def to_report(blocks: Sequence[Block], charts: Sequence[Chart], *, version: str) -> str:
     """A whole document that needs no other file, and no network."""
-    images = [(chart, b64encode(figures.render(chart, "svg")).decode()) for chart in charts]
-    lead, rest = lead_and_rest(blocks)
     template = _templates().get_template("report.html")
-    return template.render(lead=lead, images=images, rest=rest, version=version)
+    return template.render(first=blocks[0], article=to_article(blocks, charts), version=version)

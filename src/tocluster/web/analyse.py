@@ -1,0 +1,137 @@
+"""Analyse my data: the forms, and the library calls behind them."""
+
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from starlette.datastructures import FormData
+
+from tocluster._core.errors import InputError
+from tocluster.analysis.analyze import analyze
+from tocluster.data.dataset import Dataset
+from tocluster.data.reading import read
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.checkup import checkup
+from tocluster.reporting import html, present
+from tocluster.reporting.data import describe_data
+from tocluster.reporting.document import Table
+from tocluster.web.fields import PIPELINE, SEED, Field, keywords, labels, number, ticked, typed
+from tocluster.web.jobs import Job
+from tocluster.web.recipes import Code, Recipe, call, command_line, script
+
+SLOTS = ("analysis",)
+MOST_TICK_BOXES = 300
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 3, 12
+
+READING = (
+    Field("sheet", "Sheet", "Of a workbook, by name or number."),
+    Field("header", "Line of column names", "0 if there is none.", read=number),
+    Field("separator", "Separator", "A character, tab or space."),
+    Field("decimal", "Decimal mark", choices={"": "Find it", ".": "Point", ",": "Comma"}),
+    Field("missing", "Codes for missing", "Such as -999, refused; none if they are real."),
+    Field("levels", "Ordered answers", "Lowest first: never, sometimes, often."),
+    Field("exclude", "Columns to leave out", "Their names, with commas between."),
+    Field("encoding", "Text encoding", "If names look garbled, such as cp1251."),
+    Field("embedding", "Embedding", "Of an .h5ad file, such as X_pca."),
+    Field("transpose", "Each column is one observation", read=ticked),
+)
+COMPARE = Field("compare", "Compare clustering methods", read=ticked)
+LABELS = labels(READING, PIPELINE, (COMPARE, SEED)) | {
+    "columns": "Features",
+    "labels": "Judge my own clusters",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """An uploaded file, which exists in memory only, or an example."""
+
+    name: str
+    content: bytes | None = None
+
+    def read(self, **options: Any) -> Dataset:
+        if self.content is None:
+            return read(self.name, **options)
+        file = io.BytesIO(self.content)
+        file.name = self.name
+        return read(file, **options)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A source as it was read with some options."""
+
+    source: Source
+    options: Mapping[str, Any]
+    dataset: Dataset
+
+    def account(self) -> str:
+        """How it was read, and its first rows, as HTML."""
+        names = self.dataset.columns[:_PREVIEW_COLUMNS]
+        values = self.dataset.values[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
+        rows = [[f"{value:.10g}" for value in row] for row in values]
+        _, *said = describe_data(self.dataset.summary)
+        return html.to_html([*said, Table(names, rows, "r" * len(names))])
+
+
+def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
+    """Read the form, and return the work."""
+    chosen = _chosen(opened.dataset, form)
+    options, seed = {**opened.options, **chosen}, keywords([SEED], form)
+    settings = keywords(PIPELINE, form)
+    pipeline, name = Pipeline(**settings), opened.source.name
+    program = partial(script, data=call("read", name, **options))
+
+    def dataset() -> Dataset:
+        return opened.source.read(**options) if chosen else opened.dataset
+
+    if form.get("action") == "check":
+        given = {key: settings[key] for key in ("alpha", "min_group") if key in settings} | seed
+        flags = {key: value for key, value in options.items() if key != "labels"}
+        if "labels" in options:
+            flags.setdefault("columns", list(dataset().columns))
+        recipe = Recipe(
+            command_line("check", flags | given, name),
+            program(call("checkup", Code("data"), **given)),
+        )
+        return lambda job: job.show("analysis", checkup(dataset(), **given), recipe)
+
+    given = keywords([COMPARE], form) | seed | {k: v for k, v in chosen.items() if k == "labels"}
+    recipe = Recipe(
+        command_line("analyze", options | typed(PIPELINE, form) | given, name),
+        program(call("analyze", Code("data"), pipeline=call("Pipeline", **settings), **given)),
+    )
+
+    def work(job: Job) -> None:
+        first = partial(job.show, "analysis")
+        job.show(
+            "analysis", analyze(dataset(), pipeline=pipeline, **given, on_verdict=first), recipe
+        )
+
+    return work
+
+
+def _chosen(dataset: Dataset, form: FormData) -> dict[str, Any]:
+    """The features and the column of labels, where they differ from what was read.
+
+    The form holds positions, since a browser does not send every name back unchanged.
+    """
+    names = {str(position): column.name for position, column in enumerate(dataset.inventory)}
+    chosen: dict[str, Any] = {}
+    if form.get("labels") in names:
+        chosen["labels"] = names[str(form["labels"])]
+    if len(names) <= MOST_TICK_BOXES:
+        ticks = [name for position, name in names.items() if position in form.getlist("columns")]
+        features = [name for name in ticks if name != chosen.get("labels")]
+        if not features:
+            raise InputError("Tick at least one feature.", option="columns")
+        if ticks != list(dataset.columns):
+            chosen["columns"] = features
+    return chosen
+
+
+def warm_up() -> None:
+    result = analyze("example:faithful", resamples=1, n_jobs=1)
+    html.to_article(present.blocks_of(result), present.charts_of(result))

@@ -1,0 +1,143 @@
+"""Plan a study: the form, and the library calls behind it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.grid import power_grid, side_by_side
+from tocluster.planning.solvers import detectable_delta, sample_size
+from tocluster.reporting import html, present
+from tocluster.reporting.document import Paragraph
+from tocluster.reporting.simulation.population import population_sentence
+from tocluster.simulation import typed as population_text
+from tocluster.simulation.population import Population
+from tocluster.web.fields import PIPELINE, SEED, Field, keywords, labels, number, typed
+from tocluster.web.jobs import Job
+from tocluster.web.recipes import Code, Recipe, call, command_line, script
+
+SLOTS = ("plan", "curves")
+CURVES: dict[str, Any] = {"n_sims": 200, "detection_only": True}
+_PICTURED_ROWS = 200
+
+GROUPS = (
+    Field("groups", "Groups", "How many you expect.", "2"),
+    Field("weights", "Shares", "Such as 0.2, 0.8. Blank is equal."),
+)
+FEATURES = (
+    Field("n_features", "Features", "Variables you will cluster on.", "10"),
+    Field("informative", "Features that differ", "Blank is all of them."),
+    Field(
+        "distribution",
+        "Kind of features",
+        choices={
+            "": "Normal",
+            "skewed": "Skewed",
+            "heavy-tailed": "Heavy-tailed",
+            "likert": "Five-point items",
+            "binary": "Yes or no items",
+        },
+    ),
+    Field("correlation", "Correlation", "Between features, within a group.", "0"),
+)
+SIZES = (
+    Field("effects", "Cohen's d", "One for every feature that differs, or a list.", "1.3"),
+    Field("delta", "Separation Δ", "Distance between group centres, in SDs.", "4"),
+)
+MEASURE = Field(
+    "measure",
+    "What I can estimate",
+    value="effects",
+    choices={"effects": "The effect size of each feature", "delta": "The overall separation"},
+)
+DIRECTION = Field(
+    "direction",
+    "Pattern of differences",
+    "With correlated features this can decide the answer.",
+    choices={"": "Higher on some features, lower on others", "same": "Higher on all, as severity"},
+)
+AIM = (
+    Field(
+        "goal",
+        "Goal",
+        choices={
+            "": "Detect that there are groups",
+            "k": "Also find the right number",
+            "accuracy": "Put people in the right group",
+        },
+    ),
+    Field("target", "Target", "Power, or accuracy.", "0.8", read=number),
+)
+FIXED_N = Field(
+    "n", "Fixed sample size", "If yours is fixed, get the smallest Δ it can detect.", read=number
+)
+LABELS = labels(GROUPS, FEATURES, SIZES, AIM, PIPELINE, (DIRECTION, FIXED_N, SEED))
+
+PRESETS = {
+    "Two clear subtypes": {},
+    "A rare subtype": {"weights": "0.1, 0.9", "n_features": "5", "effects": "2.7"},
+    "Three questionnaire profiles": {
+        "groups": "3",
+        "n_features": "12",
+        "distribution": "likert",
+        "correlation": "0.2",
+        "measure": "delta",
+        "delta": "5",
+    },
+    "Many small effects": {"n_features": "36", "effects": "0.3x20, 0.5x12, 0.8x4"},
+}
+"""What each changes from the fields' first values."""
+
+
+def _population_text(form: Mapping[str, Any]) -> dict[str, str]:
+    size = [field for field in SIZES if field.name == form.get("measure")]
+    return typed([*GROUPS, *FEATURES, *size, DIRECTION], form)
+
+
+def picture(form: Mapping[str, Any]) -> str:
+    """The population in a sentence, and a sample of it, as HTML."""
+    population = Population(**population_text.keywords(_population_text(form)))
+    chart = present.charts_of(population.sample(_PICTURED_ROWS, rng=0))[0]
+    return html.to_article([Paragraph(population_sentence(population))], [chart])
+
+
+def prepare(form: Mapping[str, Any]) -> Callable[[Job], None]:
+    """Read the form, and return the work."""
+    described, settings = _population_text(form), keywords(PIPELINE, form)
+    given = population_text.keywords(described)
+    population, pipeline = Population(**given), Pipeline(**settings)
+    seed, aim = keywords([SEED], form), keywords([*AIM, FIXED_N], form)
+    solver = detectable_delta if "n" in aim else sample_size
+    flags = described | typed(PIPELINE, form) | seed
+    program = partial(script, population=call("Population", **given))
+
+    rivals = side_by_side(**settings)
+    paper = {"cluster": "kmeans"} | settings | {"rule": "silhouette"}
+    pipelines = Code(f"[{call('Pipeline', **settings)}, {call('Pipeline', **paper)}]")
+    curves = Recipe(
+        command_line("power", flags | CURVES),
+        program(
+            call("power_grid", Code("population"), pipelines=Code("pipelines"), **CURVES, **seed),
+            pipelines=pipelines,
+        ),
+    )
+    answer = Recipe(
+        command_line("plan", flags | aim),
+        program(
+            call(solver.__name__, Code("population"), pipeline=Code("pipeline"), **aim, **seed),
+            pipeline=call("Pipeline", **settings),
+        ),
+    )
+
+    def work(job: Job) -> None:
+        so_far = partial(job.show, "curves")
+        grid = power_grid(population, pipelines=rivals, **CURVES, **seed, on_cell=so_far)
+        job.show("curves", grid, curves)
+        job.show("plan", solver(population, pipeline=pipeline, **aim, **seed), answer)
+
+    return work
+
+
+def warm_up() -> None:
+    grid = power_grid(Population(), n=40, n_sims=2, detection_only=True, n_jobs=1)
+    html.to_article(present.blocks_of(grid), present.charts_of(grid))

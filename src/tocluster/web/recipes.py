@@ -1,0 +1,47 @@
+"""The command and the Python that reproduce a result."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tocluster._core.errors import option, options_as_flags
+
+
+@dataclass(frozen=True)
+class Recipe:
+    command: str
+    python: str
+
+
+class Code(str):
+    """An argument that stands in a call as it is, without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def command_line(name: str, options: Mapping[str, Any], file: str | None = None) -> str:
+    """Quoted for a POSIX shell, so that a file's or a column's name stays text."""
+    with options_as_flags():
+        flags = [option(keyword, value) for keyword, value in options.items()]
+    files = [] if file is None else [shlex.quote(f"./{file}" if file.startswith("-") else file)]
+    return " ".join(["tocluster", name, *files, *flags])
+
+
+def call(name: str, *arguments: object, **keywords: object) -> Code:
+    """`tc.NAME(...)` as source text."""
+    parts = [*map(repr, arguments), *(f"{key}={_tidy(value)!r}" for key, value in keywords.items())]
+    return Code(f"tc.{name}({', '.join(parts)})")
+
+
+def script(result: Code, **steps: Code) -> str:
+    """A program that names each step, and prints the result."""
+    lines = [f"{name} = {code}" for name, code in steps.items()]
+    return "\n".join(["import tocluster as tc", "", *lines, f"result = {result}", "print(result)"])
+
+
+def _tidy(value: object) -> object:
+    if isinstance(value, list):
+        return [_tidy(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,0 +1,58 @@
+"""Separation, stability and certainty against what is known."""
+
+import numpy as np
+import pytest
+from sklearn.neighbors import NearestNeighbors
+
+import tocluster as tc
+from tocluster.analysis.certainty import neighbour_agreement
+from tocluster.analysis.separation import separations
+from tocluster.analysis.stability import jaccard
+from tocluster.pipeline.run import Run
+
+
+def _mean_separations(delta, n, features):
+    rng = np.random.default_rng(0)
+    stack, _ = tc.Population(delta=delta, n_features=features).sample_stack(n, 20, rng)
+    labels = Run(tc.Pipeline(scale=False, cluster="kmeans", k=2), stack, 0).labels
+    pairs = [separations(*one, rng)[0] for one in zip(stack, labels, strict=True)]
+    return np.mean([(pair.apparent, pair.separation) for pair in pairs], axis=0)
+
+
+def test_the_halves_of_one_normal_group_look_as_far_apart_as_theory_says():
+    apparent, corrected = _mean_separations(0, 2000, 1)
+    assert apparent == pytest.approx(2 * np.sqrt(2 / (np.pi - 2)), abs=0.03) and corrected < 1
+
+
+@pytest.mark.parametrize(("n", "features"), [(100, 20), (60, 300)])
+def test_clusters_cut_from_noise_in_many_dimensions_are_corrected(n, features):
+    apparent, corrected = _mean_separations(0, n, features)
+    assert apparent > 3 and corrected < 2
+
+
+@pytest.mark.parametrize("delta", [2.5, 4, 8])
+def test_the_corrected_separation_is_near_the_truth(delta):
+    assert _mean_separations(delta, 400, 5)[1] == pytest.approx(delta, rel=0.05)
+
+
+def test_jaccard_takes_the_best_match_and_skips_an_absent_cluster():
+    labels, found = np.array([0, 0, 0, 0, 2, 2, -1]), np.array([1, 1, 1, 0, 0, -1, 0])
+    assert jaccard(labels, found, 4) == pytest.approx([3 / 4, np.nan, 1 / 4, np.nan], nan_ok=True)
+    assert jaccard(labels, np.full(7, -1), 3)[0] == 0
+
+
+def test_neighbour_agreement_is_that_of_scikit_learns_neighbours():
+    rng = np.random.default_rng(0)
+    values, labels = rng.normal(size=(1500, 3)), rng.integers(3, size=1500)
+    nearest = NearestNeighbors(n_neighbors=10).fit(values).kneighbors(return_distance=False)
+    expected = (labels[nearest] == labels[:, None]).mean(axis=1)
+    assert neighbour_agreement(values, labels, rng) == pytest.approx(expected)
+
+
+def test_the_default_certainty_is_calibrated():
+    sample = tc.Population(delta=3.2, n_features=3).sample(4000, rng=0)
+    result = tc.analyze(sample.values, resamples=0)
+    right = result.labels == sample.labels
+    right = right if right.mean() > 0.5 else ~right
+    doubtful = result.certainty < 0.9
+    assert result.certainty[doubtful].mean() == pytest.approx(right[doubtful].mean(), abs=0.05)

@@ -1,0 +1,46 @@
+"""What every command shares."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tocluster.cli import COMMANDS
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help(cli, name):
+    ran = cli(name, "--help")
+    assert ran.status == 0 and f"tocluster {name}" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["analyse"], "analyse"),
+        (["analyze", "absent.csv"], "absent.csv"),
+        (["analyze", "example:iris", "--k", "many"], "--k"),
+        (["analyze", "example:iris", "--cluster", "ward,kmeans"], "--cluster"),
+        (["analyze", "example:iris", "--out", "rows.txt"], "rows.txt"),
+        (["analyze", "example:iris", "--report", "absent/r.html"], "folder"),
+        (["analyze", "example:iris", "--seed", "x"], "--seed"),
+        (["analyze", "example:iris", "--nonsense"], "--nonsense"),
+    ],
+)
+def test_bad_input_gets_a_sentence_and_status_2(cli, arguments, named):
+    ran = cli(*arguments)
+    assert (ran.status, ran.out) == (2, "") and named in ran.err and "Traceback" not in ran.err
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys; from tocluster.cli import run; run(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert b"cyclopts" in loaded.split() and not {b"numpy", b"numba"} & set(loaded.split())
+
+
+def test_files_are_written_though_the_reader_of_the_output_has_gone(tmp_path):
+    arguments = "analyze", "example:faithful", "--resamples", "0", "--out", "rows.csv"
+    command = [sys.executable, "-m", "tocluster", *arguments]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert len((tmp_path / "rows.csv").read_text().splitlines()) == 273
