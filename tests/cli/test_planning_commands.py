@@ -124,6 +124,19 @@ def test_typed_options_outrank_a_study_file(answer, tmp_path):
     assert found["cells"][0].items() < expected.to_dict().items()
 
 
+def test_a_studys_separations_reach_every_command(cli, answer, tmp_path):
+    (tmp_path / "one.toml").write_text("delta = 3\n[population]\neffects = [1, 2]")
+    assert answer("simulate", "--study", "one.toml")["population"]["delta"] == pytest.approx(3)
+    (tmp_path / "two.toml").write_text("delta = [3, 5]\nn = 20\nn_sims = 2")
+    assert answer("power", "two.toml", *KMEANS)["delta"] == [3, 5]
+    assert "choose one with --delta" in cli("plan", "two.toml").err
+
+
+def test_centroids_from_a_file_keep_a_constant_column(answer, tmp_path):
+    (tmp_path / "c.csv").write_text("0,0\n5,0\n")
+    assert answer("effect", "--centroids", "c.csv")["population"]["centroids"] == [[0, 0], [5, 0]]
+
+
 def test_plan_gives_the_librarys_answer_and_ends_with_the_paragraph(cli):
     plan = tc.sample_size(tc.Population(delta=3.6), pipeline=PIPELINE, n_sims=50)
     out = cli("plan", "--delta", 3.6, *KMEANS, "--sims", 50).out

@@ -129,7 +129,7 @@ def test_what_could_be_found_is_found_by_check():
 def test_too_few_rows_could_show_nothing():
     result = tc.what_could_be_found(np.random.default_rng(0).normal(size=(3, 2)))
     assert result.delta is None
-    assert "however far apart" in str(result)
+    assert "are not found 80% of the time" in str(result)
 
 
 def test_large_data_are_simulated_smaller_and_that_is_said():

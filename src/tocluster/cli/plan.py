@@ -57,7 +57,9 @@ def command(
     simulation.check(inputs)
 
     saved = Study() if study is None else load_study(study)
-    solve = solve or saved.settings.get("solve") or ("n" if n is None else "delta")
+    if solve is None:
+        solve = saved.settings.get("solve", "n")
+        solve = "delta" if solve == "n" and n is not None else solve
     solver, own = solvers.SOLVERS[checks.choice("solve", solve, solvers.SOLVERS)]
     typed = {"n": n, "max_n": max_n, "max_features": max_features}
     unused(f"when solving for {solve}", **{x: typed[x] for x in typed if x not in own})
@@ -71,7 +73,7 @@ def command(
     )
     if "n" in own and "n" not in keywords:
         raise InputError(f"Solving for {solve} needs the sample size: give {option('n')}.")
-    groups = options.population(reading, saved.population_options)
+    groups = options.population(reading, saved.without_deltas() if solve == "delta" else saved)
     analysis = steps.pipeline(saved.pipeline)
     plan = compute(lambda: solver(groups, pipeline=analysis, **keywords))
     limits = {name: round(plan.limit) for name in own if name != "n"}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -10,6 +10,7 @@ from tocluster._core.errors import InputError, flag_for, option
 from tocluster.cli.reading import ReadOptions
 
 if TYPE_CHECKING:
+    from tocluster.planning.study import Study
     from tocluster.simulation.population import Population
 
 _Signed = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
@@ -67,10 +68,10 @@ class PopulationOptions:
     """The pilot's column of known groups, whose shares and means are then taken too."""
 
     def population(
-        self, reading: ReadOptions | None = None, base: dict[str, Any] | None = None
+        self, reading: ReadOptions | None = None, study: "Study | None" = None
     ) -> "Population":
-        """What was typed, laid over a study file's population, `base`."""
-        from tocluster.data.reading import read
+        """What was typed, laid over a study file's population."""
+        from tocluster.data.reading import read_matrix
         from tocluster.simulation import typed
         from tocluster.simulation.population import Population
 
@@ -79,7 +80,7 @@ class PopulationOptions:
         pilot, labels = given.pop("pilot"), given.pop("labels")
         for name in _MATRICES:
             if _names_a_file(given[name]):
-                given[name] = read(given[name]).values
+                given[name] = read_matrix(given[name])
         keywords, reading = typed.keywords(given), reading or ReadOptions()
         if pilot is not None:
             return Population.from_pilot(
@@ -88,7 +89,7 @@ class PopulationOptions:
         for_pilot = [field.name for field in fields(reading) if getattr(reading, field.name)]
         for name in for_pilot + ["labels"] * (labels is not None):
             raise InputError(f"{flag_for(name)} has no meaning without {option('pilot')}.")
-        return Population(**typed.overlay(base or {}, keywords))
+        return Population(**keywords) if study is None else study.population_with(**keywords)
 
     def files(self) -> list[str]:
         """The files that these options read."""

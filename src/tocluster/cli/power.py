@@ -68,7 +68,7 @@ def command(
     deltas = None if options.delta is None else parsing.numbers("delta", options.delta)
     if deltas:  # the population is built at one, and stretched to the others
         options = replace(options, delta=str(max(deltas)))
-    groups = options.population(reading, saved.population_options)
+    groups = options.population(reading, saved.without_deltas())
     bases = saved.pipelines or (side_by_side() if steps.rule is None else [None])
     keywords = simulation.keywords(
         saved.settings,

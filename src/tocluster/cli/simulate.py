@@ -44,7 +44,7 @@ def command(
         Take the population from this study file.
     """
     from tocluster.data.writing import check_table_target, csv_text, write_table
-    from tocluster.planning.study import Study, load_study
+    from tocluster.planning.study import load_study
     from tocluster.simulation import scenarios
 
     options, output = population or PopulationOptions(), output or Output()
@@ -54,8 +54,8 @@ def command(
         check_table_target(file, inputs=inputs)
     sample: Any
     if scenario is None:
-        base = (Study() if study is None else load_study(study)).population_options
-        sample = options.population(reading, base).sample(_DEFAULT_ROWS if n is None else n, seed)
+        saved = None if study is None else load_study(study)
+        sample = options.population(reading, saved).sample(_DEFAULT_ROWS if n is None else n, seed)
     elif n is None and study is None and options == PopulationOptions():
         sample = scenarios.scenario(scenario).sample(rng=seed)
     else:

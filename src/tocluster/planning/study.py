@@ -4,17 +4,19 @@ import inspect
 import tomllib
 from collections.abc import Collection, Sequence
 from contextvars import Context
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from tocluster._core import checks
-from tocluster._core.errors import InputError
+from tocluster._core.errors import InputError, option
 from tocluster._core.files import StrPath, atomic
 from tocluster._core.result import plain
 from tocluster._core.version import __version__
 from tocluster.pipeline.pipeline import Pipeline
+from tocluster.simulation.inputs import array
 from tocluster.simulation.population import Population
+from tocluster.simulation.typed import SEPARATIONS, overlay
 
 FORMAT = 1
 SETTINGS = (
@@ -44,7 +46,22 @@ class Study:
 
     @property
     def population(self) -> Population:
-        return Population(**self.population_options)
+        return self.population_with()
+
+    def population_with(self, **changes: Any) -> Population:
+        """The population, with some of its options changed."""
+        if "delta" in self.settings and not {"delta", *SEPARATIONS} & changes.keys():
+            deltas = self.settings["delta"]
+            if len(deltas) != 1:
+                raise InputError(
+                    f"The study lists {len(deltas)} separations: choose one with {option('delta')}."
+                )
+            changes["delta"] = deltas[0]
+        return Population(**overlay(self.population_options, changes))
+
+    def without_deltas(self) -> "Study":
+        """For work that stretches the population itself."""
+        return replace(self, settings={x: y for x, y in self.settings.items() if x != "delta"})
 
     @property
     def pipeline(self) -> Pipeline:
@@ -116,6 +133,10 @@ def _study(content: dict[str, Any]) -> Study:
         _known("pipeline key", table, [one.name for one in fields(Pipeline)])
     Population(**options)
     settings = {name: content[name] for name in SETTINGS if name in content}
+    if "delta" in settings:
+        allowed = "a number or a list of numbers"
+        deltas = array("delta", settings["delta"], dimensions=(0, 1), allowed=allowed)
+        settings["delta"] = deltas.ravel().tolist()
     return Study(options, tuple(Pipeline(**table) for table in tables), settings)
 
 

@@ -31,6 +31,8 @@ class Sample(Result):
         import pandas as pd
 
         frame = pd.DataFrame(self.values, columns=list(self.population.names))
+        whole = (self.values == np.round(self.values)).all(axis=0) & (abs(self.values[0]) < 1e9)
+        frame = frame.astype(dict.fromkeys(frame.columns[whole], np.int64))
         if labels:
             name = "group"
             while name in frame:

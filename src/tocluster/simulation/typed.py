@@ -7,6 +7,8 @@ from tocluster._core import checks, parsing
 from tocluster.simulation.correlations import STRUCTURES
 from tocluster.simulation.population import Population
 
+SEPARATIONS = {"effects", "effect_rate", "centroids"}
+"""The ways to say how far apart the groups are, other than Δ."""
 _NUMBERS = (
     *("groups", "n_features", "delta", "effect_rate", "informative", "strength", "factors"),
     *("sd", "categories", "reliability", "structure_seed"),
@@ -67,7 +69,7 @@ def _one_or_all(items: list[Any]) -> Any:
 
 def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`base` with `changes`, less whatever of it those replace or make meaningless."""
-    if "delta" in changes and {"effects", "effect_rate", "centroids"} & base.keys():
+    if "delta" in changes and SEPARATIONS & base.keys():
         rest = {name: value for name, value in changes.items() if name != "delta"}
         return Population(**overlay(base, rest)).with_delta(changes["delta"]).settings()
     dropped = {old for name in changes for old in _REPLACES.get(name, ())}

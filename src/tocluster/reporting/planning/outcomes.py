@@ -1,5 +1,6 @@
 """The wording that power, grids and plans share."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -65,7 +66,7 @@ def estimate_text(result: object, name: str) -> str:
 def interval_text(result: object, name: str) -> str:
     """Its interval: "80–85%" or "0.51 to 0.53"."""
     interval = getattr(result, f"{name}_interval")
-    if interval is None:
+    if interval is None or math.isinf(interval[1]):
         return "–"
     return percent_range(interval) if name in _SHARES else "{:.2f} to {:.2f}".format(*interval)
 
