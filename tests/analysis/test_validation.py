@@ -5,6 +5,7 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 
 import tocluster as tc
+from tocluster.analysis.advice import OVERLAPPING
 from tocluster.analysis.certainty import neighbour_agreement
 from tocluster.analysis.separation import separations
 from tocluster.analysis.stability import jaccard
@@ -27,7 +28,7 @@ def test_the_halves_of_one_normal_group_look_as_far_apart_as_theory_says():
 @pytest.mark.parametrize(("n", "features"), [(100, 20), (60, 300)])
 def test_clusters_cut_from_noise_in_many_dimensions_are_corrected(n, features):
     apparent, corrected = _mean_separations(0, n, features)
-    assert apparent > 3 and corrected < 2
+    assert apparent > 3.5 and corrected < OVERLAPPING
 
 
 @pytest.mark.parametrize("delta", [2.5, 4, 8])

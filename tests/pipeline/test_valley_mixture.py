@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 import tocluster as tc
 from tocluster.pipeline.clusterers.valley_mixture.merging import valley_depths
 from tocluster.pipeline.clusterers.valley_mixture.model import DEGREES_OF_FREEDOM, TMixture
-from tocluster.pipeline.discriminant import discriminant_scores, indicator, shrinkage
+from tocluster.pipeline.discriminant import Discriminant, indicator, shrinkage
 from tocluster.pipeline.run import Run
 
 
@@ -48,7 +48,7 @@ def test_left_out_scores_equal_refitting_without_each_row(features):
     rng = np.random.default_rng(2)
     labels = np.arange(30) % 3
     values = rng.normal(size=(30, features)) + labels[:, None]
-    scores, _ = discriminant_scores(values, labels, 3)
+    scores = Discriminant(values, labels, 3).left_out_places()
 
     def means_and_scatter(rows):
         means = np.array([values[rows][labels[rows] == j].mean(axis=0) for j in range(3)])

@@ -100,7 +100,9 @@ def analyze(
         at_k = replace(run, pipeline=replace(pipeline, k=len(given.names)))
         found["agreement"] = float(adjusted_rand(given.labels[None], at_k.labels)[0])
     if rivals:
-        found["comparison"] = compare_clusterers(run, rivals, given and given.labels, notes)
+        found["comparison"] = compare_clusterers(
+            run, rivals, given.labels if given else None, notes
+        )
     result = Analysis(
         **found,
         verdict=verdict,

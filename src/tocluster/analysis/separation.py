@@ -2,17 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.pipeline.discriminant import discriminant_scores
+from tocluster.pipeline.discriminant import Discriminant
 from tocluster.pipeline.pairwise import normalised
 from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.pipeline.steps import UNASSIGNED
 
-_ROWS, _STEPS, _BINS = 20_000, 300, 200
+_ROWS, _SPLITS, _STEPS, _BINS = 20_000, 3, 300, 200
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,32 @@ def separations(values: FloatArray, labels: IntArray, rng: np.random.Generator) 
     if k < 2:
         return ()
     values, labels = normalised(values[None, sample])[0][0], labels[sample]
-    seen, _ = discriminant_scores(values, labels, k, leave_out=False)
-    unseen, _ = discriminant_scores(values, labels, k)
-    rows, pairs = [np.flatnonzero(labels == cluster) for cluster in range(k)], []
+    seen = Discriminant(values, labels, k).places(values, labels)
+    unseen = np.hstack([_cross_fitted(values, labels, k, rng) for _ in range(_SPLITS)])
+    members, pairs = labels == np.arange(k)[:, None], []
+    repeated = np.tile(members, _SPLITS)
     for one, other in combinations(range(k), 2):
-        first, second = rows[one], rows[other]
-        apparent = corrected = _cohens_d(seen[other, first], 1 - seen[one, second])
+        apparent = corrected = _cohens_d(seen[other, members[one]], 1 - seen[one, members[other]])
         if apparent is not None:
-            corrected = min(_unmixed(unseen[other, first], 1 - unseen[one, second]), apparent)
+            first, second = unseen[other, repeated[one]], 1 - unseen[one, repeated[other]]
+            corrected = min(_unmixed(first, second), apparent)
         pairs.append(Pair(one, other, apparent, corrected))
     return tuple(pairs)
+
+
+def _cross_fitted(
+    values: FloatArray, labels: IntArray, k: int, rng: np.random.Generator
+) -> FloatArray:
+    """Each half of the rows, placed by the other half's lines.
+
+    Leaving out one row is not enough: it helped to decide the labels of all the others.
+    """
+    order = np.lexsort((rng.random(len(labels)), labels))
+    places = np.empty((k, len(labels)))
+    for learn, place in permutations((order[::2], order[1::2])):
+        lines = Discriminant(values[learn], labels[learn], k)
+        places[:, place] = lines.places(values[place], labels[place])
+    return places
 
 
 def _cohens_d(one: FloatArray, other: FloatArray) -> float | None:

@@ -55,7 +55,7 @@ def command(
     output.check(file, study, out)
     if out is not None:
         check_table_target(out, inputs=[file, study])
-    chosen = (pipeline or PipelineOptions()).pipeline(study and load_pipeline(study))
+    chosen = (pipeline or PipelineOptions()).pipeline(load_pipeline(study) if study else None)
     dataset = compute(lambda: (reading or ReadOptions()).read(file, labels=labels))
     result = compute(
         lambda: analyze(

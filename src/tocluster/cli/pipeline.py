@@ -65,7 +65,7 @@ class PipelineOptions:
         """`base` with what was typed, for every combination; `rules` stand in for --rule."""
         from tocluster.pipeline.pipeline import Pipeline
 
-        typed = ({"rule": rules} if rules else {}) | self.given()
+        typed: dict[str, Any] = ({"rule": rules} if rules else {}) | self.given()
         if "cluster" in typed:
             typed.setdefault("select", None)  # the base's score may not suit another clusterer
         varied = {name: typed.pop(name) for name in _LISTS if name in typed}

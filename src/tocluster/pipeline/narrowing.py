@@ -20,7 +20,7 @@ def narrowed(values: FloatArray, direction: FloatArray, rng: np.random.Generator
     if values.shape[1] <= dimensions:
         return values
     if len(direction) != values.shape[1]:  # a reducer came between
-        return pca(values[None], dimensions, rng).values[0]
+        return np.asarray(pca(values[None], dimensions, rng).values[0])
     spread = values.std(axis=0)
     axis = np.divide(direction, spread, out=np.zeros_like(spread), where=spread > 0)
     axis /= np.linalg.norm(axis) or 1.0

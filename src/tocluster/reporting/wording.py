@@ -1,8 +1,8 @@
 """How numbers and lists are written, the same everywhere."""
 
-from collections.abc import Sequence
-
 from tocluster._core.intervals import Interval
+from tocluster.data.prose import count as count
+from tocluster.data.prose import listing as listing
 
 ADOLFSSON = "Adolfsson, Ackerman and Brownstein (2017)"
 DALMAIJER = "Dalmaijer, Nord and Astle (2020)"
@@ -35,14 +35,3 @@ def percent_range(interval: Interval, digits: int = 0) -> str:
     """An interval of rates: "78–83%"."""
     low, high = (100 * end for end in interval)
     return f"{low:.{digits}f}–{high:.{digits}f}%"
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun: "1 row", "1,200 rows"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def listing(items: Sequence[str], most: int = 12) -> str:
-    """A list in prose: "a, b and c", or "a, b and 40 more"."""
-    shown = list(items) if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

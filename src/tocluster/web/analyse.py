@@ -11,6 +11,7 @@ from starlette.datastructures import FormData
 from tocluster._core.errors import InputError
 from tocluster.analysis.analyze import analyze
 from tocluster.data.dataset import Dataset
+from tocluster.data.names import as_typed
 from tocluster.data.reading import read
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.checkup import checkup
@@ -93,14 +94,14 @@ def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
         if "labels" in options:
             flags.setdefault("columns", list(dataset().columns))
         recipe = Recipe(
-            command_line("check", flags | given, name),
+            command_line("check", _as_flags(flags) | given, name),
             program(call("checkup", Code("data"), **given)),
         )
         return lambda job: job.show("analysis", checkup(dataset(), **given), recipe)
 
     given = keywords([COMPARE], form) | seed | {k: v for k, v in chosen.items() if k == "labels"}
     recipe = Recipe(
-        command_line("analyze", options | typed(PIPELINE, form) | given, name),
+        command_line("analyze", _as_flags(options) | typed(PIPELINE, form) | given, name),
         program(call("analyze", Code("data"), pipeline=call("Pipeline", **settings), **given)),
     )
 
@@ -111,6 +112,10 @@ def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
         )
 
     return work
+
+
+def _as_flags(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: as_typed(x) if key == "columns" else x for key, x in options.items()}
 
 
 def _chosen(dataset: Dataset, form: FormData) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The figures of an analysis."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def _name(result: Analysis, label: int) -> str:
     return name if result.given else f"{noun(result)} {name}"
 
 
-def _legend(figure: "Figure", handles: list[object], names: list[str], scale: float = 1) -> None:
+def _legend(figure: "Figure", handles: list[Any], names: list[str], scale: float = 1) -> None:
     if 1 < len(handles) <= _MOST_IN_A_LEGEND + 1:
         figure.legend(handles, names, loc="outside right upper", markerscale=scale)
 
@@ -80,10 +80,12 @@ def _projection(result: Analysis, figure: "Figure") -> None:
     else:
         axes.set_ylabel(_short(titles[1]))
     size = float(np.clip(60 / len(x) ** 0.45, 2, 5))
-    handles: list[object] = []
+    handles: list[Any] = []
     names = []
     for label in np.unique(labels):
-        style = series_style(label) if label >= 0 else {"color": GREY, "marker": "o"}
+        style: dict[str, Any] = (
+            series_style(label) if label >= 0 else {"color": GREY, "marker": "o"}
+        )
         style |= {"linestyle": "none", "markersize": size, "markeredgewidth": 0, "alpha": 0.75}
         rows = labels == label
         handles += axes.plot(x[rows], y[rows], **style, rasterized=len(x) > 1500)
@@ -120,7 +122,7 @@ def _profiles(result: Analysis, figure: "Figure") -> None:
     axes, features = figure.subplots(), telling_features(result)
     places = np.arange(len(features))
     axes.axvline(0, color=GREY, linewidth=0.6)
-    handles: list[object] = []
+    handles: list[Any] = []
     for label, means in enumerate(result.profiles.standardized[:, features]):
         handles += axes.plot(means, places, **series_style(label), linewidth=0.8, markersize=5)
     axes.set_yticks(places, [_short(result.data.columns[feature]) for feature in features])

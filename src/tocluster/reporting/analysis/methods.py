@@ -26,7 +26,7 @@ def analysis_methods(result: Analysis) -> list[Block]:
     parts.append(
         "The solution is validated by silhouette widths (Rousseeuw 1987), and by the Mahalanobis "
         "separation of each pair of clusters, estimated from a two-component normal mixture on "
-        "leave-one-out discriminant scores to remove the bias of clustering first."
+        "cross-fitted discriminant scores to remove the bias of clustering first."
     )
     if result.stability is not None:
         parts.append(

@@ -1,10 +1,10 @@
 """The tables of an analysis, each with the words that it needs."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
+from tocluster._core.arrays import FloatArray
 from tocluster.analysis.advice import OVERLAPPING, STABLE
 from tocluster.analysis.certainty import NEIGHBOURS
 from tocluster.analysis.result import Analysis
@@ -174,7 +174,7 @@ def comparison(result: Analysis) -> list[Block]:
     ]
 
 
-def _in_units(means: Sequence[float], sds: Sequence[float]) -> list[str]:
+def _in_units(means: FloatArray, sds: FloatArray) -> list[str]:
     """To the second digit of the typical SD."""
     unit = max(np.median(np.nan_to_num(sds)), np.ptp(means) / 100) or 1.0
     digits = 1 - math.floor(math.log10(unit))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.pipeline.discriminant import discriminant_scores
+from tocluster.pipeline.discriminant import Discriminant
 
 # Bins along the line from one centre (0) to another (1); a window is three neighbouring bins.
 _BINS, _BIN_WIDTH = 13, 0.125
@@ -24,7 +24,8 @@ def valley_depths(
     The depth is the number of standard errors by which the emptiest window falls short of a
     fuller one on each side. It is minus infinity beside a cluster of under `fewest` rows.
     """
-    places, apart = discriminant_scores(values, labels, k)
+    lines = Discriminant(values, labels, k)
+    places = lines.left_out_places()
     bins = np.clip((places - 0.5) / _BIN_WIDTH + _BINS / 2 + 1, 0, _BINS + 1).astype(np.int64)
     cells = (labels * k + np.arange(k)[:, None]) * (_BINS + 2) + bins
     own = np.bincount(cells.ravel(), minlength=k * k * (_BINS + 2)).reshape(k, k, -1)[..., 1:-1]
@@ -35,7 +36,7 @@ def valley_depths(
     small = np.bincount(labels, minlength=k) < fewest
     depths[small] = depths[:, small] = -np.inf
     np.fill_diagonal(depths, np.inf)
-    return depths, apart
+    return depths, lines.apart
 
 
 def merges(

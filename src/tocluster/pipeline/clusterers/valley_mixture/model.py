@@ -43,7 +43,8 @@ class TMixture:
     def score(self) -> float:
         """The penalised log-likelihood."""
         k, p = self.means.shape
-        return self.likelihood - _PENALTY * k * (p + 2) / 2 * math.log(self.membership.shape[1])
+        parameters: int = k * (p + 2)
+        return self.likelihood - _PENALTY * parameters / 2 * math.log(self.membership.shape[1])
 
     def distances(self, features: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The whitened features, and each component's squared distance to each row."""
