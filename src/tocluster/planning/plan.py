@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tocluster._core.intervals import Interval
-from tocluster._core.result import Result
-from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.power import Simulated
 from tocluster.planning.search import Point
-from tocluster.simulation.population import Population
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,7 +15,7 @@ GOALS = {"detection": "power", "k": "found_k", "accuracy": "accuracy"}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Plan(Result):
+class Plan(Simulated):
     """The smallest design that reaches a target. Each estimate has a 95% interval.
 
     Attributes
@@ -36,43 +34,26 @@ class Plan(Result):
         What was seen at each setting, and those passed over for their false-positive rate.
     falls_at
         A larger setting at which the outcome is below the target again.
+    data_sets
+        How many were simulated in all.
     population
         With the separation or number of features that was found.
     """
 
-    solved: str
-    n: int | None
-    group_sizes: tuple[int, ...] | None
-    delta: float | None
-    n_features: int | None
-    goal: str
-    target: float
     power: float | None = None
     power_interval: Interval | None = None
-    false_positive_rate: float | None = None
-    false_positive_rate_interval: Interval | None = None
-    correct_k: float | None = None
-    correct_k_interval: Interval | None = None
-    found_k: float | None = None
-    found_k_interval: Interval | None = None
-    accuracy: float | None = None
-    accuracy_interval: Interval | None = None
-    chance_accuracy: float
+    solved: str
+    goal: str
+    target: float
+    delta: float | None
+    n_features: int | None
     needed_delta: float | None = None
     needed_n: int | None = None
-    usable: bool
     limit: float
     searched: tuple[Point, ...]
     unusable: tuple[float, ...]
     falls_at: float | None = None
-    failures: int
-    failure: str | None
-    notes: tuple[str, ...]
     data_sets: int
-    n_sims: int
-    seed: int
-    population: Population
-    pipeline: Pipeline
 
     @property
     def answer(self) -> float | None:

@@ -19,7 +19,34 @@ USABLE_FALSE_POSITIVE_RATE = 0.10
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class PowerResult(Result):
+class Simulated(Result):
+    """What the power of a design and a plan both hold; `PowerResult` explains each attribute."""
+
+    n: int | None
+    group_sizes: tuple[int, ...] | None
+    power: float | None
+    power_interval: Interval | None
+    false_positive_rate: float | None = None
+    false_positive_rate_interval: Interval | None = None
+    correct_k: float | None = None
+    correct_k_interval: Interval | None = None
+    found_k: float | None = None
+    found_k_interval: Interval | None = None
+    accuracy: float | None = None
+    accuracy_interval: Interval | None = None
+    chance_accuracy: float
+    usable: bool
+    failures: int
+    failure: str | None
+    notes: tuple[str, ...]
+    n_sims: int
+    seed: int
+    population: Population
+    pipeline: Pipeline
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class PowerResult(Simulated):
     """What a pipeline does on data sets from a population. Each estimate has a 95% interval.
 
     Attributes
@@ -45,15 +72,6 @@ class PowerResult(Result):
 
     power: float
     power_interval: Interval
-    false_positive_rate: float | None = None
-    false_positive_rate_interval: Interval | None = None
-    correct_k: float | None = None
-    correct_k_interval: Interval | None = None
-    found_k: float | None = None
-    found_k_interval: Interval | None = None
-    accuracy: float | None = None
-    accuracy_interval: Interval | None = None
-    chance_accuracy: float
     adjusted_rand: float | None = None
     adjusted_rand_interval: Interval | None = None
     silhouette: float | None = None
@@ -62,16 +80,8 @@ class PowerResult(Result):
     separation_after_interval: Interval | None = None
     unassigned: float | None = None
     unassigned_interval: Interval | None = None
-    usable: bool
-    failures: int
-    failure: str | None
-    notes: tuple[str, ...]
     n: int
     group_sizes: tuple[int, ...]
-    n_sims: int
-    seed: int
-    population: Population
-    pipeline: Pipeline
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each estimate, with its interval."""

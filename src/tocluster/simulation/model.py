@@ -1,6 +1,5 @@
 """From the options that describe a population to its means and covariances."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError, option
 from tocluster.simulation import correlations, effects, geometry, inputs
 from tocluster.simulation.distributions import DISTRIBUTIONS
+from tocluster.simulation.spread import Spread
 
 SIZES = ("fixed", "random", "rounded")
 MOST_FEATURES = 100_000
@@ -17,43 +17,6 @@ MOST_DELTA = 1e6
 DEFAULT_DELTA = 4.0
 
 Settings = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Spread:
-    """Within-group covariances: one for all groups, or one for each."""
-
-    matrices: FloatArray
-    """(1 or k, p, p), or only the variances, (1 or k, p), where no features correlate."""
-
-    @property
-    def correlated(self) -> bool:
-        return self.matrices.ndim == 3
-
-    def pooled(self, weights: tuple[float, ...]) -> "Spread":
-        if len(self.matrices) == 1:
-            return self
-        return Spread(np.average(self.matrices, axis=0, weights=weights)[None])
-
-    def sd(self) -> FloatArray:
-        """Of the first group; pool first."""
-        return np.sqrt(np.diag(self.matrices[0]) if self.correlated else self.matrices[0, :])
-
-    def plus(self, variances: FloatArray) -> "Spread":
-        return Spread(self.matrices + (np.diag(variances) if self.correlated else variances))
-
-    def roots(self) -> FloatArray:
-        """What turns rows of independent normals into each group's: a factor, or the SDs."""
-        if not self.correlated:
-            return np.sqrt(self.matrices)
-        return np.ascontiguousarray(np.linalg.cholesky(self.matrices).transpose(0, 2, 1))
-
-    def whiten(self, points: FloatArray) -> FloatArray:
-        """Coordinates in which distances are Mahalanobis distances; pool first."""
-        if not self.correlated:
-            return points / self.sd()
-        root = np.linalg.cholesky(correlations.to_correlation(self.matrices[0]))
-        return np.asarray(np.linalg.solve(root, (points / self.sd()).T).T, dtype=np.float64)
 
 
 def resolve(given: Settings) -> tuple[Settings, FloatArray, Spread]:

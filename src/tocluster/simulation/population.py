@@ -18,6 +18,8 @@ from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.simulation import geometry, model
 from tocluster.simulation.distributions import TAIL_DF, TRANSFORMS, columns_by_kind
 from tocluster.simulation.observed import Observed, observe
+from tocluster.simulation.sizes import apportion
+from tocluster.simulation.spread import Spread
 
 if TYPE_CHECKING:
     from tocluster.simulation.sample import Sample
@@ -98,9 +100,9 @@ class Population:
     weights: tuple[float, ...]
     centroids: FloatArray
     _settings: model.Settings
-    _spread: model.Spread
+    _spread: Spread
     _counted: tuple[float, ...]
-    """The shares that decide the number of rows: still the groups', once those are taken away."""
+    """The shares that decide the number of rows. Rounded ones outlast the groups themselves."""
 
     def __init__(
         self,
@@ -246,30 +248,15 @@ class Population:
             settings["correlation"] = 0.0
         centre = self._centre if "centroids" in self._settings else np.zeros(self.n_features)
         single = Population(**settings, centroids=[centre])
-        vars(single)["_counted"] = self._counted
+        if settings["sizes"] == "rounded":
+            vars(single)["_counted"] = self._counted
         return single
 
     def group_sizes(self, n: int) -> tuple[int, ...]:
         """The rows of each group in a sample of `n`; the expected rows, where sizes are random."""
         n = checks.integer("n", n, low=1, high=MOST_VALUES // self.n_features)
-        sizes = self._sizes(n)
-        if min(sizes) == 0:
-            share = min(self.weights)
-            reason = f"{self.k} groups" if n < self.k else f"a share of {share:.3g}"
-            raise InputError(
-                f"{option('n', n)} is too few for {reason}: a group would have no rows.", option="n"
-            )
-        return sizes
-
-    def _sizes(self, n: int) -> tuple[int, ...]:
-        if self._settings["sizes"] == "rounded":
-            rounded = tuple(round(n * share) for share in self._counted)
-            return rounded if self.k > 1 else (sum(rounded),)
-        sizes = [int(n * share + 1e-9) for share in self.weights]
-        by_remainder = sorted(range(self.k), key=lambda g: sizes[g] - n * self.weights[g])
-        for group in by_remainder[: n - sum(sizes)]:
-            sizes[group] += 1
-        return tuple(sizes)
+        counts = apportion(n, self._counted, rounded=self._settings["sizes"] == "rounded")
+        return counts if self.k > 1 else (sum(counts),)
 
     def sample(self, n: int, rng: Seed = 0) -> "Sample":
         """One data set of `n` rows in random order, with each row's true group.
@@ -301,13 +288,7 @@ class Population:
     def draw(self, labels: IntArray, rng: np.random.Generator, *copies: int) -> FloatArray:
         """Features for rows of the given groups, shaped (*copies, *labels.shape, features)."""
         values = rng.standard_normal((*copies, *labels.shape, self.n_features))
-        roots = self._roots
-        mix = np.matmul if self._spread.correlated else np.multiply
-        if roots is not None and len(roots) == 1:
-            values = mix(values, roots[0])
-        elif roots is not None:
-            for group, root in enumerate(roots):
-                values[..., labels == group, :] = mix(values[..., labels == group, :], root)
+        values = self._measured.spread_out(values, labels)
         kinds = self._kinds
         if (heavy := kinds.get(("heavy-tailed", 0))) is not None:
             values[..., heavy] /= np.sqrt(rng.chisquare(TAIL_DF, (*values.shape[:-1], 1)) / TAIL_DF)
@@ -331,19 +312,13 @@ class Population:
         return np.asarray(np.average(self.centroids, axis=0, weights=self.weights))
 
     @cached_property
-    def _pooled(self) -> model.Spread:
+    def _pooled(self) -> Spread:
         return self._spread.pooled(self.weights)
 
     @cached_property
-    def _measured(self) -> model.Spread:
+    def _measured(self) -> Spread:
         reliability = np.asarray(self._settings["reliability"])
         return self._spread.plus(self._pooled.sd() ** 2 * (1 / reliability - 1))
-
-    @cached_property
-    def _roots(self) -> FloatArray | None:
-        """None where standard normal draws are already right."""
-        roots = self._measured.roots()
-        return None if not self._spread.correlated and np.all(roots == 1) else roots
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Population) and self.digest == other.digest

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
 
 from tocluster.pipeline.pipeline import Pipeline
-from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE
+from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, Simulated
 from tocluster.planning.tally import RATES
 from tocluster.reporting.document import Block, Bullets, Caution, Heading
 from tocluster.reporting.wording import DALMAIJER, count, percent, percent_range
@@ -36,16 +35,7 @@ MEANINGS = {
 _SHARES = (*RATES, "accuracy", "unassigned")
 
 
-class Simulated(Protocol):
-    @property
-    def failures(self) -> int: ...
-    @property
-    def failure(self) -> str | None: ...
-    @property
-    def notes(self) -> tuple[str, ...]: ...
-
-
-def shown_outcomes(results: Sequence[object]) -> list[str]:
+def shown_outcomes(results: Sequence[Simulated]) -> list[str]:
     """Those that were estimated; that nothing was unassigned goes without saying."""
     return [
         name
@@ -55,7 +45,7 @@ def shown_outcomes(results: Sequence[object]) -> list[str]:
     ]
 
 
-def estimate_text(result: object, name: str) -> str:
+def estimate_text(result: Simulated, name: str) -> str:
     """An estimate alone: "83%" or "0.52"."""
     value = getattr(result, name)
     if value is None:
@@ -63,7 +53,7 @@ def estimate_text(result: object, name: str) -> str:
     return percent(value) if name in _SHARES else f"{value:.2f}"
 
 
-def interval_text(result: object, name: str) -> str:
+def interval_text(result: Simulated, name: str) -> str:
     """Its interval: "80–85%" or "0.51 to 0.53"."""
     interval = getattr(result, f"{name}_interval")
     if interval is None or math.isinf(interval[1]):
@@ -71,7 +61,7 @@ def interval_text(result: object, name: str) -> str:
     return percent_range(interval) if name in _SHARES else "{:.2f} to {:.2f}".format(*interval)
 
 
-def with_interval(result: object, name: str, label: str = "") -> str:
+def with_interval(result: Simulated, name: str, label: str = "") -> str:
     """Both: "83% (80–85%)"."""
     if getattr(result, name) is None:
         return "–"
