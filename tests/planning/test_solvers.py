@@ -50,6 +50,12 @@ def test_small_samples_whose_power_is_false_positives_are_passed_over():
     assert fresh(plan).false_positive_rate <= 0.1
 
 
+def test_power_that_falls_with_n_is_found_and_the_fall_is_reported():
+    plan = tc.sample_size(tc.Population(delta=2.9), pipeline=KMEANS, target=0.35, n_sims=400)
+    assert plan.n < 30 < plan.falls_at
+    assert "More is not safer" in grant_paragraph(plan)
+
+
 def test_where_no_n_is_enough_the_needed_separation_is():
     plan = tc.sample_size(tc.Population(delta=2), pipeline=KMEANS, max_n=200)
     assert (plan.n, plan.power, plan.needed_n) == (None, None, 200)

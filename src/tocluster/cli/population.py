@@ -29,8 +29,7 @@ class PopulationOptions:
     delta: str | None = None
     """The distance between the nearest centres, in within-group SDs; 4 by default."""
     effects: _Signed = None
-    """Instead of --delta, Cohen's d: one size, one for each feature (0.3x20,0.5x12), or a preset:
-    optimistic, published, modest, small or tiny."""
+    """Instead of --delta, Cohen's d: one, a list (0.3x20,0.5x12) or a preset such as published."""
     effect_rate: float | None = None
     """Instead of --delta, effects that are exponentially distributed with this rate."""
     centroids: _Signed = None
@@ -42,8 +41,7 @@ class PopulationOptions:
     layout: str | None = None
     """Of three or more groups: equidistant (the default), line or planar."""
     correlation: _Signed = None
-    """Within groups: a number, random or factor, for all groups or for each; or a matrix, as
-    "1,0.5;0.5,1" or a file. None by default."""
+    """Within groups: a number, random or factor (or one for each group), "1,.5;.5,1" or a file."""
     strength: float | None = None
     """The size of random (0.3) or factor (0.6) correlations."""
     factors: int | None = None

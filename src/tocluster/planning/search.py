@@ -104,12 +104,19 @@ class Search:
         """What was seen at each setting."""
         return (self._point(x) for x in sorted(self.seen) if self._tally(x).count)
 
+    def total(self) -> Record:
+        """All that was simulated. Settings may share their data sets without groups."""
+        nulls = {id(record): record for record in self.nulls.values()}
+        return Record().merge(*self.seen.values(), *nulls.values())
+
     def falls_after(self, x: int) -> float | None:
-        """A setting, of two beyond `x`, that is clearly short of the target again."""
-        for rung in [rung for rung in self.rungs if rung > x][1:4:2]:
+        """A setting beyond `x` that is clearly short again, before any that is clearly not."""
+        for rung in [rung for rung in self.rungs if rung > x][1::2]:
             self.settle(rung, 4 * _FIRST_LOOK)
             if self._side(rung) < 0:
                 return self.setting(rung)
+            if self._side(rung) > 0 or self._tally(rung).mean > (3 + self.target) / 4:
+                break
         return None
 
     @property

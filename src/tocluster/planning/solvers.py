@@ -81,9 +81,11 @@ def sample_size(
         quick = replace(aim, n_sims=max(aim.n_sims // 15, 1))
         stretched = quick.over_delta(population, x * step, population.delta, search.nulls[x])
         answer = stretched.solve()
-    if answer is None:
-        return replace(plan, usable=True)
-    return replace(plan, usable=True, needed_delta=answer[1].setting, needed_n=x * step)
+    data_sets = search.total().merge(*stretched.seen.values()).data_sets
+    needed = (answer[1].setting, x * step) if answer else (None, None)
+    return replace(
+        plan, usable=True, needed_delta=needed[0], needed_n=needed[1], data_sets=data_sets
+    )
 
 
 def detectable_delta(
@@ -220,8 +222,7 @@ class _Aim:
                 found[search.outcome] = point.estimate
                 found[f"{search.outcome}_interval"] = point.interval
                 found["falls_at"] = search.falls_after(x)
-        nulls = {id(record): record for record in search.nulls.values()}
-        everything = Record().merge(outcomes, *search.seen.values(), *nulls.values())
+        everything = search.total().merge(outcomes)
         everything.refuse_if_all_failed()
         population = trial.population
         design: dict[str, Any] = {"n": trial.n, "delta": population.delta}

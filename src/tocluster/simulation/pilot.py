@@ -14,6 +14,7 @@ from tocluster.data.reading import as_dataset, read
 from tocluster.simulation import correlations, geometry, inputs
 from tocluster.simulation.population import Population
 
+ORIGIN = "Estimated from a pilot"
 MOST_CATEGORIES = 11
 _SKEWED = 1.0
 _REDUNDANT = 1e-3
@@ -55,7 +56,7 @@ def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> Population:
     column = labels if isinstance(labels, str) else None
     is_file = isinstance(data, str | PathLike)
     dataset = as_dataset(read(data, labels=column) if is_file else data, labels=column)
-    notes = [f"Estimated from a pilot of {len(dataset):,} rows ({dataset.source}).", *dataset.notes]
+    notes = [f"{ORIGIN} of {len(dataset):,} rows ({dataset.source}).", *dataset.notes]
     if labels is None:
         notes.append(
             "The pilot is taken to be one group: any groups in it add to its correlations."

@@ -89,6 +89,8 @@ def grant_paragraph(plan: Plan) -> str:
         f"For {_goal(plan)}, {needs[plan.solved]}. There, {measure} is estimated at "
         f"{with_interval(plan, outcome, '95% CI ')}, with a false-positive rate of {alarms}."
     )
+    if plan.goal == "accuracy":
+        sentences.append(f"The power to detect the groups is {with_interval(plan, 'power')}.")
     return " ".join(sentences + ([_falls(plan)] if plan.falls_at else []))
 
 

@@ -8,6 +8,7 @@ from tocluster.reporting.document import Block, Bullets, Paragraph
 from tocluster.reporting.wording import count, listing
 from tocluster.simulation.distributions import TAIL_DF
 from tocluster.simulation.model import Settings
+from tocluster.simulation.pilot import ORIGIN
 from tocluster.simulation.population import Population
 
 _KINDS = {
@@ -71,16 +72,20 @@ def _features(settings: Settings) -> str:
         counts = [f"{number} {_KINDS[kind]}" for kind, number in Counter(kinds).items()]
         return f"{p:,} features: {listing(counts)}"
     points = settings.get("categories")
-    return count(
-        p, f"{f'{points}-point ' if isinstance(points, int) else ''}{_KINDS[kinds]} feature"
-    )
+    scale = f" on a {points}-point scale" if isinstance(points, int) else ""
+    return count(p, f"{_KINDS[kinds]} feature") + scale
+
+
+def _source(settings: Settings) -> str:
+    from_pilot = "".join(settings.get("notes", [])).startswith(ORIGIN)
+    return "estimated from a pilot sample" if from_pilot else "as specified"
 
 
 def _differences(settings: Settings, sized: bool) -> str:
     if "centroids" in settings:
-        return "The groups' means are " + ("a pilot's." if "notes" in settings else "as specified.")
+        return f"The groups' means are {_source(settings)}."
     effects, p = settings.get("effects"), settings["n_features"]
-    layout = f" The centres lie {_LAYOUTS[settings['layout']]}." * (len(settings["weights"]) > 2)
+    layout = f" The centres are {_LAYOUTS[settings['layout']]}." * (len(settings["weights"]) > 2)
     if isinstance(effects, list):
         span = f"from {min(effects):.2g} to {max(effects):.2g}" if sized else "in set proportions"
         return f"The features' effects (Cohen's d) are {span}.{layout}"
@@ -97,8 +102,7 @@ def _differences(settings: Settings, sized: bool) -> str:
 
 def _spread(settings: Settings) -> str:
     if "covariance" in settings:
-        source = "a pilot's" if "notes" in settings else "as specified"
-        return f"The covariance within groups is {source}."
+        return f"The covariance within groups is {_source(settings)}."
     correlation, sd = settings["correlation"], settings["sd"]
     matrix = isinstance(correlation, list) and all(_is_row(row) for row in correlation)
     items = correlation if isinstance(correlation, list) and not matrix else [correlation]
