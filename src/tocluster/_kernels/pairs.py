@@ -28,19 +28,20 @@ def list_distances(values: FloatArray, products: FloatArray, out: FloatArray) ->
 
 @kernel
 def count_keys(
-    keys: IntArray, low: int, shift: int, first_bin: IntArray, counts: NDArray[np.uint32]
+    keys: IntArray, low: int, shift: int, lines: NDArray[np.uint64], counts: NDArray[np.uint32]
 ) -> None:
     """Add `keys` to a histogram with two levels; those out of range go to its ends.
 
-    Cell c spans `2**shift` keys from `low + (c << shift)`, and is cut evenly into the bins from
-    `first_bin[c]` up to `first_bin[c + 1]`.
+    Cell c spans `2**shift` keys from `low + (c << shift)`. In it, the bin rises along a line: the
+    upper half of `lines[c]` is its intercept, and the lower half its slope in bins to a cell.
     """
-    last = low + ((first_bin.size - 1) << shift) - 1
-    for i in range(keys.size):
-        key = keys[i] if keys[i] > low else low
-        key = (key if key < last else last) - low
-        cell = np.uint64(key >> shift)  # unsigned, so that numba skips its test for a negative
-        start = first_bin[cell]
-        within = (key >> (shift - 32)) & 0xFFFFFFFF
-        bins = first_bin[cell + np.uint64(1)] - start
-        counts[np.uint64(start + ((within * bins) >> 32))] += 1
+    last = low + (lines.size << shift) - (2 << (shift - 32))
+    places, point = np.empty(1024, np.uint64), np.uint64(32)  # unsigned indices need no wrapping
+    for start in range(0, keys.size, places.size):
+        part = keys[start : start + places.size]
+        for i in range(part.size):  # a loop of its own, because this much vectorises
+            key = part[i] if part[i] > low else low
+            places[i] = ((key if key < last else last) - low) >> (shift - 32)
+        for i in range(part.size):
+            line = lines[places[i] >> point]
+            counts[(line + places[i] * np.uint32(line)) >> point] += np.uint32(1)

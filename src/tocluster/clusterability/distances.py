@@ -13,6 +13,7 @@ from tocluster.clusterability.settings import BINARY, Settings
 from tocluster.data.scaling import standardize
 
 _FEWEST_FEATURES = {"cosine": 2, "correlation": 3, "jensenshannon": 2}
+_UNDEFINED_FOR_ZEROS = ("braycurtis", "jensenshannon", "dice", "sokalsneath")
 
 
 def geometric_line(values: FloatArray, settings: Settings) -> Line:
@@ -35,6 +36,8 @@ def recorded_distances(values: FloatArray, settings: Settings) -> FloatArray:
         raise _unfit(settings, "needs features that are all 0 or 1")
     if settings.metric in ("braycurtis", "jensenshannon") and values.min() < 0:
         raise _unfit(settings, "needs counts or shares, but some values are negative")
+    if settings.metric in _UNDEFINED_FOR_ZEROS and not values.any(axis=1).all():
+        raise _unfit(settings, "is undefined for rows that are all zeros: leave those out")
     return pairs.listed(_scipy_distance(values, settings), len(values))
 
 
@@ -60,7 +63,8 @@ def gower_distances(
             compared += known
         if rng is not None and categories.size:
             total += rng.random(total.shape) - 0.5
-        return total / compared
+        total /= compared
+        return total
 
     return pairs.listed(between, len(numbers))
 
@@ -69,7 +73,8 @@ def spread_distances(distances: FloatArray, rng: np.random.Generator) -> FloatAr
     """Blur distances that keep falling on the same values, by the gaps between those values.
 
     Such values lie unevenly (0, 1, √2, √3 or 1/3, 2/5, 1/2), so that no rounding interval fits
-    them: one normal blur, as wide as nearly all of their gaps, covers them instead.
+    them. One normal blur covers them instead: wide enough to bridge nearly all of their gaps, and
+    to flatten the highest heap (ratios of counts pile up on 1/3 and 1/2).
     """
     unit = np.abs(distances).max() or 1.0
     levels, counts = np.unique((distances / unit).round(12), return_counts=True)
@@ -77,8 +82,10 @@ def spread_distances(distances: FloatArray, rng: np.random.Generator) -> FloatAr
         return distances
     gaps = np.diff(levels)
     wider = np.maximum(np.r_[0, gaps], np.r_[gaps, 0])
-    width = np.quantile(wider, 0.98, weights=counts, method="inverted_cdf")
-    blurred: FloatArray = distances + 0.6 * width * unit * rng.standard_normal(len(distances))
+    gap = unit * np.quantile(wider, 0.98, weights=counts, method="inverted_cdf")
+    heap = (counts.max() - 1) / len(distances)
+    width = max(0.6 * gap, min(15 * heap, 0.35) * distances.std())
+    blurred: FloatArray = distances + width * rng.standard_normal(len(distances))
     return blurred
 
 
@@ -116,8 +123,10 @@ def _scipy_distance(values: FloatArray, settings: Settings) -> pairs.Between:
 
     def between(rows: slice, others: slice) -> FloatArray:
         block: FloatArray = cdist(values[rows], values[others], metric, **keywords)
+        if metric == "jensenshannon":  # scipy takes the root of a rounding error for equal shares
+            block[np.isnan(block)] = 0
         if not np.isfinite(block).all():
-            raise _unfit(settings, "is undefined for some rows, such as one that is all zeros")
+            raise _unfit(settings, "is undefined for some of these rows")
         return block
 
     return between

@@ -100,11 +100,12 @@ def run_hopkins(subject: Subject) -> Hopkins:
     distances = np.array(nearest_distances(values, probes, rows))
     # As shares of the greatest, so that no power overflows. Only a sample of equal rows has none.
     volumes = (distances / distances.max()) ** exponent if distances.any() else np.ones((2, m))
-    statistic = float(volumes[0].sum() / volumes.sum())
+    of_probes, of_rows = volumes.sum(axis=1).tolist()
+    statistic = of_probes / (of_probes + of_rows)
     if as_in_paper:
         from scipy.special import betainc
 
-        share = volumes[1].sum() / volumes.sum()
+        share = of_rows / (of_probes + of_rows)
         pvalue, interval = max(float(betainc(m, m, share)), sys.float_info.min), None
     else:
         greater = _count_greater_shuffles(volumes, settings.resamples, rng)

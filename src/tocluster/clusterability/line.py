@@ -7,7 +7,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster._kernels.dip import dip, unimodal_band
 
-_LIGHT = 5e-6  # a bin with a smaller share of the values is not worth a closer look
+_LIGHT = 8e-6  # a bin with a smaller share of the values is not worth a closer look
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,8 @@
-"""Exact nearest neighbours, by scanning only the boxes of rows that could hold one."""
+"""Nearest neighbours, by scanning only the boxes of rows that could hold one.
+
+Memory sets the pace, so a box holds its rows in single precision, from an origin of its own: a
+distance is right to about 1e-7 of a box's width.
+"""
 
 import math
 
@@ -15,35 +19,42 @@ def nearest_distances(
     values: FloatArray, probes: FloatArray, rows: IntArray
 ) -> tuple[FloatArray, FloatArray]:
     """The distance of each probe to its nearest row, and of each of `rows` to its nearest other."""
+    unit = float(values.max() - values.min()) or 1.0
     members = _partition(values)
     filled = members >= 0
-    boxes = np.ascontiguousarray(values[members].transpose(0, 2, 1))
-    boxes.transpose(0, 2, 1)[~filled] = np.nan
-    bounds = np.array([np.fmin.reduce(boxes, axis=2).T, np.fmax.reduce(boxes, axis=2).T], order="C")
-    boxes.transpose(0, 2, 1)[~filled] = np.inf
+    grouped = values.take(np.where(filled, members, members[:, :1]), axis=0)
+    grouped = np.divide(grouped.transpose(0, 2, 1), unit, order="C")
+    origins = grouped[:, :, grouped.shape[2] // 2]
+    frames = np.array([grouped.min(axis=2).T, grouped.max(axis=2).T, origins.T], order="C")
+    # Rows at infinity fill each box to a multiple of 64, which the processor takes in whole steps.
+    size = members.shape[1]
+    boxes = np.full((*origins.shape, size + -size % 64), np.inf, np.float32)
+    np.subtract(grouped, origins[:, :, None], out=boxes[:, :, :size], where=filled[:, None, :])
     place = np.empty(len(values), np.int64)
-    place[members[filled]] = np.flatnonzero(filled)
+    place[members[filled]] = (np.arange(len(boxes))[:, None] * boxes.shape[2] + np.arange(size))[
+        filled
+    ]
 
     queries = np.concatenate([probes, values[rows]])
     own = np.concatenate([np.full(len(probes), -1), place[rows]])
     order = _partition(queries).ravel()  # near ones in turn find their boxes still in the cache
     order = order[order >= 0]
-    queries, own = queries[order], own[order]
+    queries, own = queries[order] / unit, own[order]
     squares, step = np.empty(len(queries)), 1 + _VALUES_A_STEP // values.size
     with progress.task("Finding neighbours", len(queries)) as advance:
         for start in range(0, len(queries), step):
             part = slice(start, start + step)
-            nearest_squares(boxes, bounds, queries[part], own[part], squares[part])
+            nearest_squares(boxes, frames, queries[part], own[part], squares[part])
             advance(squares[part].size)
-    distances = np.sqrt(squares)[np.argsort(order)]
+    distances = unit * np.sqrt(squares)[np.argsort(order)]
     return distances[: len(probes)], distances[len(probes) :]
 
 
 def _partition(values: FloatArray) -> IntArray:
     """Rows by box, padded with -1: each box is halved along its widest feature, again and again."""
-    size, boxes = max(200, math.isqrt(len(values)) // 2), [np.arange(len(values))]
+    size, boxes = max(256, math.isqrt(len(values)) // 2), [np.arange(len(values))]
     while len(boxes[-1]) > size:
-        halves = []
+        halves: list[IntArray] = []
         for rows in boxes:
             widest, half = np.ptp(values[rows[:: len(rows) // 32]], axis=0).argmax(), len(rows) // 2
             order = np.argpartition(values[rows, widest], half)

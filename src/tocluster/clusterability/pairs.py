@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
@@ -16,11 +17,12 @@ Between: TypeAlias = Callable[[slice, slice], FloatArray]
 MOST_LISTED = 1500
 """Up to this many rows every distance is kept; past it they are counted into bins."""
 
-_BLOCK = 256  # rows; a block of distances and the busy bins then share the processor's cache
-_BINS = 2**18
-_CELLS = 2**13
+_BLOCK = 384  # rows
+_BINS = 200_000
+_CELLS = 2**12
 _FEWEST_BINS_A_CELL = 8
-_PILOT_ROWS = 32
+_PILOT_ROWS = 20
+_ABOVE_DIAGONAL = ~np.tri(_BLOCK, dtype=np.bool_)
 
 
 def euclidean_line(values: FloatArray) -> Line:
@@ -46,7 +48,7 @@ def listed(between: Between, n: int) -> FloatArray:
     with progress.task("Computing distances", n * (n - 1) / 2) as advance:
         for start in range(0, n, _PILOT_ROWS):
             strip = between(slice(start, start + _PILOT_ROWS), slice(start, n))
-            parts.append(strip[~np.tri(*strip.shape, dtype=bool)])
+            parts.append(strip[~np.tri(*strip.shape, dtype=np.bool_)])
             advance(parts[-1].size)
     return np.concatenate(parts)
 
@@ -58,15 +60,15 @@ def histogram(between: Between, n: int) -> tuple[FloatArray, FloatArray]:
     cell at any scale. The distances from a few rows tell how finely to cut each cell.
     """
     low, shift, first_bin = _plan_bins(between(slice(0, n, n // _PILOT_ROWS), slice(0, n)).ravel())
-    total = np.zeros(first_bin[-1])
+    lines, total = _lines(first_bin), np.zeros(first_bin[-1])
     counts, held = np.zeros(total.size, np.uint32), 0
     with progress.task("Computing distances", n * (n - 1) / 2) as advance:
         for start in range(0, n, _BLOCK):
             for other in range(start, n, _BLOCK):
                 block = between(slice(start, start + _BLOCK), slice(other, other + _BLOCK))
                 if other == start:
-                    block = block[~np.tri(len(block), dtype=bool)]
-                count_keys(block.ravel().view(np.int64), low, shift, first_bin, counts)
+                    block = block[_ABOVE_DIAGONAL[: len(block), : len(block)]]
+                count_keys(block.ravel().view(np.int64), low, shift, lines, counts)
                 advance(block.size)
                 held += block.size
             if held > 2**31:
@@ -79,7 +81,10 @@ def histogram(between: Between, n: int) -> tuple[FloatArray, FloatArray]:
 
 
 def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
-    """The arguments of `count_keys`. No cell straddles a power of two, so its bins are even."""
+    """The lowest key, the bits of a cell, and the first bin of each cell.
+
+    No cell straddles a power of two, so its bins are evenly wide.
+    """
     positive = pilot[pilot > 0] if pilot.max() > 0 else np.ones(1)
     small = np.partition(positive, positive.size // 1000)[positive.size // 1000]
     # Every row is in the pilot, so by the triangle inequality no square is over 4 times its most.
@@ -88,6 +93,13 @@ def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
     low = low >> shift << shift
     cells = ((high - low) >> shift) + 1
     seen = np.zeros(cells, np.uint32)
-    count_keys(pilot.view(np.int64), low, shift, np.arange(cells + 1), seen)
+    count_keys(pilot.view(np.int64), low, shift, _lines(np.arange(cells + 1)), seen)
     bins = _FEWEST_BINS_A_CELL + seen.astype(np.int64) * _BINS // pilot.size
     return low, shift, np.concatenate([[0], np.cumsum(bins)])
+
+
+def _lines(first_bin: IntArray) -> NDArray[np.uint64]:
+    """For `count_keys`. An intercept below 0 wraps round, and so does the sum that it enters."""
+    slopes = np.diff(first_bin)
+    intercepts = (first_bin[:-1] - slopes * np.arange(slopes.size)) << 32
+    return (intercepts | slopes).view(np.uint64)

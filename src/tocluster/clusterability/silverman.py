@@ -134,7 +134,7 @@ def _resampling_chances(line: Line, bandwidth: float) -> FloatArray:
     below = np.concatenate([[0], np.cumsum(np.convolve(grid, np.concatenate([half[:0:-1], half])))])
     step = widening * _FINE / _COARSE
     edges = np.arange(0, below.size + step, step)
-    chances = np.maximum(np.diff(np.interp(edges, np.arange(below.size), below)), 0)
+    chances: FloatArray = np.maximum(np.diff(np.interp(edges, np.arange(below.size), below)), 0)
     return chances / float(chances.sum())
 
 

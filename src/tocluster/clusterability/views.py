@@ -128,8 +128,11 @@ class Subject:
         """`values` with their ties spread, if that was asked for, and whether there were any."""
         if self.settings.ties == "keep":
             return values, False
-        spread = spread_ties(values, self.rng(_TIES))
-        return spread, not np.array_equal(spread, values)
+        columns = np.array(values.T, order="C")
+        columns.sort()
+        if not (columns[:, 1:] == columns[:, :-1]).any():
+            return values, False
+        return spread_ties(values, self.rng(_TIES)), True
 
     @cached_property
     def curve(self) -> Curve:

@@ -106,7 +106,7 @@ def _t(df: int, centre: float) -> Part:
 def _circle(n: int, radius: float) -> Part:
     def draw(rng: np.random.Generator) -> FloatArray:
         angles = rng.uniform(0, 2 * np.pi, n)
-        return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+        return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
     return draw
 

@@ -142,6 +142,7 @@ class _Run:
                 row = printed["dataset"]
                 subject = Subject.of(read(f"example:{row}"), _SETTINGS, self.seed)
                 for name in self.names:
+                    interval: Interval | None
                     if name == "hopkins":
                         rejected = self._count(subject.values, [name], (2, number))[0]
                         value, interval = (

@@ -145,7 +145,8 @@ def _draw(cells: Sequence[Cell], figure: "Figure") -> None:
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
     for i, name in enumerate(_HEADS):
         if points := [(float(c.published.lstrip("<")), c.value) for c in cells if c.test == name]:
-            style = series_style(i) | {"linestyle": "", "markersize": 5, "fillstyle": "none"}
+            style = series_style(i)
+            style.update(linestyle="", markersize=5, fillstyle="none")
             axes.plot(*zip(*points, strict=True), label=name, **style)
     axes.set(xlabel="The paper", ylabel="Computed here", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     figure.legend(loc="outside right upper")

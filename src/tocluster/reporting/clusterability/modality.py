@@ -88,4 +88,4 @@ def _draw(tests: Sequence[ModalityTest], figure: "Figure") -> None:
             axes.plot(at, density(line, bandwidth, at), color=COLORS[1], label=label)
     axes.set(xlabel=remarks.view_name(tests[0]).capitalize(), ylabel="Density")
     if axes.get_legend_handles_labels()[0]:
-        figure.legend(loc="outside upper center", ncols=2)
+        figure.legend(loc="outside upper center", ncols=2, fontsize=8)

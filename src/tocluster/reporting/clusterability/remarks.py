@@ -148,9 +148,9 @@ def _guidance(tests: Sequence[PublishedTest]) -> list[str]:
     if all(isinstance(test, Hopkins) for test in tests):
         return []
     return [
-        "Outliers or small clusters: the dip ignores a few distant points, while Silverman's test "
-        "and Hopkins count them, or a long tail, as a cluster. Choose by whether a few such rows "
-        "would matter to you.",
+        "Outliers or small clusters: Silverman's test and Hopkins count a few distant points, or a "
+        "long tail, as a cluster. The dip ignores them, unless they are so far out that their "
+        "distances stand apart. Choose by whether a few such rows would matter to you.",
         "Chains (lines, rings): only the dip on distances told one chain from several.",
         "Many dimensions: the tests on distances and on the first component held up to the 50 "
         "features that the paper tried. With far more features than rows, try sparse-pca.",

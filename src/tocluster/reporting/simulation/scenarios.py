@@ -31,7 +31,8 @@ def _charts(sample: ScenarioSample) -> list[Chart]:
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
         for label in np.unique(sample.labels):
-            style = series_style(label) | {"linestyle": ""} | ({"color": GREY} if label < 0 else {})
+            style = series_style(label)
+            style.update(linestyle="", color=style["color"] if label >= 0 else GREY)
             name = f"group {label + 1}" if label >= 0 else "stray"
             axes.plot(*sample.values[sample.labels == label, :2].T, ms=3, label=name, **style)
         axes.set(xlabel="x1", ylabel="x2", title=sample.scenario.name)
