@@ -22,9 +22,11 @@ class ReadOptions:
     exclude: str | None = None
     """Leave these columns out."""
     missing: _Text = None
-    """Further values that mean "missing", such as -999,refused; "none" if such codes are real."""
+    """Further values that mean "missing", such as -999,refused or age=99 for one column; "none"
+    if such codes are real."""
     levels: str | None = None
-    """Ordered answers, lowest first, to be read as 1, 2, 3 and so on: never,sometimes,often."""
+    """Ordered answers, lowest first, to be read as 1, 2, 3 and so on: never,sometimes,often.
+    A semicolon starts another scale."""
     sheet: str | None = None
     """The workbook's sheet, by name or number."""
     embedding: str | None = None

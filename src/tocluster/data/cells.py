@@ -38,6 +38,7 @@ _NUMBER = re.compile(
     rf"(?P<last_sign>-)?(?P<close>\))? ?(?P<unit>{_UNIT})?(?P<late_close>\))?",
     re.ASCII,
 )
+_SHORT = re.compile(r"-?[0-9]+(\.(?:[0-9][0-9]?|[0-9]{4,}))?")
 _DIGITS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}([{other}' ])(?:\d{{2,3}}\1)*\d{{3}})(?:[{mark}]\d*)?", re.ASCII
@@ -81,11 +82,13 @@ def parse_number(text: str) -> Number | None:
     >>> parse_number("2,720")
     Number(point=2720.0, comma=2.72, unit='')
     """
+    if short := _SHORT.fullmatch(text):  # the usual case, at a fifth of the cost
+        return Number(float(text), math.nan if short[1] else float(text))
     text = _tidy(text).lstrip("=").strip("'\"")  # spreadsheets keep a number as text by ="7" or '7
     match = _NUMBER.fullmatch(text)
     if match is None:
         if endless := _INFINITY.fullmatch(text):
-            return Number(*[float(endless[1] + "inf")] * 2)
+            return Number(float(endless[1] + "inf"), float(endless[1] + "inf"))
         zero = _ACCOUNTANTS_ZERO.fullmatch(text)
         return zero and Number(0.0, 0.0, zero[1] or zero[2])
     opened, sign, currency, late_sign, late_open, digits, power, last_sign, *rest = match.groups("")

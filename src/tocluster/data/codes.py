@@ -21,6 +21,9 @@ def far_codes(values: FloatArray) -> dict[float, int]:
         return {}
     others = distinct[ordinary[0] : ordinary[-1] + 1]
     ends = [*range(ordinary[0]), *range(ordinary[-1] + 1, len(distinct))]
+    if others[-1] - others[0] > max(10, 10 * (np.median(values) - others[0])):
+        # In a long tail, a lone 99 is just the largest value.
+        ends = [i for i in ends if uses[i] > 1 or not 0 < distinct[i] < 999]
     return {float(distinct[i]): int(uses[i]) for i in ends if _is_far(distinct[i], uses[i], others)}
 
 

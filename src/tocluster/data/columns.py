@@ -16,10 +16,11 @@ from tocluster.data.answers import in_order
 from tocluster.data.cells import as_text, fold, is_bound
 from tocluster.data.codes import far_codes
 from tocluster.data.dataset import Column, Kind
+from tocluster.data.names import as_typed
 from tocluster.data.options import Options
 from tocluster.data.parsing import Parsed
 from tocluster.data.prose import count, quoted
-from tocluster.data.table import Table
+from tocluster.data.table import CellArray, Table, blank_cells
 
 CONSTANT = "the same value in every row"
 _DATE = re.compile(
@@ -59,7 +60,7 @@ class Examiner:
         """Whether a column is a feature; if the user `named` it, any column of numbers is."""
         name, values = self.names[j], self.values(j)
         values = values[~np.isnan(values)]
-        words = self.table.text[j][self._word_rows(j)] if j in self.parsed else ()
+        words = self.table.text[j][self._word_rows(j)] if j in self.parsed else blank_cells(0)
         declared = self.table.declared.get(j)
         if len(words) and not self._is_nearly_numbers(j, values, words):
             return self._judge_text(j, words, len(values), named)
@@ -104,7 +105,7 @@ class Examiner:
                 option="missing",
             )
         gaps = np.isnan(values)
-        if "none" not in self.options.missing_words(name):
+        if self.table.coded and "none" not in self.options.missing_words(name):
             self._refuse_codes(name, values[~gaps])
         return gaps
 
@@ -117,7 +118,7 @@ class Examiner:
     def _word_rows(self, j: int) -> IntArray:
         return self.rows[self.parsed[j].is_word[self.rows]]
 
-    def _is_nearly_numbers(self, j: int, values: FloatArray, words: Sequence[object]) -> bool:
+    def _is_nearly_numbers(self, j: int, values: FloatArray, words: CellArray) -> bool:
         if not len(values) or (
             roles.names_rows(self.table.names[j]) and len(words) > len(values) / 10
         ):
@@ -128,7 +129,7 @@ class Examiner:
         bounds = len(words) * np.mean([is_bound(word) for word in sample])
         return bool(len(values) + bounds >= len(words) - bounds)
 
-    def _judge_text(self, j: int, words: Sequence[object], n_numbers: int, named: bool) -> Column:
+    def _judge_text(self, j: int, words: CellArray, n_numbers: int, named: bool) -> Column:
         name, sample = self.names[j], words[:: 1 + len(words) // 2000]
         uses = Counter(map(as_text, sample))
         kind: Kind = "text"
@@ -163,24 +164,37 @@ class Examiner:
         return InputError(
             f"{quoted(self.names[j])} holds numbers, but {self.table.place(rows[0])} has "
             f"{quoted(word)}{more}. Correct it, declare it missing with "
-            f"{option('missing', word[:60])}, or add {option('exclude', self.names[j])}.",
+            f"{option('missing', as_typed([word[:60]]))}, or add {option('exclude', self.names[j])}.",
             option="missing",
         )
 
     def _refuse_codes(self, name: str, values: FloatArray) -> None:
-        if found := far_codes(values):
-            codes = [as_text(code) for code in found]
-            held = " and ".join(f"{as_text(code)} {_times(n)}" for code, n in found.items())
-            raise InputError(
-                f"{quoted(name)} holds {held}, far from its other values. If that means "
-                f'"missing", add {option("missing", ",".join(codes))}; if it is real, add '
-                f"{option('missing', 'none')}.",
-                option="missing",
-            )
+        if not (found := far_codes(values)):
+            return
+        # Where 99 is a real value in another column, the advice must not make that missing too.
+        shared = np.flatnonzero(np.isin(self.numbers, list(found)).any(axis=0)).tolist()
+        columns = {
+            self.names[j]: column[~np.isnan(column)]
+            for j in shared
+            for column in [self.numbers[:, j]]
+        }
+        far = {other: far_codes(column).keys() & found.keys() for other, column in columns.items()}
+        advice = [as_text(code) for code in found]
+        if not all(far.values()):
+            far[name] = set(found)
+            advice = [f"{other}={as_text(code)}" for other in far for code in sorted(far[other])]
+        held = " and ".join(f"{as_text(code)} {_times(n)}" for code, n in found.items())
+        raise InputError(
+            f'{quoted(name)} holds {held}, far from its other values. If that means "missing", '
+            f"add {option('missing', as_typed(advice))}; if it is real, add "
+            f"{option('missing', 'none')}.",
+            option="missing",
+        )
 
 
 def _times(n: int) -> str:
-    return {1: "once", 2: "twice"}.get(n, f"{n:,} times")
+    words = ("once", "twice", "three times", "four times", "five times")
+    return words[n - 1] if n <= len(words) else f"{n:,} times"
 
 
 def _is_date(cell: object) -> bool:

@@ -2,9 +2,10 @@
 
 import io
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -12,17 +13,15 @@ from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.data import limits
-from tocluster.data.cells import parse_number, proven_marks
-from tocluster.data.dialects import Dialect, find_dialect
-from tocluster.data.layout import Layout, find_layout
+from tocluster.data.cells import parse_number
+from tocluster.data.dialects import find_dialect
+from tocluster.data.layout import find_layout
 from tocluster.data.options import Options
-from tocluster.data.table import CellArray, Table, as_cells, stack
+from tocluster.data.table import CellArray, Table, as_cells, blank_cells
 
-FIRST_BLOCK, BLOCK = 200_000, 2_000_000  # characters
-_FIRST_LINES, _LINES = 20, 100  # the least in a block, however wide the table
+FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # characters
+_FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
 _NULLS = ("", "NA", "NaN", "nan")
-
-_Part = tuple[FloatArray, dict[int, CellArray]]
 
 
 def read_delimited(stream: BinaryIO, size: int, options: Options) -> Table:
@@ -32,7 +31,7 @@ def read_delimited(stream: BinaryIO, size: int, options: Options) -> Table:
         with progress.task("Reading", size) as advance:
             blocks = _blocks(text)
             head = next(blocks, "").removeprefix("\ufeff")
-            reader = _Reader(head, size / max(stream.tell(), 1), options)
+            reader = _Reader(head, size / max(len(head), 1), options)
             for block in blocks:
                 reader.add(block)
                 advance(len(block))
@@ -84,51 +83,61 @@ def _blocks(text: io.TextIOWrapper) -> Iterator[str]:
 
 
 class _Reader:
-    """Collects a file's blocks, of which `head` is the first of about `n_heads` in length."""
+    """Collects a file's blocks. `head` is the first, and the file is about `n_heads` as long."""
 
     def __init__(self, head: str, n_heads: float, options: Options) -> None:
         if 100 * head.count("\0") > len(head) + 500:
             raise _not_text()
-        self.dialect: Dialect = find_dialect(head, options.separator)
+        self.dialect = find_dialect(head, options.separator)
         rows, lines = self.dialect.split(self.dialect.unpadded(head))
-        self.layout: Layout = find_layout(rows, lines, "line", options)
+        self.layout = find_layout(rows, lines, "line", options)
         self.width = len(self.layout.names)
         rows, lines = rows[self.layout.start :], lines[self.layout.start :]
-        if n_heads * len(rows) * self.width > 2 * limits.MAX_CELLS:  # the first rows may be short
-            limits.check_cells(int(n_heads * len(rows)), self.width)
-        sample = islice(chain.from_iterable(rows), 5000)
-        self.marks = proven_marks(map(parse_number, sample))
-        # Where the mark is in doubt, only whole numbers are ready; the rest wait for the evidence.
-        marks = {options.decimal} if options.decimal else self.marks
-        marks = marks or ({"."} if self.dialect.separator == "," else set())
+        expected = int(n_heads * len(rows))
+        if expected * self.width > 2 * limits.MAX_CELLS:  # the first rows may be the shortest
+            limits.check_cells(expected, self.width)
+        sample = map(parse_number, {*islice(chain.from_iterable(rows), 3000)})
+        votes = Counter(number.mark for number in sample if number and number.mark)
+        self.marks = frozenset(mark for mark in votes if 10 * votes[mark] > votes.total())
+        # Where the mark is in doubt, only whole numbers are plain; the rest wait for the evidence.
+        marks = set(options.decimal or self.marks or "." * (self.dialect.separator == ","))
         self.mark = min(marks) if len(marks) == 1 else ""
         fraction = rf"(?:[{self.mark}][0-9]+)?(?:[eE][+-]?[0-9]+)?" if self.mark else ""
-        number = rf"-?(?:0|[1-9][0-9]{{0,14}}){fraction}"
-        self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)}) *\x1f)*+")
-        self.parts: list[_Part] = []
+        number = rf"-?(?:0|[1-9][0-9]{{0,14}}){fraction} *"
+        self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)})\x1f)*+")
+        self.numbers = np.empty((expected + expected // 8, self.width))
+        self.text: dict[int, dict[int, CellArray]] = defaultdict(dict)  # by column and first row
         self.lines: list[IntArray] = []
-        self.next_line = 1 + head.count("\n")
+        self.n_rows, self.next_line = 0, 1 + head.count("\n")
+        self.plain_columns: list[int] = []
         self._add_rows(rows, lines)
 
     def add(self, block: str) -> None:
         """Take in the next block."""
         block = self.dialect.unpadded(block)
         n_lines = block.count("\n") + (not block.endswith("\n"))
-        part = self._regular(block)
-        if part is not None and len(part[0]) == n_lines:
-            self.parts.append(part)
-            self.lines.append(self.next_line + np.arange(n_lines))
-        else:
+        batch = self._regular(block)
+        if batch is None or batch.num_rows != n_lines:
             self._add_rows(*self.dialect.split(block, self.next_line))
+        else:
+            others = sorted(set(range(self.width)).difference(self.plain_columns))
+            for j in others:
+                self.text[j][self.n_rows] = batch.column(j).to_numpy(zero_copy_only=False)
+            numbers = self._more_rows(self.next_line + np.arange(n_lines))
+            plain = batch.select(self.plain_columns).to_tensor(null_to_nan=True, row_major=False)
+            numbers[:, self.plain_columns if others else slice(None)] = np.asarray(plain)
+            numbers[:, others] = np.nan
         self.next_line += n_lines
-        limits.check_cells(sum(map(len, self.lines)), self.width)
 
     def table(self) -> Table:
         """All blocks as one table."""
-        numbers, text = stack(self.parts)
+        text = {j: blank_cells(self.n_rows) for j in sorted(self.text)}
+        for j, pieces in self.text.items():
+            for start, cells in pieces.items():
+                text[j][start : start + len(cells)] = cells
         return Table(
             names=self.layout.names,
-            numbers=numbers,
+            numbers=self.numbers[: self.n_rows],
             text=text,
             lines=np.concatenate(self.lines),
             line_word="line",
@@ -137,58 +146,58 @@ class _Reader:
             notes=self.layout.notes,
         )
 
-    def _regular(self, block: str) -> _Part | None:
-        """A block whose rows are whole and whose plain columns stay plain; otherwise None."""
+    def _more_rows(self, lines: IntArray) -> FloatArray:
+        """Room for the numbers of these lines."""
+        start, self.n_rows = self.n_rows, self.n_rows + len(lines)
+        limits.check_cells(self.n_rows, self.width)
+        if self.n_rows > len(self.numbers):
+            before, self.numbers = self.numbers, np.empty((self.n_rows * 3 // 2, self.width))
+            self.numbers[:start] = before[:start]
+        self.lines.append(lines)
+        return self.numbers[start : self.n_rows]
+
+    def _regular(self, block: str) -> Any:
+        """Arrow's batch, if the rows are whole and the plain columns stay plain; otherwise None."""
         import pyarrow as pa
         from pyarrow import csv
 
-        if not self.ready or ('"' in block and f'{self.dialect.separator} "' in block):
+        separator = self.dialect.separator
+        if not self.plain_columns or ('"' in block and f'{separator} "' in block):
             return None
         content, names = block.encode(), list(map(str, range(self.width)))
-        types = dict.fromkeys(names, pa.string()) | {names[j]: pa.float64() for j in self.ready}
+        types = dict.fromkeys(names, pa.string())
+        types |= dict.fromkeys((names[j] for j in self.plain_columns), pa.float64())
+        reading = csv.ReadOptions(
+            column_names=names, use_threads=False, block_size=len(content) + 1
+        )
+        converting = csv.ConvertOptions(
+            column_types=types, null_values=_NULLS, decimal_point=self.mark or "."
+        )
+        parsing = csv.ParseOptions(delimiter=separator)
         try:
-            (batch,) = (
-                csv.read_csv(
-                    pa.py_buffer(content),
-                    csv.ReadOptions(
-                        column_names=names, use_threads=False, block_size=len(content) + 1
-                    ),
-                    csv.ParseOptions(delimiter=self.dialect.separator),
-                    csv.ConvertOptions(
-                        column_types=types, null_values=_NULLS, decimal_point=self.mark or "."
-                    ),
-                )
-                .combine_chunks()
-                .to_batches()
-            )
-        except ValueError:
+            table = csv.read_csv(pa.py_buffer(content), reading, parsing, converting)
+        except pa.ArrowInvalid:
             return None
-        ready = np.asarray(batch.select(self.ready).to_tensor(null_to_nan=True, row_major=False))
-        numbers = np.full((len(ready), self.width), np.nan)
-        numbers[:, self.ready] = ready
-        others = set(range(self.width)).difference(self.ready)
-        return numbers, {j: batch.column(j).to_numpy(zero_copy_only=False) for j in others}
+        return next(iter(table.combine_chunks().to_batches()), None)
 
     def _add_rows(self, rows: list[list[str]], lines: list[int]) -> None:
         for row, line in zip(rows, lines, strict=True):
             if len(row) != self.width:
                 row[:] = self._fitted(row, line)
-        numbers, text = np.full((len(rows), self.width), np.nan), {}
-        self.ready: list[int] = []
+        start, numbers = self.n_rows, self._more_rows(np.array(lines, dtype=np.int64))
+        self.plain_columns = []
         for j, cells in enumerate(zip(*rows, strict=True)):
-            plain = self._is_plain(cells)
-            if plain:
-                spelled = (cell.replace(",", ".") for cell in cells) if self.mark == "," else cells
-                numbers[:, j] = ["nan" if cell.rstrip() in _NULLS else cell for cell in spelled]
+            if plain := self._is_plain(cells):
+                spelled = "\x1f".join(cells).replace(",", ".").split("\x1f")
+                numbers[:, j] = ["nan" if cell in _NULLS else cell for cell in spelled]
             else:
-                text[j] = as_cells(cells)
+                numbers[:, j], self.text[j][start] = np.nan, as_cells(cells)
             if any(cells[-1000:]) and (plain or self._is_plain(cells[-1000:])):
-                self.ready.append(j)
-        self.parts.append((numbers, text))
-        self.lines.append(np.array(lines, dtype=np.int64))
+                self.plain_columns.append(j)
 
     def _is_plain(self, cells: Sequence[str]) -> bool:
-        return self.plain.fullmatch("\x1f".join(cells) + "\x1f") is not None
+        joined = "\x1f".join(cells) + "\x1f"
+        return bool(self.plain.fullmatch(joined)) and joined.count("\x1f") == len(cells)
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         """A ragged row at the table's width, unless its numbers may be in the wrong columns."""
@@ -196,18 +205,16 @@ class _Reader:
             row.pop()
         if len(row) <= self.width:
             return row + [""] * (self.width - len(row))
-        last = self.width - 1
+        last, numeric = self.width - 1, self.layout.numeric
         is_number = [parse_number(cell) is not None for cell in row]
-        ends_in_number = last in self.layout.numeric
-        shifted = any(is_number[last + ends_in_number :])
-        if shifted and (
-            sum(is_number) >= len(self.layout.numeric) or (not ends_in_number and is_number[last])
-        ):
+        pushed_into_text = is_number[last] and last not in numeric
+        pushed_out = any(is_number[self.width :]) and last in numeric
+        if (pushed_into_text or pushed_out) and sum(is_number) >= len(numeric):
             raise InputError(
                 f"Line {line} has {len(row)} cells where the table has {self.width}, so its values "
                 "may be in the wrong columns. Put quotation marks around a cell that holds the "
                 f"separator, or check {option('separator')} and {option('header')}.",
                 option="separator",
             )
-        # What is left over is prose: a remark on the row, or a footnote.
+        # What is left over is prose: the rest of a remark or a footnote.
         return [*row[:last], self.dialect.separator.join(row[last:])]

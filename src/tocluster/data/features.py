@@ -17,7 +17,7 @@ from tocluster.data.codes import MISSING_CODES
 from tocluster.data.columns import CONSTANT, Examiner
 from tocluster.data.dataset import Column, Dataset, find_column
 from tocluster.data.margins import find_margins
-from tocluster.data.names import find_columns, unique_names
+from tocluster.data.names import as_typed, find_columns, unique_names
 from tocluster.data.options import Options
 from tocluster.data.parsing import parse_text
 from tocluster.data.prose import count, listing, naming, quoted
@@ -61,15 +61,7 @@ def to_dataset(table: Table, options: Options, source: str, path: str | None = N
         features, values = np.compress(~flat, features).tolist(), values.compress(~flat, axis=1)
     unused = tuple(left_out[j] for j in sorted(left_out))
     if not features:
-        if len(names) == 1 and table.line_word == "line" and unused[0].kind != "constant":
-            raise InputError(
-                f"Found only one column in {source}, {quoted(names[0])}, which holds "
-                f"{unused[0].reason}. If there are more, name the {option('separator')}.",
-                option="separator",
-            )
-        raise InputError(
-            f"There is no column of measurements in {source}. {' '.join(_why(unused))}"
-        )
+        raise _no_features(table, unused, source)
 
     remarks = [(names[j], parsed[j].remark) for j in features if j in parsed] if parsed else []
     notes = [*table.notes, *name_notes, *row_notes, *_why(unused), *gap_notes]
@@ -89,6 +81,15 @@ def to_dataset(table: Table, options: Options, source: str, path: str | None = N
     )
 
 
+def _no_features(table: Table, unused: tuple[Column, ...], source: str) -> InputError:
+    message = f"There is no column of measurements in {source}. {' '.join(_why(unused))}"
+    if len(unused) == 1 and table.line_word == "line" and unused[0].kind != "constant":
+        message += f" If that is several columns, name the {option('separator')}."
+    if any(column.reason == "categories" for column in unused):
+        message += f" If categories are ordered answers, list them in {option('levels')}."
+    return InputError(message)
+
+
 def _take(numbers: FloatArray, rows: IntArray, columns: list[int] | None = None) -> FloatArray:
     """Those rows (in order) and columns, in C order, and without a copy where none is needed."""
     if rows[-1] - rows[0] + 1 == len(rows):
@@ -98,7 +99,7 @@ def _take(numbers: FloatArray, rows: IntArray, columns: list[int] | None = None)
     return (
         numbers.take(columns, axis=1)
         if len(numbers) == len(rows)
-        else numbers[np.ix_(rows, columns)]
+        else numbers[rows[:, None], columns]
     )
 
 
@@ -111,17 +112,10 @@ def _doubtful(examiner: Examiner) -> set[int]:
     ends = _extreme(np.minimum, examiner.numbers), _extreme(np.maximum, examiner.numbers)
     for j, (name, low, high) in enumerate(zip(table.names, *ends, strict=True)):
         usable = -math.inf < low < high < math.inf
-        if (
-            not usable
-            or low in MISSING_CODES
-            or high in MISSING_CODES
-            or (name and roles.is_suggestive(name))
-            or (
-                low.is_integer()
-                and high.is_integer()
-                and (high - low >= n_rows - 1 or low > 36_000)
-            )
-        ):
+        coded = low in MISSING_CODES or high in MISSING_CODES
+        # Row numbers are whole and all differ; dates are whole and large.
+        counts = low % 1 == high % 1 == 0 and (high - low >= n_rows - 1 or low > 36_000)
+        if not usable or coded or counts or (name and roles.is_suggestive(name)):
             doubtful.add(j)
     return doubtful
 
@@ -186,7 +180,7 @@ def _complete_rows(
         example = culprits if len(culprits) < min(n_features, 7) else worst[:1]
         raise InputError(
             f"{lost} have missing values, most of them in {where}. Leave out the worst columns, "
-            f"as with {option('exclude', example)}, or the incomplete rows.",
+            f"as with {option('exclude', as_typed(example))}, or the incomplete rows.",
             option="exclude",
         )
     return complete, [f"Left out {lost} for missing values, in {where}."]

@@ -181,6 +181,7 @@ def _read_anndata(stream: BinaryIO, options: Options) -> Table:
         names = read_element(file["var"]).index if name == "X" else numbered
     features = pd.DataFrame(values, annotations.index, names)
     table = from_frame(pd.concat([annotations, features], axis=1))
+    table.coded = False
     table.declared |= dict.fromkeys(range(1, 1 + annotations.shape[1]), "metadata")
     if options.embedding is None and (others := [other for other in choices if other != name]):
         table.notes = (

@@ -1,6 +1,7 @@
 """Arrays, lists, sparse matrices and data frames, as tables."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,7 @@ def from_memory(data: Any) -> tuple[Table, str]:
         return from_array(data), "an array"
     if hasattr(data, "toarray"):
         limits.check_cells(data.shape[0], data.shape[-1], "Reduce it first, as by truncated SVD.")
-        return from_array(data.toarray()), "a sparse matrix"
+        return replace(from_array(data.toarray()), coded=False), "a sparse matrix"
     if hasattr(data, "to_frame"):
         data = data.to_frame()
     if hasattr(data, "collect_schema"):  # polars, eager or lazy
@@ -33,7 +34,7 @@ def from_memory(data: Any) -> tuple[Table, str]:
     if records or isinstance(data, Mapping) or hasattr(data, "iloc"):
         return from_frame(_as_frame(data)), "a data frame"
     if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "iuf":
-        data = data.astype(float).filled(np.nan)
+        data = np.where(data.mask, np.nan, data.data)
     try:
         array = np.asarray(data)
     except ValueError as error:

@@ -15,7 +15,7 @@ from tocluster.data.roles import names_rows
 from tocluster.data.table import Row
 
 _EMPTY, _MISSING, _NUMBER, _WORD = range(4)
-_ROWS, _COLUMNS = 400, 100  # as much as is looked at
+_ROWS, _COLUMNS = 300, 100  # as much as is looked at
 _RUN = 4  # rows of data that no further header interrupts
 
 
@@ -79,7 +79,7 @@ def row_text(row: Row) -> str:
 def clean_name(cell: object) -> str:
     """A header cell without line breaks, or the quotes that some programs put around it."""
     name = " ".join(as_text(cell).replace("\ufeff", "").split())
-    if match := re.fullmatch(r"'([^']*)'|'([=+@-].*)", name):
+    if name.startswith("'") and (match := re.fullmatch(r"'([^']*)'|'([=+@-].*)", name)):
         return match[1] or match[2] or ""
     return name
 

@@ -11,7 +11,7 @@ from tocluster.data.layout import clean_name
 from tocluster.data.parsing import Parsed
 from tocluster.data.prose import listing, quoted
 from tocluster.data.table import Table
-from tocluster.data.totals import ends_in_sums, find_summaries
+from tocluster.data.totals import find_summaries, may_end_in_sums
 
 _RULE = re.compile(r"[-=_:+]{3,}|\x1a")
 
@@ -19,7 +19,7 @@ _RULE = re.compile(r"[-=_:+]{3,}|\x1a")
 def find_margins(table: Table, parsed: Mapping[int, Parsed]) -> tuple[BoolArray | None, list[str]]:
     """Which rows are observations (None for all of them), and notes on the others."""
     words = {j: parsed[j].is_word for j in sorted(parsed) if parsed[j].is_word.any()}
-    if not words and table.lines is None and not ends_in_sums(table.numbers):
+    if not words and table.lines is None and not may_end_in_sums(table.numbers):
         return None, []
     keep = np.ones(len(table.numbers), dtype=bool)
     notes = []
@@ -78,7 +78,7 @@ def _rows_without_data(
         ):
             repeats.append(row)
         elif (row > last and (footer or (misplaced[row] and not has_numbers[row]))) or (
-            not has_numbers[row] and _is_prose(said, spaces, np.count_nonzero(in_column))
+            not has_numbers[row] and _is_prose(said, spaces, int(np.count_nonzero(in_column)))
         ):
             remarks.append(row)
     return rules, repeats, remarks

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -65,8 +66,9 @@ def parse_missing(value: Listed | Mapping[str, Listed] | None) -> dict[str | Non
     if isinstance(value, Mapping):
         pairs = [(fold(str(key)), item) for key in value for item in items("missing", value[key])]
     elif value is not None:
-        parts = (item.rpartition("=") for item in items("missing", value))
-        pairs = [(fold(column) or None, item) for column, _, item in parts]
+        for item in items("missing", value):
+            match = re.fullmatch(r"(.*[^<>=])=(.+)", item)
+            pairs.append((fold(match[1]), match[2]) if match else (None, item))
     return {key: frozenset(fold(item) for at, item in pairs if at == key) for key, _ in pairs}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import BoolArray
+from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.errors import InputError, option
 from tocluster.data.answers import TRUTH
 from tocluster.data.cells import Number, as_text, fold, parse_number, proven_marks
@@ -16,6 +16,8 @@ from tocluster.data.prose import quoted
 from tocluster.data.table import CellArray, Table
 
 _SAMPLE = 2000
+_OTHER = {".": ",", ",": "."}
+_SAME_UNIT = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "yr": "year", "yrs": "year"}
 
 
 @dataclass
@@ -38,7 +40,7 @@ def parse_text(table: Table, names: Sequence[str], options: Options) -> dict[int
     parsed, found = {}, {}
     for j, cells in table.text.items():
         progress.stop_if_cancelled()
-        if len(cells) > _SAMPLE and _is_plainly_text(cells, table, j, options):
+        if len(cells) > _SAMPLE and _is_plainly_text(cells, table.numbers[:, j]):
             parsed[j] = Parsed(cells != "")
         else:
             found[j] = {cell: parse_number(as_text(cell)) for cell in dict.fromkeys(cells)}
@@ -47,121 +49,131 @@ def parse_text(table: Table, names: Sequence[str], options: Options) -> dict[int
     file_marks = table.marks.union(*map(proven_marks, numeric))
     for j, numbers in found.items():
         progress.stop_if_cancelled()
-        parsed[j] = _parse_column(table, j, names[j], numbers, file_marks, options)
+        parsed[j] = _Text(table, j, names[j], numbers, options).parse(file_marks)
     return parsed
 
 
-def _is_plainly_text(cells: CellArray, table: Table, column: int, options: Options) -> bool:
+def _is_plainly_text(cells: CellArray, numbers: FloatArray) -> bool:
     """Whether a sample of a long column shows only words, which spares reading each of them."""
     step = len(cells) // _SAMPLE
     sample = {as_text(cell) for cell in cells[::step]}
-    if len(sample) < _SAMPLE // 10 or not np.isnan(table.numbers[::step, column]).all():
+    if len(sample) < _SAMPLE // 10 or not np.isnan(numbers[::step]).all():
         return False
     return not any(map(parse_number, sample))
 
 
-def _parse_column(
-    table: Table,
-    column: int,
-    name: str,
-    found: Mapping[Any, Number | None],
-    file_marks: frozenset[str],
-    options: Options,
-) -> Parsed:
-    cells = table.text[column]
-    numbers = {cell: number for cell, number in found.items() if number}
-    others = {cell: as_text(cell) for cell in found if cell not in numbers}
-    words = {cell for cell, text in others.items() if not options.is_missing(text, name)}
-    parsed = Parsed(np.zeros(len(cells), dtype=bool))
-    parsed.faithful = not any(fold(text) in options.missing_words(name) for text in others.values())
+@dataclass(frozen=True)
+class _Text:
+    """The text of one column; `found` has the number, if any, in each distinct cell."""
 
-    def locate(cell: object) -> str:
-        return f"{quoted(as_text(cell))} in {table.place(int(np.argmax(cells == cell)))}"
+    table: Table
+    column: int
+    name: str
+    found: Mapping[Any, Number | None]
+    options: Options
 
-    mark = _decimal_mark(table, column, numbers, file_marks, options)
-    doubtful = next((cell for cell, number in numbers.items() if number.ambiguous), None)
-    if doubtful is not None and not mark:
-        point, comma = (as_text(numbers[doubtful].value(mark)) for mark in ".,")
-        parsed.faithful = False
-        parsed.problem = InputError(
-            f"{quoted(name)} could hold thousands or decimals: {locate(doubtful)} is {point} with "
-            f"{option('decimal', '.')} and {comma} with {option('decimal', ',')}. Add one of them.",
-            option="decimal",
+    def parse(self, file_marks: frozenset[str]) -> Parsed:
+        cells, numbers = self.table.text[self.column], self.table.numbers[:, self.column]
+        others = {cell: as_text(cell) for cell, number in self.found.items() if not number}
+        words = {cell for cell in others if not self.options.is_missing(others[cell], self.name)}
+        parsed = Parsed(np.zeros(len(cells), dtype=bool))
+        if len(others) < len(self.found):
+            values = self._numbers(parsed, file_marks)
+        else:
+            values = self._answers(parsed, {cell: fold(others[cell]) for cell in others}, words)
+            words -= values.keys()
+        declared = self.options.missing_words(self.name)
+        if declared and not declared.isdisjoint(map(fold, others.values())):
+            parsed.faithful = False
+        if values:
+            filled = np.array([values.get(cell, np.nan) for cell in cells])
+            np.copyto(numbers, filled, where=~np.isnan(filled))
+        if words and words | {""} >= self.found.keys():
+            parsed.is_word = cells != ""
+        elif words:
+            parsed.is_word = np.array([cell in words for cell in cells], dtype=bool)
+        return parsed
+
+    def _answers(self, parsed: Parsed, folded: dict[Any, str], words: set[Any]) -> dict[Any, float]:
+        """The scores of ordered answers, or of yes and no."""
+        present = set(folded.values())
+        scale = max(self.options.scales, key=lambda s: len(present.intersection(s)), default={})
+        if not present.isdisjoint(scale):
+            self.table.declared.pop(self.column, None)
+            lowest, *_, highest = map(quoted, scale)
+            parsed.remark = (
+                f"The answers in {{}} are scored from 1 ({lowest}) to {len(scale)} ({highest})."
+            )
+        elif words and all(folded[cell] in TRUTH for cell in words) and not len(self._ready()):
+            scale, parsed.yes_or_no, parsed.remark = TRUTH, True, "In {}, yes is 1 and no is 0."
+        parsed.faithful = not parsed.remark
+        return {cell: scale[text] for cell, text in folded.items() if text in scale}
+
+    def _numbers(self, parsed: Parsed, file_marks: frozenset[str]) -> dict[Any, float]:
+        numbers = {cell: number for cell, number in self.found.items() if number}
+        doubtful = next((cell for cell in numbers if numbers[cell].ambiguous), None)
+        mark = "" if doubtful is None else self._decimal_mark(list(numbers.values()), file_marks)
+        if doubtful is not None and not mark:
+            point, comma = (as_text(numbers[doubtful].value(each)) for each in ".,")
+            parsed.problem = InputError(
+                f"{quoted(self.name)} could hold thousands or decimals: {self._locate(doubtful)} "
+                f"is {point} with {option('decimal', '.')} and {comma} with "
+                f"{option('decimal', ',')}. Add one of them.",
+                option="decimal",
+            )
+        elif doubtful is not None and not (self.options.decimal or file_marks):
+            parsed.remark = (
+                f"In {{}}, 1{mark}234 is taken as a decimal and 1{_OTHER[mark]}234 as over a "
+                f"thousand; if that is wrong, add {option('decimal', _OTHER[mark])}."
+            )
+        if units := sorted({number.unit for number in numbers.values()} - {""}):
+            parsed.problem = parsed.problem or self._mixed_units(numbers, units)
+            parsed.remark = (
+                parsed.remark or f"The numbers in {{}} are read without their {units[0]}."
+            )
+        parsed.faithful = not (units or parsed.problem)
+        return {cell: number.value(mark) for cell, number in numbers.items()}
+
+    def _decimal_mark(self, numbers: list[Number], file_marks: frozenset[str]) -> str:
+        """What settles cells such as 2,720: the column, the user, the file, or else custom."""
+        own = proven_marks(numbers)
+        for marks in (own, set(self.options.decimal or ""), file_marks):
+            if len(marks) == 1:
+                return min(marks)
+        doubtful = [number for number in numbers if number.ambiguous]
+        used = {"." if abs(number.point) < abs(number.comma) else "," for number in doubtful}
+        if own or len(used) > 1:
+            return ""
+        if self.table.separator == ",":
+            return "."
+        # Beside whole numbers such as 987, 1.234 is the next one up.
+        whole = np.abs([*self._ready(), *(n.point for n in numbers if n.point == n.comma)])
+        as_decimals = np.median([min(abs(number.point), abs(number.comma)) for number in doubtful])
+        if len(whole) and not (whole % 1).any() and np.median(whole) > max(99, 10 * as_decimals):
+            return _OTHER[min(used)]
+        custom = "," if self.table.separator == ";" else "."
+        return custom if used == {custom} else ""
+
+    def _mixed_units(self, numbers: dict[Any, Number], units: list[str]) -> InputError | None:
+        examples = {number.unit: cell for cell, number in reversed(numbers.items())}
+        # 15% beside a bare 0.15 is one value on two scales; 15% beside a bare 20 is not.
+        bare = np.abs([*self._ready(), *(n.value(".") for n in numbers.values() if not n.unit)])
+        if len({_SAME_UNIT.get(unit, unit).removesuffix("s") for unit in units}) > 1:
+            other = self._locate(examples[units[-1]])
+        elif units == ["%"] and 0 < bare.max(initial=0) <= 1:
+            other = f"a bare {as_text(float(bare.max()))}"
+        else:
+            return None
+        return InputError(
+            f"{quoted(self.name)} mixes units: {self._locate(examples[units[0]])}, and {other}. "
+            f"Put the column in one unit, or add {option('exclude', self.name)}."
         )
-    elif doubtful is not None and not (options.decimal or file_marks):
-        value, other = as_text(numbers[doubtful].value(mark)), ".,".replace(mark, "")
-        parsed.remark = (
-            f"In {{}}, {quoted(as_text(doubtful))} is read as {value}; if that is wrong, add "
-            f"{option('decimal', other)}."
-        )
-    values = {cell: number.value(mark) for cell, number in numbers.items()}
 
-    by_unit = {number.unit: cell for cell, number in reversed(numbers.items()) if values[cell]}
-    units = sorted(filter(None, by_unit))
-    # 15% beside a bare 0.15 is one value on two scales; 15% beside a bare 20 is not.
-    bare = [values[cell] for cell, number in numbers.items() if not number.unit]
-    bare = np.append(bare, table.numbers[:, column]) if units == ["%"] else np.empty(0)
-    bare = np.abs(bare[np.isfinite(bare) & (bare != 0)])
-    if len(units) > 1 or (len(bare) and bare.max() <= 1):
-        other = locate(by_unit[units[1]]) if len(units) > 1 else f"a bare {as_text(float(bare[0]))}"
-        parsed.problem = InputError(
-            f"{quoted(name)} mixes units: {locate(by_unit[units[0]])}, and {other}. Put the column "
-            f"in one unit, or leave it out with {option('exclude', [name])}."
-        )
-    if units:
-        parsed.faithful = False
-        parsed.remark = parsed.remark or f"The numbers in {{}} are read without their {units[0]}."
+    def _ready(self) -> FloatArray:
+        """The numbers of this column that did not come as text."""
+        numbers = self.table.numbers[:, self.column]
+        return numbers[np.isfinite(numbers)]
 
-    folded = {cell: fold(text) for cell, text in others.items()}
-    scale = max(options.scales, key=lambda s: len(s.keys() & folded.values()), default={})
-    answers = {cell: scale[text] for cell, text in folded.items() if text in scale}
-    if answers and not numbers:
-        values, words = answers, words - answers.keys()
-        parsed.faithful = False
-        lowest, *_, highest = scale
-        parsed.remark = (
-            f"The answers in {{}} are scored from 1 ({quoted(lowest)}) to {len(scale)} "
-            f"({quoted(highest)})."
-        )
-    elif words and not numbers and all(folded[cell] in TRUTH for cell in words):
-        if np.isnan(table.numbers[:, column]).all():
-            values, words = {cell: TRUTH[folded[cell]] for cell in words}, set()
-            parsed.faithful, parsed.yes_or_no = False, True
-            parsed.remark = "In {}, yes is 1 and no is 0."
-
-    if values:
-        filled = np.array([values.get(cell, np.nan) for cell in cells])
-        np.copyto(table.numbers[:, column], filled, where=~np.isnan(filled))
-    if words:
-        parsed.is_word = np.array([cell in words for cell in cells], dtype=bool)
-    return parsed
-
-
-def _decimal_mark(
-    table: Table,
-    column: int,
-    numbers: Mapping[Any, Number],
-    file_marks: frozenset[str],
-    options: Options,
-) -> str:
-    """The mark that settles cells such as 2,720: by the column, the user, the file or custom."""
-    own = proven_marks(numbers.values())
-    for marks in (own, {options.decimal} - {None}, file_marks):
-        if len(marks) == 1:
-            return str(next(iter(marks)))
-    doubtful = [number for number in numbers.values() if number.ambiguous]
-    used = {"." if abs(number.point) < abs(number.comma) else "," for number in doubtful}
-    if own or len(used) != 1:
-        return ""
-    if table.separator == ",":
-        return "."
-    # Beside whole numbers such as 987, 1.234 is the next one up.
-    whole = np.append(
-        table.numbers[:, column], [n.point for n in numbers.values() if n.point == n.comma]
-    )
-    whole = np.abs(whole[np.isfinite(whole)])
-    as_decimals = np.median([min(abs(number.point), abs(number.comma)) for number in doubtful])
-    if len(whole) and not (whole % 1).any() and np.median(whole) > max(99, 10 * as_decimals):
-        return ".,".replace(*used, "")
-    custom = "," if table.separator == ";" else "."
-    return custom if used == {custom} else ""
+    def _locate(self, cell: object) -> str:
+        row = int(np.argmax(self.table.text[self.column] == cell))
+        return f"{quoted(as_text(cell))} in {self.table.place(row)}"

@@ -17,8 +17,8 @@ from tocluster.data.examples import PREFIX, find_example
 from tocluster.data.features import to_dataset
 from tocluster.data.formats import check_applicable, opened, read_file
 from tocluster.data.frames import from_memory
-from tocluster.data.options import Listed, Options
 from tocluster.data.names import unique_names
+from tocluster.data.options import Listed, Options
 from tocluster.data.parsing import parse_text
 from tocluster.data.prose import count, quoted
 from tocluster.data.table import Table
@@ -106,17 +106,17 @@ def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Da
 
     The values of a clean float64 array are that array itself, so they must not be modified.
     """
-    if not isinstance(data, Dataset):
-        data = _read(data, _DEFAULTS if labels is None else Options(labels=labels))
-    elif labels is not None:
-        data = _without(data, find_column(labels, data.header, "labels"))
-    if len(data) < min_rows:
-        lost = f" ({data.n_rows_left_out:,} more have missing values)" * bool(data.n_rows_left_out)
+    if isinstance(data, Dataset):
+        dataset = data if labels is None else _without(data, labels)
+    else:
+        dataset = _read(data, _DEFAULTS if labels is None else Options(labels=labels))
+    if len(dataset) < min_rows:
+        lost = f" (and {dataset.n_rows_left_out:,} with missing values)"
         raise InputError(
-            f"Too few rows: this needs at least {min_rows:,}, and {data.source} has "
-            f"{count(len(data), 'row')}{lost}."
+            f"Too few rows: this needs at least {min_rows:,}, and {dataset.source} has "
+            f"{count(len(dataset), 'row')}{lost * bool(dataset.n_rows_left_out)}."
         )
-    return data
+    return dataset
 
 
 def read_matrix(source: Any) -> FloatArray:
@@ -128,12 +128,12 @@ def read_matrix(source: Any) -> FloatArray:
     parsed = parse_text(table, unique_names(table.names)[0], _DEFAULTS)
     for problem in filter(None, (column.problem for column in parsed.values())):
         raise problem
-    filled = ~np.isnan(table.numbers).all(axis=0)
-    filled[:1] &= not any(table.names) or bool(table.names[0])  # row numbers have no header
-    numbers = table.numbers.compress(filled, axis=1)
+    numbered = any(table.names) and not table.names[0]  # row numbers have no header
+    numbers = table.numbers[:, int(numbered) :]
+    numbers = numbers.compress(~np.isnan(numbers).all(axis=0), axis=1)
     if not numbers.size:
         raise InputError(f"There are no numbers in {name}.")
-    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1)):
+    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1)).tolist():
         raise InputError(f"In {name}, {table.place(row)} has a cell that is not a number.")
     return numbers
 
@@ -165,8 +165,9 @@ def _load(source: Any, options: Options) -> tuple[Table, str, str | None]:
     return *from_memory(source), None
 
 
-def _without(data: Dataset, name: str) -> Dataset:
+def _without(data: Dataset, labels: str) -> Dataset:
     """`data` with a column of known groups taken out of its features."""
+    name = find_column(labels, data.header, "labels")
     if name not in data.columns:
         return data
     others = [j for j, column in enumerate(data.columns) if column != name]

@@ -97,9 +97,9 @@ def find_role(
     unique = len(distinct) == len(values)
     if _is_id_name(name) or (_is_counter_name(name) and unique and (first or rising)):
         return "identifier", "identifiers"
-    if _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
-        if len(distinct) <= max(2, min(50, len(values) // 2)):
-            return "category", "codes for groups, which would pass for clusters"
+    few = len(distinct) <= max(2, min(50, len(values) // 2))
+    if few and _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
+        return "category", "codes for groups, which would pass for clusters"
     if _MEASURE.intersection(tokens):
         return None
     if _are_dates(distinct, timed=not _TIME.isdisjoint(tokens)):
@@ -144,7 +144,7 @@ def _are_long_codes(written: Sequence[str]) -> bool:
 
 
 def _count_rows(distinct: FloatArray, rising: bool) -> bool:
-    """Whether distinct sorted numbers count up by one, but for some rows dropped or a new series."""
+    """Whether distinct sorted numbers count up by one, but for dropped rows or a new series."""
     by_one = (np.diff(distinct) == 1).mean()
     if rising and by_one == 1 and distinct[0] in (0, 1):
         return len(distinct) >= 5

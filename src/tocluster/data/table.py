@@ -35,6 +35,8 @@ class Table:
     """The decimal marks that the cells in `numbers` were written with."""
     declared: dict[int, Kind] = field(default_factory=dict)
     """The columns whose type says that they are no features."""
+    coded: bool = True
+    """Whether a number such as 99 may stand for "missing"; in a matrix of counts it does not."""
     notes: tuple[str, ...] = ()
     frame: "Callable[[], DataFrame] | None" = None
     """The user's own frame, where there is one."""
@@ -53,7 +55,7 @@ class Table:
     def cells(self, column: int) -> CellArray:
         """One column, numbers and text together."""
         numbers = self.numbers[:, column]
-        cells = self.text[column].copy() if column in self.text else _blank(len(numbers))
+        cells = self.text[column].copy() if column in self.text else blank_cells(len(numbers))
         ready = np.flatnonzero(~np.isnan(numbers) & (cells == ""))
         cells[ready] = [
             int(x) if x % 1 == 0 and abs(x) < 1e16 else x for x in numbers[ready].tolist()
@@ -61,8 +63,10 @@ class Table:
         return cells
 
     def transposed(self) -> "Table":
-        """A row for each column. A first column of text gives the names."""
-        named = 0 in self.text or (not self.names[0] and any(self.names))
+        """A row for each column. A first column of text, or an axis, gives the names."""
+        steps = np.diff(self.numbers[:, 0])
+        is_axis = len(steps) > 2 and ((steps > 0).all() or (steps < 0).all())  # wavelengths, say
+        named = 0 in self.text or (any(self.names) and (bool(is_axis) or not self.names[0]))
         start = int(named)
         names = [as_text(cell) if named else "" for cell in self.cells(0)]
         numbers = self.numbers[:, start:].T
@@ -70,7 +74,7 @@ class Table:
         for column, cells in self.text.items():
             for row in np.flatnonzero(cells != "").tolist() if column >= start else ():
                 if row not in text:
-                    text[row] = _blank(len(numbers))
+                    text[row] = blank_cells(len(numbers))
                 text[row][column - start] = cells[row]
         table = replace(self, names=names, numbers=np.array(numbers, order="C"), text=text)
         table.lines, table.line_word, table.declared, table.frame = None, "observation", {}, None
@@ -98,20 +102,10 @@ def split_cells(cells: Sequence[Any]) -> tuple[FloatArray, CellArray | None]:
     return numbers, text if (text != "").any() else None
 
 
-def stack(
-    parts: list[tuple[FloatArray, dict[int, CellArray]]],
-) -> tuple[FloatArray, dict[int, CellArray]]:
-    """Join blocks of rows, each as its `numbers` and `text`."""
-    text = {
-        column: np.concatenate([cells.get(column, _blank(len(block))) for block, cells in parts])
-        for column in sorted({column for _, cells in parts for column in cells})
-    }
-    return np.concatenate([block for block, _ in parts]), text
-
-
 def _is_small_int(cell: object) -> bool:
     return type(cell) is int and abs(cell) < 10**15
 
 
-def _blank(n_rows: int) -> CellArray:
+def blank_cells(n_rows: int) -> CellArray:
+    """A column of empty cells."""
     return np.full(n_rows, "", dtype=object)

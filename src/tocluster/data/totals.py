@@ -1,9 +1,8 @@
 """Rows that sum up other rows. A label raises the question, and arithmetic answers it."""
 
 import re
-import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -13,7 +12,14 @@ from tocluster.data.table import Table
 
 
 def _deviations(rows: FloatArray) -> FloatArray:
-    return np.array([np.nanstd(rows, axis=0, ddof=ddof) for ddof in (0, 1)])
+    squares = _sums_or_means((rows - _sums_or_means(rows)[1]) ** 2)
+    return np.array([np.sqrt(squares[0] / (squares[2] - ddof)) for ddof in (0, 1)])
+
+
+def _medians(rows: FloatArray) -> FloatArray:
+    return np.array(
+        [np.median(c[np.isfinite(c)]) if np.isfinite(c).any() else np.nan for c in rows.T]
+    )
 
 
 def _counts(rows: FloatArray) -> FloatArray:
@@ -35,9 +41,9 @@ _SPREAD = r"std?\.? ?dev\w*|std|standard ?(?:deviation|abweichung)"
 _STATISTICS: dict[str, Callable[[FloatArray], FloatArray]] = {
     f"{_TOTAL}|{_MEAN}|all|alle|m|media|ø": _sums_or_means,
     rf"{_SPREAD}|sd|s\.d": _deviations,
-    "median|mdn": lambda rows: np.nanmedian(rows, axis=0),
-    "min|minimum": lambda rows: np.nanmin(rows, axis=0),
-    "max|maximum": lambda rows: np.nanmax(rows, axis=0),
+    "median|mdn": _medians,
+    "min|minimum": lambda rows: np.fmin.reduce(rows, axis=0),
+    "max|maximum": lambda rows: np.fmax.reduce(rows, axis=0),
     "n|count|anzahl": _counts,
     "sem?|standard error": lambda rows: _deviations(rows) / np.sqrt(_counts(rows)[0]),
     "var|variance": lambda rows: _deviations(rows) ** 2,
@@ -50,12 +56,12 @@ _LABEL = re.compile(
 )
 # Max is also a name, and SD a state, but these can hardly be anything else.
 _PLAIN_LABEL = re.compile(rf"\W*(?:{_TOTAL}|{_MEAN}|{_SPREAD}|median)\W*(?:\(.*\))?", re.IGNORECASE)
-_MOST_LABELS, _MOST_AT_END = 2000, 12
+_MOST_LABELS, _MOST_AT_END, _NEAR_END = 2000, 12, 5000
 
 
 def find_summaries(table: Table, words: Mapping[int, BoolArray], keep: BoolArray) -> list[int]:
     """The summaries among the rows in `keep`; `words` marks the words of each column with any."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # columns of NaN
+    with np.errstate(all="ignore"):
         labels = _labels(table, words, keep)
         at_end = _block_at_end(table, words, labels, np.flatnonzero(keep))
         body = keep.copy()
@@ -64,17 +70,11 @@ def find_summaries(table: Table, words: Mapping[int, BoolArray], keep: BoolArray
         return sorted([*_subtotals(table, within, np.flatnonzero(body)), *at_end])
 
 
-def ends_in_sums(numbers: FloatArray) -> bool:
-    """Whether the last row is the sum of the others in every column that it fills."""
-    if len(numbers) < 5:
-        return False
-    last, above = numbers[-1], numbers[:-1]
+def may_end_in_sums(numbers: FloatArray) -> bool:
+    """A quick first look at a table of numbers alone: does its last column end in its sum?"""
     with np.errstate(over="ignore", invalid="ignore"):
-        if abs(above[:, -1].sum() - last[-1]) > 0.51 + 2e-4 * abs(last[-1]):  # cheap, and usual
-            return False
-        sums = np.sum(above, axis=0, where=np.isfinite(above))
-        outside = np.abs(last) > 1.5 * np.fmax.reduce(np.abs(above), axis=0)
-        return bool(outside.any()) and _agrees(last, sums, share=1)
+        last = numbers[-1, -1]
+        return not abs(numbers[:-1, -1].sum() - last) > 0.51 + 2e-4 * abs(last)
 
 
 def _labels(
@@ -83,15 +83,22 @@ def _labels(
     """The rows with a label such as "Total" in one of the first columns that hold words."""
     labels: dict[int, re.Match[str]] = {}
     for j in list(words)[:3]:
-        cells = table.text[j].tolist()
-        distinct = {cell for cell in set(cells) if type(cell) is str and not cell[-1:].isdigit()}
-        matches = {match.string: match for match in filter(None, map(_LABEL.fullmatch, distinct))}
-        rows = [row for row, cell in enumerate(cells) if cell in matches] if matches else []
+        cells = table.text[j]
+        # A long table that has summaries has one near its top or its bottom.
+        if not (matches := _matches([*cells[:_NEAR_END], *cells[-_NEAR_END:]])):
+            continue
+        matches = _matches(cells) if len(cells) > 2 * _NEAR_END else matches
+        rows = [row for row, cell in enumerate(cells) if cell in matches]
         # A word on many rows, such as "average" or "M", is an answer.
         uses = Counter(cells[row] for row in rows)
         most = max(1, min(_MOST_LABELS, len(cells) // 4))
         labels = {r: matches[cells[r]] for r in rows if keep[r] and uses[cells[r]] <= most} | labels
     return dict(sorted(labels.items()))
+
+
+def _matches(cells: Iterable[object]) -> dict[str, re.Match[str]]:
+    words = (cell for cell in set(cells) if isinstance(cell, str))
+    return {match.string: match for match in filter(None, map(_LABEL.fullmatch, words))}
 
 
 def _statistic(label: re.Match[str], rows: FloatArray) -> FloatArray:
@@ -113,18 +120,12 @@ def _block_at_end(
         others = table.numbers[above[0] : above[-1] + 1] if whole else table.numbers[above]
         values, after = table.numbers[row], rows[position + 1 :].tolist()
         if row in labels:
-            is_summary = _agrees(values, _statistic(labels[row], others))
-            if _PLAIN_LABEL.fullmatch(labels[row].string):  # perhaps out of date, or weighted
-                beyond = (values > np.nanmax(others, axis=0)) | (values < np.nanmin(others, axis=0))
-                is_summary |= (odd or beyond.mean() > 0.5) and all(r in labels for r in after)
-            elif is_summary and not odd:  # Max, who happens to be the tallest
-                is_summary = _chance(values, others) < 1e-3 and (labels[row].lastindex or 1) < 4
-                is_summary |= len(after) > 0 and all(r in labels for r in after)
+            in_block = all(later in labels for later in after)
+            is_summary = _is_summary(
+                labels[row], values, others, odd=odd, n_after=len(after) if in_block else None
+            )
         else:
-            expected = _sums_or_means(others)[:2]
-            is_summary = _agrees(values, expected, share=1) and len(above) > 3
-            is_summary = is_summary and _chance(values, others) < (1e-2 if odd else 1e-6)
-            is_summary = is_summary or (whole and ends_in_sums(table.numbers[above[0] : row + 1]))
+            is_summary = _is_bare_summary(values, others, odd=odd)
         if is_summary:
             # Where identifiers follow a pattern, one that keeps to it was added after the totals.
             numbered = _are_numbered(table, words, above)
@@ -137,6 +138,32 @@ def _block_at_end(
                 ),
             ]
     return []
+
+
+def _is_summary(
+    label: re.Match[str], values: FloatArray, others: FloatArray, *, odd: bool, n_after: int | None
+) -> bool:
+    """Whether a row is what its label says. `n_after` counts the rows below, if all have labels."""
+    agrees = _agrees(values, _statistic(label, others))
+    if _PLAIN_LABEL.fullmatch(label.string):
+        # A total that is out of date, or a weighted mean, does not add up; nor does a firm's name.
+        beyond = (values > np.fmax.reduce(others)) | (values < np.fmin.reduce(others))
+        return agrees or (n_after is not None and (odd or bool(beyond.mean() > 0.5)))
+    # Max may happen to be the tallest, so he needs more than agreement.
+    return agrees and (odd or bool(n_after) or _chance(values, others) < 1e-3)
+
+
+def _is_bare_summary(values: FloatArray, others: FloatArray, *, odd: bool) -> bool:
+    """Whether a row without a telling label holds the sums or the means of the `others`."""
+    filled = np.flatnonzero(np.isfinite(values))
+    if len(others) < 4 or not len(filled):
+        return False
+    for j in filled:
+        if not _agrees(values[[j]], _sums_or_means(others[:, [j]])[:2]):
+            return False
+    # Among whole answers from 1 to 5, many an ordinary row equals the rounded means.
+    beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(others), axis=0)
+    return bool(beyond.any()) or _chance(values, others) < (1e-2 if odd else 1e-6)
 
 
 def _subtotals(table: Table, labels: dict[int, re.Match[str]], body: IntArray) -> list[int]:
@@ -191,7 +218,8 @@ def _is_odd(table: Table, words: Mapping[int, BoolArray], row: int, above: IntAr
 def _slack(values: FloatArray) -> FloatArray:
     """How far each may be from what it was rounded from. The rows above may be rounded too."""
     decimals = np.array([len(f"{value:.10f}".rstrip("0").partition(".")[2]) for value in values])
-    return np.maximum(0.51 * 10.0**-decimals, 2e-4 * np.abs(values))
+    slack: FloatArray = np.maximum(0.51 * 10.0**-decimals, 2e-4 * np.abs(values))
+    return slack
 
 
 def _agrees(values: FloatArray, expected: FloatArray, share: float = 0.6) -> bool:
@@ -206,5 +234,5 @@ def _agrees(values: FloatArray, expected: FloatArray, share: float = 0.6) -> boo
 def _chance(values: FloatArray, others: FloatArray) -> float:
     """About how often an ordinary row would come this close to given numbers."""
     filled = np.isfinite(values)
-    spread = np.nanstd(others[:2000, filled], axis=0)
+    spread = _deviations(others[:2000, filled])[0]
     return float(np.prod(np.fmin(1, 2 * _slack(values[filled]) / spread)))

@@ -53,7 +53,7 @@ def csv_text(frame: "DataFrame") -> str:
         if dtype.kind not in "biufmM":
             cells = map(_defused, frame.iloc[:, position])
             safe.isetitem(position, np.fromiter(cells, dtype=object, count=len(frame)))
-    header = [_defused(str(name)) for name in frame.columns]
+    header = [str(_defused(str(name))) for name in frame.columns]
     # With both characters as the line end, a cell that holds either of them is quoted.
     return safe.to_csv(index=False, header=header, lineterminator="\r\n")
 
