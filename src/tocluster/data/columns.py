@@ -68,7 +68,7 @@ class Examiner:
             return Column(name, "empty", "no values", numeric=False)
         if not len(words) and values.min() == values.max() and np.isfinite(values[0]):
             return Column(name, "constant", CONSTANT, numeric=False)
-        if named:
+        if named or (np.isinf(values).any() and not declared):
             return Column(name, "number")
         if declared:
             return Column(name, declared, _DECLARED[declared])
@@ -81,7 +81,7 @@ class Examiner:
                 return Column(name, "text", "a few cells beside the table")
             if j == 0 and not (values % 1).any() and len(np.unique(values)) == len(values):
                 return Column(name, "identifier", "row names")
-        if len(self.names) > 1 and len(values) > 1 and np.isfinite(values).all():
+        if len(self.names) > 1 and len(values) > 1:
             cells = self.table.text[j][self.rows[:2000]] if j in self.parsed else ()
             written = [text.strip("='\"") for cell in cells if (text := as_text(cell))]
             first = j < 3 and not any(self.table.names[:j]) and (j == 0 or any(self.table.names))

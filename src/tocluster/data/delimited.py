@@ -21,6 +21,7 @@ from tocluster.data.table import CellArray, Table, as_cells, blank_cells
 
 FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # characters
 _FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
+_STRETCH = 1_000_000  # bytes
 _NULLS = ("", "NA", "NaN", "nan")
 
 
@@ -44,14 +45,14 @@ def read_delimited(stream: BinaryIO, size: int, options: Options) -> Table:
 
 def _encoding(stream: BinaryIO) -> str:
     """The encoding, judged by the first stretch of the file that is not plain ASCII."""
-    stretches = iter(lambda: stream.read(BLOCK), b"")
+    stretches = iter(lambda: stream.read(_STRETCH), b"")
     sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
     stream.seek(0)
     if not sample:
         return "ascii"
     from charset_normalizer import from_bytes
 
-    whole = sample if len(sample) < BLOCK else sample.rstrip(bytes(range(128, 256)))
+    whole = sample if len(sample) < _STRETCH else sample.rstrip(bytes(range(128, 256)))
     match = from_bytes(whole, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     if match is None:
         raise _not_text()

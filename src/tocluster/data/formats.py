@@ -140,7 +140,9 @@ def _read_statistics_file(stream: BinaryIO, kind: str, options: Options) -> Tabl
     _, about = reader(stream, metadataonly=True, **settings)
     limits.check_cells(about.number_rows or 0, about.number_columns)
     stream.seek(0)
-    return from_frame(reader(stream, **settings)[0])
+    frame = reader(stream, **settings)[0]
+    limits.check_cells(*frame.shape)  # some formats do not say how many rows they have
+    return from_frame(frame)
 
 
 def _read_parquet(stream: BinaryIO, options: Options) -> Table:

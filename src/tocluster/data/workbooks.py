@@ -32,7 +32,7 @@ def read_workbook(stream: BinaryIO, options: Options) -> Table:
         names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
         if options.sheet is not None:
             names = [_find_sheet(str(options.sheet), [s.name for s in sheets])]
-        loaded = {name: book.get_sheet_by_name(name) for name in names}
+        loaded = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
         amounts = {name: _amount_of_data(sheet) for name, sheet in loaded.items() if sheet.start}
         if not amounts:
             raise InputError(
