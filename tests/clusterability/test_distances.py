@@ -44,7 +44,7 @@ def test_the_binned_dip_is_within_its_stated_bound(kind):
     dip, missed = binned.dip(), exact.dip().statistic - binned.dip().statistic
     assert binned.edges is not None and binned.n == exact.n
     assert -1e-9 <= missed <= min(dip.error + 1e-9, 1e-5)
-    assert critical_bandwidth(binned) == pytest.approx(critical_bandwidth(exact), rel=0.01)
+    assert critical_bandwidth(binned) == pytest.approx(critical_bandwidth(exact), rel=0.004)
 
 
 @pytest.mark.parametrize("kind", ["normal", "one far outlier"])

@@ -91,6 +91,8 @@ def test_many_rows_are_sampled_and_the_output_says_so():
     assert "random sample of 20,000 of the 100,000 rows" in " ".join(str(result).split())
     assert tc.modality_test(values, view="pca").n_rows_used == 100_000
     assert tc.modality_test(values, max_rows=300).n_values == 300 * 299 // 2
+    line = np.linspace(0, 1, 9000) ** 2  # a curve stores a number for each pair, so it has a limit
+    assert tc.modality_test(line, view="curve", max_rows=9000).n_rows_used == 6000
 
 
 @pytest.mark.parametrize(

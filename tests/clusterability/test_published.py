@@ -56,7 +56,7 @@ def test_any_table_gets_finite_answers_or_a_clear_refusal(values, ties, scale):
         result = tc.published_tests(values, tests=NAMES, ties=ties, scale=scale, resamples=19)
     except tc.InputError:
         return
-    assert all(0 < test.pvalue <= 1 and 0 <= test.statistic < np.inf for test in result.tests)
+    assert all(0 < test.pvalue <= 1 and 0 <= test.statistic < np.inf for test in result)
 
 
 def test_the_data_are_left_as_they_were():
@@ -69,7 +69,7 @@ def test_the_data_are_left_as_they_were():
 def test_the_output_warns_of_the_invalid_tests_and_guides(iris):
     text = " ".join(str(iris).split())
     for words in (
-        "pooled values invalid",
+        "count as invalid",
         "principal curve invalid",
         "Outliers",
         "Chains",

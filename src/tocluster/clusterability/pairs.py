@@ -20,7 +20,10 @@ MOST_LISTED = 1500
 _BLOCK = 384  # rows
 _BINS = 200_000
 _CELLS = 2**12
-_FEWEST_BINS_A_CELL = 8
+_FEWEST_BINS_A_CELL = 4
+_EVEN_BINS = (
+    10_000  # across the pilot's range: the places of the rarest distances decide a bandwidth
+)
 _PILOT_ROWS = 20
 _ABOVE_DIAGONAL = ~np.tri(_BLOCK, dtype=np.bool_)
 
@@ -74,8 +77,7 @@ def histogram(between: Between, n: int) -> tuple[FloatArray, FloatArray]:
             if held > 2**31:
                 total += counts
                 counts[:], held = 0, 0
-    cell_edges = (low + (np.arange(first_bin.size) << shift)).view(np.float64)
-    edges = np.interp(np.arange(total.size + 1), first_bin, cell_edges)
+    edges = np.interp(np.arange(total.size + 1), first_bin, _cell_edges(low, shift, lines.size))
     edges[0] = 0
     return edges, total + counts
 
@@ -95,11 +97,18 @@ def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
     seen = np.zeros(cells, np.uint32)
     count_keys(pilot.view(np.int64), low, shift, _lines(np.arange(cells + 1)), seen)
     bins = _FEWEST_BINS_A_CELL + seen.astype(np.int64) * _BINS // pilot.size
+    edges, most = _cell_edges(low, shift, cells), positive.max()
+    widths = np.diff(np.clip(edges, 2 * small - most, 2 * most - small))
+    bins += (_EVEN_BINS * widths / (most - small or 1.0)).astype(np.int64)
     return low, shift, np.concatenate([[0], np.cumsum(bins)])
+
+
+def _cell_edges(low: int, shift: int, cells: int) -> FloatArray:
+    return (low + (np.arange(cells + 1) << shift)).view(np.float64)
 
 
 def _lines(first_bin: IntArray) -> NDArray[np.uint64]:
     """For `count_keys`. An intercept below 0 wraps round, and so does the sum that it enters."""
-    slopes = np.diff(first_bin)
-    intercepts = (first_bin[:-1] - slopes * np.arange(slopes.size)) << 32
+    slopes: IntArray = np.diff(first_bin)
+    intercepts: IntArray = (first_bin[:-1] - slopes * np.arange(slopes.size)) << 32
     return (intercepts | slopes).view(np.uint64)

@@ -3,7 +3,7 @@
 `Pipeline` imports the names, so the tests themselves are imported only when they are run.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +42,9 @@ class PublishedTests(Result):
 
     def __getitem__(self, name: str) -> "PublishedTest":
         return {test.name: test for test in self.tests}[name]
+
+    def __iter__(self) -> "Iterator[PublishedTest]":
+        return iter(self.tests)
 
     def to_frame(self) -> "DataFrame":
         """A row for each test."""

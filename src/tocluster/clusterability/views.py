@@ -28,6 +28,7 @@ _MOST_VALUES = 5_000_000
 _ROWS_ALWAYS_USED = 2000
 _MOST_ROWS_PAIRED = 20_000
 _MOST_ROWS_LISTED = 3000  # for distances that cannot be binned as they are computed
+_MOST_ROWS_STORED = 6000  # whatever `max_rows` is, where a number is stored for each pair
 
 _ORDER, _TIES, _BLUR, TEST = range(4)
 """Random streams: a test gives the same answer alone as it does among others."""
@@ -102,25 +103,26 @@ class Subject:
     def rng(self, *key: int) -> np.random.Generator:
         return stream(self.seed, *key)
 
-    @cached_property
-    def _order(self) -> IntArray:
-        return self.rng(_ORDER).permutation(len(self.values))
+    def most_rows(self, usual: int, *, stores_pairs: bool = False) -> int:
+        """How many rows to use: `max_rows` overrules the `usual` number, as far as memory allows."""
+        most = self.settings.max_rows or usual
+        return min(most, _MOST_ROWS_STORED) if stores_pairs else most
 
     def rows(self, most: int) -> IntArray | slice:
-        """All rows, or a random `most` of them; `max_rows` overrules that number."""
-        most = self.settings.max_rows or most
-        return slice(None) if len(self.values) <= most else np.sort(self._order[:most])
+        """All rows, or a random `most` of them."""
+        n = len(self.values)
+        return slice(None) if n <= most else np.sort(self.rng(_ORDER).choice(n, most, False))
 
     def prepared(self, most: int | None = None) -> tuple[FloatArray, bool]:
         """At most `most` rows with ties spread and features scaled, and whether any tie was."""
         values, spread = self._prepared
-        if most is None or self.settings.max_rows or len(values) <= most:
+        if most is None or len(values) <= most:
             return values, spread
         return values[np.sort(self.rng(_ORDER, 1).choice(len(values), most, False))], spread
 
     @cached_property
     def _prepared(self) -> tuple[FloatArray, bool]:
-        most = max(_ROWS_ALWAYS_USED, _MOST_VALUES // self.values.shape[1])
+        most = self.most_rows(max(_ROWS_ALWAYS_USED, _MOST_VALUES // self.values.shape[1]))
         values, spread = self.untied(self.values[self.rows(most)])
         return np.ascontiguousarray(standardize(values) if self.settings.scale else values), spread
 
@@ -136,7 +138,8 @@ class Subject:
 
     @cached_property
     def curve(self) -> Curve:
-        return principal_curve(self.prepared(_ROWS_ALWAYS_USED)[0])
+        most = self.most_rows(_ROWS_ALWAYS_USED, stores_pairs=True)
+        return principal_curve(self.prepared(most)[0])
 
 
 def _read_matrix(data: object) -> tuple[FloatArray, DataSummary]:
@@ -160,9 +163,9 @@ def _distances(subject: Subject) -> View:
     if settings.metric in GEOMETRIC:
         products = 6e10 if settings.metric == "euclidean" else 4e9  # about a second's worth
         most = min(_MOST_ROWS_PAIRED, max(_ROWS_ALWAYS_USED, math.isqrt(int(products / p))))
-        values, spread = subject.prepared(most)
+        values, spread = subject.prepared(subject.most_rows(most))
         return View(distances.geometric_line(values, settings), len(values), spread)
-    rows = subject.rows(_MOST_ROWS_LISTED)
+    rows = subject.rows(subject.most_rows(_MOST_ROWS_LISTED, stores_pairs=True))
     values = subject.values[rows]
     blur = subject.rng(_BLUR) if settings.ties == "spread" else None
     if settings.metric not in AS_RECORDED:

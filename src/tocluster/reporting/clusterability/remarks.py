@@ -75,8 +75,8 @@ def _cautions(test: PublishedTest) -> list[str]:
     said = []
     if is_invalid(test):
         said.append(
-            "The paper found the tests on pooled values invalid for more than one feature: "
-            "features that merely differ in scale or shape give modes, and groups can cancel out."
+            "The paper found the tests on pooled values unpredictable, so they count as invalid "
+            "here: features that merely differ in scale or shape give modes, and groups can cancel."
             if test.view == "pooled"
             else "The paper found the tests on a principal curve invalid: they called one normal "
             "group clustered in 18% to 76% of its simulations."
