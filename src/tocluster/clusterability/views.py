@@ -104,7 +104,7 @@ class Subject:
         return stream(self.seed, *key)
 
     def most_rows(self, usual: int, *, stores_pairs: bool = False) -> int:
-        """How many rows to use: `max_rows` overrules the `usual` number, as far as memory allows."""
+        """`max_rows` overrules the `usual` number of rows, as far as memory allows."""
         most = self.settings.max_rows or usual
         return min(most, _MOST_ROWS_STORED) if stores_pairs else most
 
