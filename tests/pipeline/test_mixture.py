@@ -59,6 +59,13 @@ def test_it_finds_groups_that_lie_along_a_strong_correlation(covariance):
     assert adjusted_rand_score(truth, labels) > 0.95
 
 
+def test_it_finds_groups_beside_a_factor_that_all_features_share():
+    rng, truth = np.random.default_rng(0), np.arange(160) % 2
+    stack = 0.45 * rng.normal(size=(20, 160, 15)) + 0.9 * rng.normal(size=(20, 160, 1))
+    found = fit(stack + np.outer(truth, (-1) ** np.arange(15)), [2], "tied")
+    assert np.mean([adjusted_rand_score(truth, one[0]) for one in found.labels]) > 0.9
+
+
 @pytest.mark.parametrize("covariance", SHAPES)
 @pytest.mark.parametrize(("n", "p", "step"), [(30, 2, 0), (100, 2, 0), (200, 3, 1), (200, 3, 2)])
 def test_a_few_close_rows_or_one_level_make_no_component(covariance, n, p, step):

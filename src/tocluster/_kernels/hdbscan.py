@@ -19,7 +19,7 @@ def spanning_tree(
     outside, source, reach = np.empty(n, np.uint64), np.empty(n, np.int64), np.empty(n)
     for at in range(n - 1):
         outside[at], reach[at] = at + 1, np.inf
-    newest = 0
+    newest = np.int64(0)
     for edge in range(n - 1):
         left, own = n - 1 - edge, core[newest]
         place, least = 0, np.inf

@@ -87,7 +87,8 @@ def _draw(rows: list[Row], figure: "Figure") -> None:
         places, style = np.arange(len(rows)) + 0.17 * (index - 1.5), series_style(index)
         ends = column(rows, f"{name}_low"), column(rows, f"{name}_high")
         axes.hlines(places, *ends, color=style["color"])
-        axes.plot(column(rows, name), places, label=label, **style | {"linestyle": "none"})
+        style["linestyle"] = "none"
+        axes.plot(column(rows, name), places, label=label, **style)
     for line in range(1, len(rows), 2):
         axes.axhspan(line - 0.5, line + 0.5, color="black", alpha=0.04, linewidth=0)
     axes.set_yticks(range(len(rows)), labels=[row["correlations"] for row in rows])

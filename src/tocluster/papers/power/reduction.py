@@ -157,7 +157,8 @@ def _draw_separations(rows: list[Row], figure: "Figure") -> None:
     axes = figure.subplots()
     axes.axline((0, 0), slope=1, color=GREY, linestyle=":")
     for index, name in enumerate(levels(rows, "reduce")):
-        part, style = where(rows, reduce=name), series_style(index) | {"linestyle": "none"}
+        part, style = where(rows, reduce=name), series_style(index)
+        style["linestyle"] = "none"
         x, y = column(part, "delta"), column(part, "separation_after")
         axes.plot(x, y, markersize=3, alpha=0.6, label=REDUCTIONS[name], **style)
     axes.set(xlabel="Δ in the population", ylabel="Distance between centroids in the data")

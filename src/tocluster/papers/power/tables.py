@@ -1,11 +1,11 @@
 """Tables 1-3: the power of k-means, HDBSCAN and c-means, beside the published values."""
 
 import csv
-import math
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tocluster.papers.agreement import same_rate
 from tocluster.papers.power import protocol
 from tocluster.papers.power.protocol import Effort, Row, column, levels, where
 from tocluster.pipeline.clusterers import CLUSTERERS
@@ -57,16 +57,10 @@ def run(effort: Effort, methods: tuple[str, ...] = METHODS) -> list[Row]:
         )
         if line not in alarms:
             alarms[line] = protocol.estimates(result, "false_positive_rate")
-        verdict = {"agrees": agrees(result.power, n_sims, cell["published"]), "n_sims": n_sims}
+        agrees = same_rate(result.power, n_sims, cell["published"], PUBLISHED_SIMS)
+        verdict = {"agrees": agrees, "n_sims": n_sims}
         rows.append(cell | protocol.estimates(result, "power") | alarms[line] | verdict)
     return rows
-
-
-def agrees(rate: float, n_sims: int, published: float) -> bool:
-    """Whether the rates are within three standard errors of their difference."""
-    pooled = (rate * n_sims + published * PUBLISHED_SIMS) / (n_sims + PUBLISHED_SIMS)
-    error = math.sqrt(pooled * (1 - pooled) * (1 / n_sims + 1 / PUBLISHED_SIMS))
-    return abs(rate - published) <= 3 * error
 
 
 def summary(rows: list[Row]) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -85,7 +86,8 @@ class Model:
         """Schwarz (1978); lower is better."""
         (_, p, rows), k = self.features.shape, fits.membership.shape[1]
         spread = (k * p * (p + 1) // 2, p * (p + 1) // 2, k * p, k)[self.shape]
-        return 2 * rows * (fits.loss + self.log_unit) + (k - 1 + k * p + spread) * math.log(rows)
+        penalty = (k - 1 + k * p + spread) * math.log(rows)
+        return np.asarray(2 * rows * (fits.loss + self.log_unit) + penalty)
 
 
 def _fit(stack: FloatArray, used: BoolArray, request: Request) -> Partitions:
@@ -110,7 +112,7 @@ def _fit(stack: FloatArray, used: BoolArray, request: Request) -> Partitions:
     if unfitted.any():
         lacking = np.flatnonzero(unfitted.any(axis=1))
         for one, labels in zip(lacking, kmeans(stack[lacking], request).labels, strict=True):
-            for candidate in np.flatnonzero(unfitted[one]):
+            for candidate in np.flatnonzero(unfitted[one]).tolist():
                 hard = soft.Fits.at_labels(labels[None, candidate], request.ks[candidate])
                 solutions[candidate][one] = hard.membership[0]
     notes = {
@@ -147,7 +149,7 @@ def _informative(stack: FloatArray, *, correlated: bool) -> BoolArray:
         return np.asarray(extent[:, 0] > 0)
     centred /= np.where(extent > 0, extent, 1)
     centred -= centred.mean(axis=1, keepdims=True)
-    triangle = np.linalg.qr(centred, mode="r") ** 2
+    triangle = np.square(np.linalg.qr(centred, mode="r"))
     return np.asarray(np.diagonal(triangle, axis1=1, axis2=2) > 1e-10 * triangle.sum(axis=1))
 
 
@@ -164,16 +166,17 @@ def _starts(stack: FloatArray, model: Model, request: Request) -> IntArray:
     """Single runs of k-means, (starts, sets, candidates, rows).
 
     k-means cuts across a strong correlation whether or not groups lie along it. So where the
-    mixture allows for correlations, every third run sees the data with them taken out.
+    mixture allows for correlations, every other run sees some principal components at one scale.
     """
-    views = [feature_major(stack).transpose(0, 2, 1)] * 3
+    views = [feature_major(stack).transpose(0, 2, 1)]
     _, p, rows = model.features.shape
-    if model.shape <= em.TIED and 1 < p < rows:
-        views[1] = np.linalg.qr(model.features.transpose(0, 2, 1))[0]
+    if model.shape <= em.TIED and 1 < p < rows and request.starts > 1:
+        sphered = np.linalg.svd(model.features.transpose(0, 2, 1), full_matrices=False)[0]
+        views = [view for kept in (2, 4, p, 3, 6) for view in (views[0], sphered[:, :, :kept])]
     found = []
-    for start in range(request.starts):
+    for view in islice(cycle(views), request.starts):
         progress.stop_if_cancelled()
-        found.append(kmeans(views[start % 3], replace(request, starts=1)).labels)
+        found.append(kmeans(view, replace(request, starts=1)).labels)
     return np.array(found)
 
 

@@ -49,7 +49,7 @@ def affinities(values: FloatArray) -> FloatArray:
 
 def _embed(values: FloatArray, dimensions: int, rng: np.random.Generator) -> FloatArray:
     joint = affinities(values)
-    points = pca(values[None], dimensions, rng).values[0].T.copy()
+    points: FloatArray = pca(values[None], dimensions, rng).values[0].T.copy()
     points *= 1e-4 / points[0].std()
     rate = max(len(values) / _EXAGGERATION / 4, 50)
     gradient = np.empty_like(points)
