@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.jit import exact_kernel
 
 FEW_LEVELS = 7
@@ -14,33 +14,36 @@ _GOLDEN = 0.6180339887498949  # steps of this size fill the unit interval evenly
 
 @exact_kernel
 def spread_column(
-    column: FloatArray, levels: NDArray[np.int32], turns: NDArray[np.int64], start: float
+    column: FloatArray, levels: NDArray[np.int32], turns: IntArray, draws: FloatArray
 ) -> None:
-    """Spread `column` in place. Rows take their places in the order `turns`, from `start`.
+    """Spread `column` in place. Rows take their places in the order `turns`; `draws` are uniform.
 
     The k-th row of a level is spread halfway to the nearest level that holds about k rows too.
     That is the next level for plain rounding, and the next heap for the excess of a heap. The
     excess of the first or last level goes outwards, where a floor or ceiling took it from.
     """
-    n, m, mean, squares = column.size, 0, 0.0, 0.0
+    n, m = column.size, 0
     for i in range(n):
         m = max(m, levels[i] + 1)
-        mean += column[i] / n
     value, count, seen, reach = np.zeros(m), np.zeros(m), np.zeros(m), np.zeros(m)
     for i in range(n):
         value[levels[i]] = column[i]
         count[levels[i]] += 1
-    span = value[m - 1] - value[0]
-    for i in range(n):
-        squares += ((column[i] - mean) / span) ** 2
-    widest = 2 * span * (squares / n) ** 0.5
+    low, high, under = 0, 0, 0.0
+    for at in range(m - 1):
+        under += count[at]
+        low, high = low + (under < 0.05 * n), high + (under < 0.95 * n)
+    if low == high:
+        low, high = 0, m - 1
+    widest = 0.6 * (value[high] - value[low])  # two SDs, for a normal feature
     holds = np.zeros(m)  # the rows that a level's present reach is good for
     for i in turns:
         at = levels[i]
         if count[at] == 1:
             continue
         seen[at] += 1
-        share = (start + (at * 0.5**0.5 + seen[at] * _GOLDEN)) % 1.0
+        # Evenly, so that the seed matters little; but not on a lattice, whose distances would tie.
+        share = (draws[n] + at * 0.5**0.5 + seen[at] * _GOLDEN + 3 * draws[i] / count[at]) % 1.0
         below = value[at] - value[at - 1] if at > 0 else value[1] - value[0]
         above = value[at + 1] - value[at] if at < m - 1 else below
         below, above = min(below, 2 * above), min(above, 2 * below)  # keep out of real gaps

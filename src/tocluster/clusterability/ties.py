@@ -35,7 +35,7 @@ def spread_columns(columns: FloatArray, levels: Levels, rng: np.random.Generator
     n, highest = columns.shape[1], levels.max(axis=1)
     for j in np.flatnonzero((highest > 0) & (highest < n - 1)):
         progress.stop_if_cancelled()
-        spread_column(columns[j], levels[j], rng.permutation(n), rng.random())
+        spread_column(columns[j], levels[j], rng.permutation(n), rng.random(n + 1))
 
 
 def find_levels(values: FloatArray) -> Levels:
