@@ -21,6 +21,7 @@ from tocluster.clusterability.published import PAPER, run_test
 from tocluster.clusterability.settings import Settings
 from tocluster.clusterability.views import Subject
 from tocluster.data.reading import read
+from tocluster.papers.agreement import same_rate
 from tocluster.simulation.replicates import check_jobs, replicate
 from tocluster.simulation.scenarios import SCENARIOS, Scenario, scenario
 
@@ -149,7 +150,9 @@ class _Run:
                             rejected / self.n_sims,
                             rate_interval(rejected, self.n_sims),
                         )
-                        agrees = _same_rate(rejected, self.n_sims, float(printed[name]))
+                        agrees = same_rate(
+                            value, self.n_sims, float(printed[name]), _PUBLISHED_HOPKINS_RUNS
+                        )
                     else:
                         test = run_test(name, subject)
                         assert isinstance(test, ModalityTest)
@@ -186,13 +189,6 @@ def _same_pvalue(test: ModalityTest, published: float) -> bool:
     if test.test == "dip" and not test.curve:
         return abs(test.pvalue - published) <= DIP_TOLERANCE
     return (test.pvalue < ALPHA) == (published < ALPHA)
-
-
-def _same_rate(rejected: int, runs: int, published: float) -> bool:
-    """Whether two rates are within three standard errors of their difference."""
-    pooled = (rejected + published * _PUBLISHED_HOPKINS_RUNS) / (runs + _PUBLISHED_HOPKINS_RUNS)
-    error = math.sqrt(pooled * (1 - pooled) * (1 / runs + 1 / _PUBLISHED_HOPKINS_RUNS))
-    return abs(rejected / runs - published) <= 3 * error
 
 
 def _published(table: int) -> list[dict[str, str]]:
