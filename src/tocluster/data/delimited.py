@@ -53,10 +53,11 @@ def _encoding(stream: BinaryIO) -> str:
     from charset_normalizer import from_bytes
 
     whole = sample if len(sample) < _STRETCH else sample.rstrip(bytes(range(128, 256)))
-    match = from_bytes(whole, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if match is None:
+    matches = from_bytes(whole, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    if not matches:
         raise _not_text()
-    return match.encoding
+    # Numbers are no prose to rank encodings by; but nearly any bytes are valid Windows-1252.
+    return min(matches, key=lambda match: match.encoding == "cp1252").encoding
 
 
 def _not_text() -> InputError:
@@ -89,7 +90,7 @@ class _Reader:
     def __init__(self, head: str, n_heads: float, options: Options) -> None:
         if 100 * head.count("\0") > len(head) + 500:
             raise _not_text()
-        self.dialect = find_dialect(head, options.separator)
+        self.dialect = find_dialect(head, options.separator, options.decimal)
         rows, lines = self.dialect.split(self.dialect.unpadded(head))
         self.layout = find_layout(rows, lines, "line", options)
         self.width = len(self.layout.names)

@@ -58,7 +58,7 @@ _SPACED = Dialect(" "), Dialect(" ", r"[ \t]+"), Dialect("\t", r"[ \t]{2,}|\t")
 _CANDIDATES = Dialect("\t"), Dialect(";"), Dialect(","), Dialect("|"), *_SPACED
 
 
-def find_dialect(text: str, separator: str | None) -> Dialect:
+def find_dialect(text: str, separator: str | None, decimal: str | None) -> Dialect:
     """The dialect that makes the most numbers, in rows of equal length, out of a file's start."""
     if separator not in (None, " "):
         return Dialect(separator)
@@ -68,9 +68,9 @@ def find_dialect(text: str, separator: str | None) -> Dialect:
     lines = lines[:_SAMPLE_LINES]
     if separator is None and any(map(_WRAPPED.fullmatch, lines)) and _is_wrapped(lines):
         inner = Dialect(",", wrapped=True).unpadded("\n".join(lines) + "\n")
-        return replace(find_dialect(inner, None), wrapped=True)
+        return replace(find_dialect(inner, None, decimal), wrapped=True)
     best = max(_CANDIDATES if separator is None else _SPACED, key=lambda d: _merit(d, lines))
-    if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines)):
+    if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines, decimal)):
         return _ONE_COLUMN
     return best
 
@@ -110,23 +110,24 @@ def _digits(row: list[str]) -> int:
     return sum(sum(map(str.isdigit, cell)) for cell in cells if parse_number(cell))
 
 
-def _is_one_column(best: Dialect, lines: list[str]) -> bool:
+def _is_one_column(best: Dialect, lines: list[str], decimal: str | None) -> bool:
     """Whether the separator found is really a mark inside single numbers: 24,00 or 2 719."""
-    whole, rows = _rows(_ONE_COLUMN, lines), _rows(best, lines)
-    digits = [_digits(row) for row in whole]
-    if not any(digits) or 2 * sum(digits) <= sum(map(_digits, rows)):
+    whole, split = _rows(_ONE_COLUMN, lines), _rows(best, lines)
+    is_number = [bool(_digits(row)) for row in whole]
+    if not any(is_number):
         return False
-    first = next(i for i, found in enumerate(digits) if found)
-    body = [row for row, found in zip(rows, digits, strict=False) if found]
+    first = is_number.index(True)
+    below = list(zip(split[first:], is_number[first:], strict=False))
+    # A line such as 3,-4 or 1.5,2.5 is no single number.
+    apart = sum(_digits(row) for row, single in zip(split, is_number, strict=False) if not single)
+    if not below or 5 * apart > sum(map(_digits, whole)):
+        return False
+    body = [row for row, single in below if single]
     width = max(map(len, body))
-    if width == 1:
-        return True
-    if any(
-        _digits(row) and not found and len(row) > 1
-        for row, found in zip(rows[first:], digits[first:], strict=False)
-    ):
-        return False  # a line such as 3,-4 or 1.5,2.5 is no single number
     padded = any(re.fullmatch(r"0\d[\d.,]*", cell) for row in body for cell in row[1:])
+    if width == 1 or best.separator == decimal:
+        return True
     if first == 0:
         return padded or any(len(row) < width for row in body)
-    return (padded and best.separator == " ") or all(len(row) < width for row in rows[:first])
+    # A name such as "Body weight" or "Height, cm" splits too.
+    return len(split[first - 1]) < width or (padded and " " in whole[first - 1][0])

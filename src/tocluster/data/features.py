@@ -13,6 +13,7 @@ from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.data import roles
+from tocluster.data.cells import as_text
 from tocluster.data.codes import MISSING_CODES
 from tocluster.data.columns import CONSTANT, Examiner
 from tocluster.data.dataset import Column, Dataset, find_column
@@ -211,6 +212,9 @@ def _user_table(examiner: Examiner, left_out: dict[int, Column]) -> "DataFrame":
     for j, name in enumerate(names):
         parsed, numbers = examiner.parsed.get(j), table.numbers[rows, j]
         is_code = j in left_out and left_out[j].kind in ("identifier", "category", "date")
+        if parsed and is_code:  # 007 is not 7
+            written = zip(table.text[j][rows], numbers.tolist(), strict=True)
+            is_code = any(cell not in ("", as_text(number)) for cell, number in written)
         if parsed and (is_code or not parsed.faithful or parsed.is_word[rows].any()):
             columns[name] = pd.Series(table.cells(j)[rows], dtype=object)
         elif table.lines is not None and _are_whole(numbers[~np.isnan(numbers)]):

@@ -149,7 +149,10 @@ class _Sketch:
     def start(self, header: int | None) -> int:
         """The first row of data: past titles, or past the units and labels under the header."""
         row = 0 if header is None else header + 1
-        while row < len(self.rows) and self.numeric.any() and not self._has_usual_label(row):
+        labelled = self._label_column() == self.columns.argmax()
+        while row < len(self.rows) and self.numeric.any():
+            if labelled and self._has_usual_label(row):
+                break
             unlabelled = not self.cells[row][int(self.columns.argmax())]
             worded = self.words[row] > (self.numbers[row] if unlabelled or header is None else 0)
             if header is None:

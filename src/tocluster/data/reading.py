@@ -139,10 +139,12 @@ def read_matrix(source: Any) -> FloatArray:
 
 
 def _read(source: Any, options: Options) -> Dataset:
-    table, name, path = _load(source, options)
-    if options.transpose and table.numbers.size:
-        table = table.transposed()
-    return to_dataset(table, options, name, path)
+    # Gaps and huge values are compared on the way; what is returned has been checked to be finite.
+    with np.errstate(all="ignore"):
+        table, name, path = _load(source, options)
+        if options.transpose and table.numbers.size:
+            table = table.transposed()
+        return to_dataset(table, options, name, path)
 
 
 def _load(source: Any, options: Options) -> tuple[Table, str, str | None]:

@@ -97,7 +97,7 @@ def find_role(
     unique = len(distinct) == len(values)
     if _is_id_name(name) or (_is_counter_name(name) and unique and (first or rising)):
         return "identifier", "identifiers"
-    few = len(distinct) <= max(2, min(50, len(values) // 2))
+    few = len(distinct) <= max(5, min(50, len(values) // 2))
     if few and _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
         return "category", "codes for groups, which would pass for clusters"
     if _MEASURE.intersection(tokens):

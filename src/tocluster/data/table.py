@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.data.cells import as_text
+from tocluster.data.cells import as_text, shape_of
 from tocluster.data.dataset import Kind
 
 if TYPE_CHECKING:
@@ -65,7 +65,10 @@ class Table:
     def transposed(self) -> "Table":
         """A row for each column. A first column of text, or an axis, gives the names."""
         steps = np.diff(self.numbers[:, 0])
-        is_axis = len(steps) > 2 and ((steps > 0).all() or (steps < 0).all())  # wavelengths, say
+        # Wavelengths, say: they run one way, for long or under a name unlike the observations'.
+        unlike = {shape_of(self.names[0])}.isdisjoint(shapes := {*map(shape_of, self.names[1:])})
+        is_axis = (steps > 0).all() or (steps < 0).all()
+        is_axis &= len(steps) >= 8 or (unlike and len(shapes) == 1)
         named = 0 in self.text or (any(self.names) and (bool(is_axis) or not self.names[0]))
         start = int(named)
         names = [as_text(cell) if named else "" for cell in self.cells(0)]

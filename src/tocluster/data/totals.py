@@ -61,20 +61,18 @@ _MOST_LABELS, _MOST_AT_END, _NEAR_END = 2000, 12, 5000
 
 def find_summaries(table: Table, words: Mapping[int, BoolArray], keep: BoolArray) -> list[int]:
     """The summaries among the rows in `keep`; `words` marks the words of each column with any."""
-    with np.errstate(all="ignore"):
-        labels = _labels(table, words, keep)
-        at_end = _block_at_end(table, words, labels, np.flatnonzero(keep))
-        body = keep.copy()
-        body[[*labels, *at_end]] = False
-        within = {row: label for row, label in labels.items() if row not in at_end}
-        return sorted([*_subtotals(table, within, np.flatnonzero(body)), *at_end])
+    labels = _labels(table, words, keep)
+    at_end = _block_at_end(table, words, labels, np.flatnonzero(keep))
+    body = keep.copy()
+    body[[*labels, *at_end]] = False
+    within = {row: label for row, label in labels.items() if row not in at_end}
+    return sorted([*_subtotals(table, within, np.flatnonzero(body)), *at_end])
 
 
 def may_end_in_sums(numbers: FloatArray) -> bool:
     """A quick first look at a table of numbers alone: does its last column end in its sum?"""
-    with np.errstate(over="ignore", invalid="ignore"):
-        last = numbers[-1, -1]
-        return not abs(numbers[:-1, -1].sum() - last) > 0.51 + 2e-4 * abs(last)
+    last = numbers[-1, -1]
+    return not abs(numbers[:-1, -1].sum() - last) > 0.51 + 2e-4 * abs(last)
 
 
 def _labels(
