@@ -75,6 +75,13 @@ def test_a_few_close_rows_or_one_level_make_no_component(covariance, n, p, step)
     assert any("rounded" in note for note in found.notes) == bool(step)
 
 
+@pytest.mark.parametrize(("n", "p"), [(12, 2), (20, 2), (25, 15), (45, 15), (70, 50)])
+def test_a_tied_mixture_is_not_fitted_where_chance_would_win(n, p):
+    found = fit(np.random.default_rng(0).normal(size=(40, n, p)), range(2, 9), "tied")
+    assert np.isinf(found.bic[:, -1]).all()
+    assert (found.bic.min(axis=1) < found.bic_one_group).mean() <= 0.3
+
+
 def test_groups_are_still_found_in_likert_items():
     rng, truth = np.random.default_rng(0), np.arange(200) % 2
     values = (rng.normal(0, 0.7, (200, 4)) + 2 + 2 * truth[:, None]).round().clip(1, 5)

@@ -73,7 +73,10 @@ class Model:
 
     def converge(self, fits: soft.Fits, tolerance: float | FloatArray = _ROUGH) -> soft.Fits:
         sets, p, rows = self.features.shape
-        if p == 0 or (self.shape <= em.TIED and rows - fits.membership.shape[1] < p):
+        # With fewer values for each parameter, chance gains more than BIC's penalty takes. A tied
+        # mixture needs most, since it pays least for each further component.
+        needed = (4 if self.shape == em.TIED else 2) * self.parameters(fits)
+        if p == 0 or rows * p < needed:
             return fits
         work = p * p if self.shape <= em.TIED else 4 * p
         return fits.improve(partial(self._step, np.full(sets, tolerance)), _MOST_STEPS, work + 20)
@@ -82,11 +85,15 @@ class Model:
         state = fits.membership, fits.loss, fits.done
         em.improve_mixtures(self.features, self.rounding, self.shape, *state, tolerance, steps)
 
+    def parameters(self, fits: soft.Fits) -> int:
+        p, k = int(self.features.shape[1]), int(fits.membership.shape[1])
+        spread = (k * p * (p + 1) // 2, p * (p + 1) // 2, k * p, k)[self.shape]
+        return k - 1 + k * p + spread
+
     def bic(self, fits: soft.Fits) -> FloatArray:
         """Schwarz (1978); lower is better."""
-        (_, p, rows), k = self.features.shape, fits.membership.shape[1]
-        spread = (k * p * (p + 1) // 2, p * (p + 1) // 2, k * p, k)[self.shape]
-        penalty = (k - 1 + k * p + spread) * math.log(rows)
+        rows = self.features.shape[2]
+        penalty = self.parameters(fits) * math.log(rows)
         return np.asarray(2 * rows * (fits.loss + self.log_unit) + penalty)
 
 
