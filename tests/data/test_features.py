@@ -225,6 +225,16 @@ def test_answers_in_words_say_how_to_use_them():
         tc.read(frame, levels=["disagree", "agree"])
 
 
+def test_a_scale_with_labelled_ends_is_numbers():
+    data = tc.read({"q": ["1 = never", "2", "4", "Always (5)", "2"]})
+    assert data.values[:, 0].tolist() == [1, 2, 4, 5, 2]
+
+
+def test_an_outlier_near_the_sum_of_the_others_stays():
+    assert len(tc.read([0.1, 0.2, 0.1, 0.25, 0.15, 1])) == 6
+    assert len(tc.read([0.1, 0.2, 0.1, 0.25, 0.35, 1])) == 5
+
+
 def test_yes_and_no_are_features_if_named_or_alone(frame):
     frame["smokes"], frame["drinks"] = np.arange(24) % 2 == 0, ["yes", "no", "no"] * 8
     assert tc.read(frame).columns == ("größe", "cost", "score")

@@ -162,5 +162,5 @@ def test_other_files_are_refused(tmp_path):
         archive.writestr("a.txt", "1,2")
     (tmp_path / "a.csv").write_bytes(np.random.default_rng(0).bytes(5000))
     for name in "a.xlsx", "a.csv":
-        with pytest.raises(tc.InputError, match="not (a table|workbook)"):
+        with pytest.raises(tc.InputError, match=r"not (a table|workbook)"):
             tc.read(tmp_path / name)

@@ -85,12 +85,16 @@ SPELLINGS = {
     "R": BARE.to_csv(index_label=False),
     "R with an id": FRAME.to_csv(index_label=False, sep=" "),
     "comma in a remark": lines(HEAD + ",note", BODY[0] + ",late, ill", BODY[1:]),
+    "tabs and worded dates": with_column("Day of visit", lambda i: f"{i + 1} Jan 2024").replace(
+        ",", "\t"
+    ),
     "inch mark": lines(HEAD + ",note", BODY[0] + ",5'11\" tall", BODY[1:]),
     "NUL in a remark": lines(HEAD + ",note", BODY[0] + ",a\0b", BODY[1:]),
 }
 LAYOUTS = {
     "pandas index": FRAME.to_csv(),
     "pandas index twice": BARE.reset_index(names="Unnamed: 0").to_csv(),
+    "R's row names read back": with_ids("X", [i * i + 2 for i in range(24)]),
     "shuffled index": BARE.set_axis([i * 37 % 100 for i in range(24)]).to_csv(),
     "comments": lines("# made by x, y, z, w", "# on 2024-01-01, 12 items", HEAD, BODY),
     "settings": lines("Instrument,X200", "Samples,24", "Gain,3.5", HEAD, BODY),
@@ -106,6 +110,8 @@ LAYOUTS = {
     "row count": lines(HEAD, BODY, "(24 rows)"),
     "footnote under numbers": lines(BARE_LINES, "Source: clinic"),
     "second table": lines(HEAD, BODY, "", "statistic,value", "alpha,0.8"),
+    "correlations below": lines(HEAD, BODY, "", "Correlations", BARE.corr().to_csv().splitlines()),
+    "files joined, with units": lines(HEAD, ",cm,€,z", BODY[:9], HEAD, ",cm,€,z", BODY[9:]),
     "sections": lines(HEAD, "Group A", BODY[:12], "", "Group B", BODY[12:]),
     "files joined": lines(HEAD, BODY[:10], "", HEAD, BODY[10:]),
     "empty rows": lines(HEAD, BODY[:5], ",,,", BODY[5:], ",,,"),
@@ -252,6 +258,7 @@ def test_two_columns_of_whole_numbers_are_not_one_of_decimals(read_text, top):
         (lines("a,b", "10%,1", "0.15,5", "20%,3"), "mixes units"),
         (lines("a;b", "1.234;1", "2.345;5", "3.456;3"), "thousands or decimals"),
         (CLEAN.replace(",", ":"), "separator"),
+        ("<html><table><tr><td>1</td></tr>", "web page"),
         (HEAD, "no rows of data"),
         (" \n\n", "empty"),
     ],

@@ -32,6 +32,12 @@ _SCALES = (
 )
 
 
+def anchor_of(word: str) -> int | None:
+    """The number in an answer such as "1 = never" or "Always (5)"."""
+    match = re.fullmatch(r"(\d\d?) ?(?:= ?|[-:.)] |\()[^\W\d]\D*|\D+ \((\d\d?)\)", word)
+    return int(match[1] or match[2]) if match else None
+
+
 def in_order(words: Collection[str], beside: Collection[str] = ()) -> list[str]:
     """The words from lowest to highest if most of them are ordered answers; otherwise nothing.
 
@@ -45,8 +51,8 @@ def in_order(words: Collection[str], beside: Collection[str] = ()) -> list[str]:
     folded = {fold(word) for word in words}
     if not 2 <= len(folded) <= 15:
         return []
-    if all(re.fullmatch(r"\d ?[-=.:)] ?[^\W\d].*", word) for word in folded):  # "1 = never"
-        return sorted(folded)
+    if None not in map(anchor_of, folded):
+        return sorted(folded, key=lambda word: anchor_of(word) or 0)
     scale = max((scale.split(", ") for scale in _SCALES), key=lambda s: len(folded.intersection(s)))
     known = len(folded.intersection(scale))
     if known < 2 or 2 * known <= len(folded):

@@ -164,7 +164,8 @@ class Examiner:
         return InputError(
             f"{quoted(self.names[j])} holds numbers, but {self.table.place(rows[0])} has "
             f"{quoted(word)}{more}. Correct it, declare it missing with "
-            f"{option('missing', as_typed([word[:60]]))}, or add {option('exclude', self.names[j])}.",
+            f"{option('missing', as_typed([word[:60]]))}, or add "
+            f"{option('exclude', self.names[j])}.",
             option="missing",
         )
 
@@ -172,13 +173,10 @@ class Examiner:
         if not (found := far_codes(values)):
             return
         # Where 99 is a real value in another column, the advice must not make that missing too.
-        shared = np.flatnonzero(np.isin(self.numbers, list(found)).any(axis=0)).tolist()
-        columns = {
-            self.names[j]: column[~np.isnan(column)]
-            for j in shared
-            for column in [self.numbers[:, j]]
-        }
-        far = {other: far_codes(column).keys() & found.keys() for other, column in columns.items()}
+        far = {}
+        for j in np.flatnonzero(np.isin(self.numbers, list(found)).any(axis=0)).tolist():
+            column = self.numbers[:, j]
+            far[self.names[j]] = far_codes(column[~np.isnan(column)]).keys() & found.keys()
         advice = [as_text(code) for code in found]
         if not all(far.values()):
             far[name] = set(found)

@@ -89,19 +89,22 @@ def _rows(dialect: Dialect, lines: list[str]) -> list[list[str]]:
         return []
 
 
-def _merit(dialect: Dialect, lines: list[str]) -> tuple[float, float]:
+def _merit(dialect: Dialect, lines: list[str]) -> tuple[float, ...]:
+    """Best is a mark that splits header and rows alike; then whatever yields the most digits."""
     rows = _rows(dialect, lines)
     digits = [_digits(row) for row in rows]
     counted = [row for row, found in zip(rows, digits, strict=True) if found] or rows
     if not any(len(row) > 1 for row in counted):
-        return 0, 0
+        return (0,)
     width, usual = Counter(map(len, counted)).most_common(1)[0]
     regular = usual / len(counted)
     if (width == 1 and not any(digits)) or (dialect in _SPACED and regular < 0.6):  # prose
-        return 0, 0
-    headed = any(len(row) == width and not found for row, found in zip(rows, digits, strict=True))
-    alike = sum(len(row) == width > 1 for row in rows) / len(rows)
-    return sum(digits) * (1 + regular) * (1.2 if headed and width > 1 else 1), alike
+        return (0,)
+    alike = [len(row) == width > 1 for row in rows]
+    headed = any(fits and not found for fits, found in zip(alike, digits, strict=True))
+    evenness = sum(alike) / len(rows)
+    clear = headed and min(regular, evenness + 0.2) >= 0.9 and dialect not in _SPACED
+    return clear, sum(digits) * (1 + regular) * (1.2 if headed else 1), evenness
 
 
 def _digits(row: list[str]) -> int:

@@ -89,6 +89,12 @@ def read_file(stream: IO[Any], name: str, options: Options) -> Table:
         content, size = _unpacked(stream)
         start = content.read(32)
         content.seek(0)
+        if (
+            start.lstrip()
+            .lower()
+            .startswith((b"<!doctype", b"<?xml", b"<html", b"<table", b"%pdf"))
+        ):
+            raise InputError(f"{name} is a web page or a document. Save its table as CSV or xlsx.")
         signed = (kind for signature, kind in _SIGNATURES.items() if start.startswith(signature))
         kind = next(signed, _SUFFIXES.get(suffix, "text"))
         check_applicable(kind, options)

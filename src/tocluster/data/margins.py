@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tocluster._core.arrays import BoolArray
-from tocluster.data.cells import as_text, fold, is_bound
+from tocluster.data.cells import as_text, fold, is_bound, shape_of
 from tocluster.data.layout import clean_name
 from tocluster.data.parsing import Parsed
 from tocluster.data.prose import listing, quoted
@@ -38,6 +38,7 @@ def find_margins(table: Table, parsed: Mapping[int, Parsed]) -> tuple[BoolArray 
         keep[rules] = False
         leave_out(repeats, "the header where it is repeated")
         leave_out(remarks, "the footnotes or remarks")
+        leave_out([row for row in _second_table(table, words) if keep[row]], "a second table")
     leave_out(find_summaries(table, words, keep), "the totals or other summaries")
     return None if keep.all() else keep, notes
 
@@ -77,11 +78,29 @@ def _rows_without_data(
             fold(clean_name(said[j])) == fold(table.names[j]) for j in said
         ):
             repeats.append(row)
+        elif repeats[-1:] == [row - 1] and misplaced[row] and not has_numbers[row]:  # its units
+            repeats.append(row)
         elif (row > last and (footer or (misplaced[row] and not has_numbers[row]))) or (
             not has_numbers[row] and _is_prose(said, spaces, int(np.count_nonzero(in_column)))
         ):
             remarks.append(row)
     return rules, repeats, remarks
+
+
+def _second_table(table: Table, words: Mapping[int, BoolArray]) -> range:
+    """The rows of a table of results under the data, known by its heading and its rows' labels."""
+    n_rows = len(table.numbers)
+    for start in range(max(n_rows // 2, n_rows - 100), n_rows) if words else ():
+        if table.is_set_off(start) and np.isnan(table.numbers[start]).all():
+            cells = table.text[min(words)]
+            filled = start + np.flatnonzero(~np.isnan(table.numbers[start:]).all(axis=1))
+            labels = {as_text(cell) for cell in cells[filled]}
+            above = {shape_of(as_text(cell)) for cell in cells[max(0, start - 200) : start]}
+            numbered = len(above) == 1 and "0" in min(above)
+            worded = all(label and shape_of(label) == label for label in labels)
+            if worded and (numbered or labels <= {*table.names}):
+                return range(start, n_rows)
+    return range(0)
 
 
 def _is_prose(said: dict[int, str], spaces: dict[int, int], n_numeric: int) -> bool:

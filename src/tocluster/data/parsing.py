@@ -9,7 +9,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.errors import InputError, option
-from tocluster.data.answers import TRUTH
+from tocluster.data.answers import TRUTH, anchor_of
 from tocluster.data.cells import Number, as_text, fold, parse_number, proven_marks
 from tocluster.data.options import Options
 from tocluster.data.prose import quoted
@@ -79,6 +79,11 @@ class _Text:
         parsed = Parsed(np.zeros(len(cells), dtype=bool))
         if len(others) < len(self.found):
             values = self._numbers(parsed, file_marks)
+            # A scale whose ends are labelled: 1 = never, 2, 3, 4, 5 = always.
+            anchors = {cell: anchor_of(others[cell]) for cell in words}
+            if words and len(self.found) <= 15 and None not in anchors.values():
+                values |= {cell: float(anchor or 0) for cell, anchor in anchors.items()}
+                words, parsed.faithful = set(), False
         else:
             values = self._answers(parsed, {cell: fold(others[cell]) for cell in others}, words)
             words -= values.keys()

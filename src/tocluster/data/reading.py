@@ -87,7 +87,7 @@ def read(
     options = Options(
         columns=columns,
         exclude=exclude,
-        labels=labels,
+        labels=None if labels is None else str(labels),
         missing=parse.parse_missing(missing),
         scales=parse.parse_levels(levels),
         sheet=sheet,

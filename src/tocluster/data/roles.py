@@ -14,22 +14,26 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_ID = _words("id ids uid uuid pid identifier mrn ssn seqn zip zipcode postcode plz fips eid iid")
+_ID = _words(
+    "id ids uid uuid pid identifier mrn ssn seqn zip zipcode postcode plz fips eid iid sid rid "
+    "barcode identifiant kennung"
+)
 _SUBJECT = _words(
     "participant subject subj sub patient pat respondent resp case record sample specimen person "
     "individual user customer client student employee animal mouse rat donor pp ppt ppn vp "
-    "proband teilnehmer matrikel patienten probanden sujet paciente account postal phone"
+    "proband versuchsperson pt hh usubj fam teilnehmer matrikel patienten probanden sujet "
+    "paciente account postal phone"
 )
 _COUNTER = _words(
     "no nr num number nummer numero n° nº index idx row rownames rowname obs observation code key "
-    "serial seq lfd unnamed name study # sl sr roll"
+    "serial seq lfd unnamed name # sl sr roll nhs código codigo matricule"
 )
 _GROUP = _words(
-    "group grp gruppe cluster class label labels category condition cond arm treatment site centre "
-    "center cohort batch species variety cultivar sex gender geschlecht race ethnicity region "
-    "country diagnosis target type"
+    "group grp gruppe cluster class label labels category condition cond arm treatment site "
+    "centre center cohort batch species variety cultivar sex gender geschlecht race ethnicity "
+    "region country study diagnosis target type"
 )
-_GROUP_QUALIFIER = _words("true known assigned study code no nr number")
+_GROUP_QUALIFIER = _words("true known assigned code no nr number")
 _DATE = _words("date datum dob timestamp datetime birthdate")
 _TIME = _words(
     "visit day when start end begin enrolled enrolment enrollment recorded collected created "
@@ -95,6 +99,8 @@ def find_role(
         return ("identifier", "identifiers") if rising and _is_id_name(name) else None
     distinct = values if rising else np.unique(values)
     unique = len(distinct) == len(values)
+    if first and rising and name in ("X", "...1"):  # R's names for row names that it read back
+        return "identifier", "row numbers"
     if _is_id_name(name) or (_is_counter_name(name) and unique and (first or rising)):
         return "identifier", "identifiers"
     few = len(distinct) <= max(5, min(50, len(values) // 2))

@@ -159,9 +159,21 @@ def _is_bare_summary(values: FloatArray, others: FloatArray, *, odd: bool) -> bo
     for j in filled:
         if not _agrees(values[[j]], _sums_or_means(others[:, [j]])[:2]):
             return False
+    if odd:
+        return _is_beyond(values, others) or _chance(values, others) < 1e-2
+    if _is_beyond(values, others):
+        # An outlier may come near the sums; only they match as finely as the columns are written.
+        finest = np.min([_slack(np.nan_to_num(row)) for row in [values, *others[:20]]], axis=0)
+        slack = np.where(finest > 0.5, finest, finest * np.sqrt(len(others))) + 2e-4 * np.abs(
+            values
+        )
+        return not (np.abs(_sums_or_means(others)[0] - values) > slack).any()
     # Among whole answers from 1 to 5, many an ordinary row equals the rounded means.
-    beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(others), axis=0)
-    return bool(beyond.any()) or _chance(values, others) < (1e-2 if odd else 1e-6)
+    return _chance(values, others) < 1e-6
+
+
+def _is_beyond(values: FloatArray, others: FloatArray) -> bool:
+    return bool((np.abs(values) > 1.5 * np.fmax.reduce(np.abs(others))).any())
 
 
 def _subtotals(table: Table, labels: dict[int, re.Match[str]], body: IntArray) -> list[int]:
