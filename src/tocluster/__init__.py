@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tocluster.data.reading import read as read
     from tocluster.pipeline.pipeline import Pipeline as Pipeline
     from tocluster.planning.grid import power_grid as power_grid
+    from tocluster.planning.checkup import checkup as checkup
     from tocluster.planning.power import power as power
     from tocluster.planning.sensitivity import what_could_be_found as what_could_be_found
     from tocluster.planning.solvers import detectable_delta as detectable_delta
@@ -36,6 +37,7 @@ _HOMES = {
     "Population": "simulation.population",
     "analyze": "analysis.analyze",
     "check": "clusterability.verdict",
+    "checkup": "planning.checkup",
     "detectable_delta": "planning.solvers",
     "features_needed": "planning.solvers",
     "hopkins": "clusterability.hopkins",

@@ -1,23 +1,53 @@
 """`tocluster check`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tocluster._core.result import Result
 from tocluster.cli.output import Output
+from tocluster.cli.published import PublishedOptions
 from tocluster.cli.reading import ReadOptions
 from tocluster.cli.running import compute
-from tocluster.clusterability.verdict import check
+
+_Verdict = Parameter(group="The verdict")
 
 
 def command(
     file: str,
     /,
     *,
-    alpha: float = 0.05,
-    min_group: float | None = None,
-    seed: int = 0,
+    alpha: Annotated[float, _Verdict] = 0.05,
+    min_group: Annotated[float | None, _Verdict] = None,
+    seed: Annotated[int, _Verdict] = 0,
+    published: PublishedOptions | None = None,
     reading: ReadOptions | None = None,
     output: Output | None = None,
 ) -> None:
-    """Are there clusters at all?"""
-    output = output or Output()
+    """Are there clusters at all? The valley test's verdict, then the published tests.
+
+    Parameters
+    ----------
+    file
+        A data file, or an example such as example:iris.
+    alpha
+        The significance level.
+    min_group
+        The smallest group that counts, in rows or as a share; fewer distant rows are outliers.
+        By default 6 rows or 0.5%, whichever is more.
+    seed
+        For tied values, samples and resampling.
+    """
+    output, options = output or Output(), published or PublishedOptions()
     output.check(file)
-    data = (reading or ReadOptions()).read(file)
-    output.show(compute(lambda: check(data, alpha=alpha, min_group=min_group, rng=seed)))
+
+    def work() -> Result:
+        from tocluster.clusterability.published import published_tests
+        from tocluster.planning.checkup import checkup
+
+        data = (reading or ReadOptions()).read(file)
+        if options.precomputed:  # the verdict needs features
+            return published_tests(data, alpha=alpha, rng=seed, **options.keywords())
+        return checkup(data, alpha=alpha, min_group=min_group, rng=seed, **options.keywords())
+
+    output.show(compute(work))

@@ -2,20 +2,39 @@
 
 from dataclasses import dataclass
 
-from tocluster._core import checks
+from tocluster._core import checks, progress
 from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
+from tocluster.clusterability.valley.evidence import Evidence, evidence_of
 from tocluster.data.dataset import DataSummary
 from tocluster.data.reading import as_dataset
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Verdict(Result):
-    """Whether the data hold groups with a valley between them."""
+    """Whether the data hold groups with a valley of low density between them.
+
+    Attributes
+    ----------
+    clusterable
+        Whether `pvalue` is at most `alpha`. False means no evidence, not that there are no groups.
+    too_few_rows
+        Whether there are too few distinct rows to tell; `pvalue` is then 1.
+    evidence
+        After a yes: the `sizes` of the two sides, their `separation`, and the `features` that
+        carry it.
+    outlier_rows
+        The stray rows that were set aside, numbered from 1 among the table's data rows.
+    valley
+        The view in which the valley lies, its `direction`, and each row's side as `labels`.
+    """
 
     clusterable: bool
     pvalue: float
+    too_few_rows: bool
+    evidence: Evidence | None
+    outlier_rows: tuple[int, ...]
     valley: Valley
     alpha: float
     min_group: float | None
@@ -26,15 +45,45 @@ class Verdict(Result):
 def check(
     data: object, *, alpha: float = 0.05, min_group: float | None = None, rng: Seed = 0
 ) -> Verdict:
-    """Test whether the data form one group."""
+    """Test whether the data form one group, or groups with a valley of low density between them.
+
+    Skew, heavy tails, correlation, rounding, heaping, floors, ceilings, ordinal scales, repeated
+    rows and a few outliers are no groups. A feature's unit and origin do not matter.
+
+    Parameters
+    ----------
+    data
+        What `read` returns, an array or a data frame.
+    alpha
+        The significance level.
+    min_group
+        The smallest group that counts, in rows or as a share; fewer distant rows are outliers.
+        By default 6 rows or 0.5%, whichever is more. Below 6, a long tail can count as a group.
+    rng
+        The seed, which matters only for tied values and past 50,000 rows.
+
+    Examples
+    --------
+    >>> import tocluster as tc
+    >>> verdict = tc.check(tc.read("example:iris"))
+    >>> verdict.clusterable, sorted(verdict.evidence.sizes)
+    (True, [50, 100])
+    >>> tc.check(tc.read("example:rivers")).clusterable
+    False
+    """
     alpha = checks.number("alpha", alpha, low=0, high=1, ends=False)
     min_group, seed = check_min_group(min_group), resolve_seed(rng)
     dataset = as_dataset(data)
-    rows = min_group_rows(min_group, len(dataset))
-    valley = valley_test(dataset.values, min_group=rows, rng=stream(seed))
+    smallest = min_group_rows(min_group, len(dataset))
+    with progress.task("Looking for a valley"):
+        valley = valley_test(dataset.values, min_group=smallest, rng=stream(seed))
+    clusterable = valley.pvalue <= alpha
     return Verdict(
-        clusterable=valley.pvalue <= alpha,
+        clusterable=clusterable,
         pvalue=valley.pvalue,
+        too_few_rows=valley.view is None,
+        evidence=evidence_of(valley, dataset.values, dataset.columns) if clusterable else None,
+        outlier_rows=tuple((dataset.rows[valley.outliers] + 1).tolist()),
         valley=valley,
         alpha=alpha,
         min_group=min_group,

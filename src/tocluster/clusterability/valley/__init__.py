@@ -1,6 +1,20 @@
-"""The valley test: one group, against groups with a valley of low density between them."""
+"""The valley test: one group, against groups with a valley of low density between them.
 
-from tocluster.clusterability.valley.groups import check_min_group, min_group_rows
-from tocluster.clusterability.valley.search import Valley, valley_test
+`run` holds the steps in order; docs/valley-test.md explains them.
+"""
 
-__all__ = ["Valley", "check_min_group", "min_group_rows", "valley_test"]
+from tocluster.clusterability.valley.groups import (
+    check_min_group,
+    default_min_group,
+    min_group_rows,
+)
+from tocluster.clusterability.valley.run import FEWEST_ROWS, Valley, valley_test
+
+__all__ = [
+    "FEWEST_ROWS",
+    "Valley",
+    "check_min_group",
+    "default_min_group",
+    "min_group_rows",
+    "valley_test",
+]

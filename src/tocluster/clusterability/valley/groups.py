@@ -1,9 +1,19 @@
-"""How small a group may be."""
+"""How small a group may be, and which distant rows are therefore outliers."""
 
 import math
 from numbers import Real
 
+import numpy as np
+
 from tocluster._core import checks
+from tocluster._core.arrays import FloatArray, IntArray
+
+A_FEW = 6
+"""By default, fewer distant rows than this are outliers."""
+
+_LEAST_SHARE = 0.005
+_MOST_EXAMINED = 2000
+_TAIL_ROWS = 50
 
 
 def check_min_group(min_group: object) -> float | None:
@@ -20,3 +30,48 @@ def min_group_rows(min_group: float | None, n: int) -> int | None:
     if min_group is None:
         return None
     return max(1, math.ceil(min_group * n - 1e-9)) if min_group < 1 else int(min_group)
+
+
+def default_min_group(n: int) -> int:
+    """Six rows or 0.5% of `n`, whichever is more; a third of a sample too small for that."""
+    return max(min(A_FEW, n // 3), math.ceil(_LEAST_SHARE * n))
+
+
+def robust_scale(values: FloatArray, like: FloatArray) -> FloatArray:
+    """`values` less the medians of `like`, in units of the range of its middle 80%."""
+    ordered, n = np.sort(like, axis=0), len(like)
+    spread = ordered[-1 - n // 10] - ordered[n // 10]
+    spread = np.where(spread > 0, spread, ordered[-1] - ordered[0])
+    with np.errstate(over="ignore"):
+        scaled: FloatArray = (values - ordered[n // 2]) / np.where(spread > 0, spread, 1)
+    return np.clip(scaled, -1e100, 1e100, out=scaled)
+
+
+def strays(values: FloatArray, least: int) -> IntArray:
+    """The rows that lie far out, with fewer than `least` rows halfway as far in that direction."""
+    scaled, n = robust_scale(values, values), len(values)
+    radius = np.linalg.norm(scaled, axis=1)
+    inwards = np.argsort(-radius)
+    median, quartile = radius[inwards[n // 2]], radius[inwards[n // 4]]
+    limit = max(median + 7.5 * (quartile - median), 1.5 * median)  # five SDs of a normal radius
+    far = inwards[: min(np.count_nonzero(radius > limit), _MOST_EXAMINED)]
+    halfway = (radius[far] ** 2 - median**2) / 2
+    company = scaled[far] @ scaled[inwards[: 2 * _MOST_EXAMINED]].T >= halfway[:, None]
+    alone: IntArray = far[company.sum(axis=1) < least]
+    return alone
+
+
+def distant_few(radius: FloatArray, least: int) -> tuple[float, int]:
+    """Whether the farthest few rows, at least `least`, stand off from the rest; and how many.
+
+    So few rows cannot show a valley, so this takes one group's tail to fall at least
+    exponentially. Then the i-th gap from the top, times i, is exponential too (Rényi 1953).
+    """
+    top = np.sort(radius)[::-1][: min(len(radius) // 2, _TAIL_ROWS) + 1]
+    gaps = -np.diff(top) * np.arange(1, len(top))
+    tried = [
+        ((1 + gaps[few - 1] / (gaps[few:].sum() + 1e-300)) ** (few - len(gaps)), few)
+        for few in range(least, min(A_FEW + 2, len(gaps) - 1))
+    ]
+    pvalue, few = min(tried, default=(1.0, least))
+    return float(pvalue) * max(len(tried), 1), few

@@ -1,16 +1,214 @@
-"""The verdict in words."""
+"""The verdict in words and in a figure."""
 
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tocluster._core.errors import option
+from tocluster.clusterability.valley import FEWEST_ROWS
+from tocluster.clusterability.valley.evidence import Evidence
 from tocluster.clusterability.verdict import Verdict
-from tocluster.reporting.document import Block, Headline, describe
-from tocluster.reporting.wording import p_text
+from tocluster.reporting.data import describe_data
+from tocluster.reporting.document import (
+    Block,
+    Bullets,
+    Chart,
+    Heading,
+    Headline,
+    Paragraph,
+    Quote,
+    Table,
+    charts,
+    describe,
+    methods,
+)
+from tocluster.reporting.figures import COLORS, GREY
+from tocluster.reporting.wording import count, listing, p_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# For each view: where the valley lies, and the label of its axis. {} is the feature's name.
+_VIEWS = {
+    "feature": ("along {}", "{}, centred and scaled"),
+    "item": ("between the low and the high answers to {}", "{}: its answers, lowest first"),
+    "combination": ("along a combination of the features", "Combination of features, in SDs"),
+    "neighbours": (
+        "between two neighbouring parts of the data, where the two sides come closest",
+        "Position along the line through two neighbouring centres, at ±0.5",
+    ),
+    "radius": (
+        "between an inner and an outer group",
+        "Volume within a row's distance from the centre",
+    ),
+    "distant": ("between a few distant rows and the rest", "Distance from the centre"),
+}
 
 
 def verdict_blocks(verdict: Verdict) -> list[Block]:
     """The answer and its evidence, without the account of the data."""
-    answer = "Evidence" if verdict.clusterable else "No evidence"
-    return [Headline(f"{answer} of separated groups (valley test, {p_text(verdict.pvalue)}).")]
+    return answer_blocks(verdict) + detail_blocks(verdict)
+
+
+def answer_blocks(verdict: Verdict) -> list[Block]:
+    """The headline, and what it means."""
+    test = f"(valley test, {p_text(verdict.pvalue)})"
+    if verdict.too_few_rows:
+        return [Headline("Too few rows to tell whether there are groups."), _needed(verdict)]
+    if verdict.evidence is None:
+        return [
+            Headline(f"No evidence of separated groups {test}."),
+            Paragraph(
+                "That does not show that there is only one: groups that overlap, or are small, "
+                "leave no valley between them."
+            ),
+        ]
+    evidence = verdict.evidence
+    return [
+        Headline(f"The data hold separated groups {test}."),
+        Paragraph(f"{_finding(verdict, evidence)} Either side may hold further groups."),
+        *([] if evidence.separation is None else [_features(evidence)]),
+    ]
+
+
+def _needed(verdict: Verdict) -> Paragraph:
+    valley = verdict.valley
+    have = f"these data have {count(verdict.data.n_rows - valley.n_copies, 'distinct row')}"
+    if 2 * valley.min_group > FEWEST_ROWS:
+        return Paragraph(
+            f"Two groups of at least {valley.min_group:,} rows were asked for "
+            f"({option('min_group')}), and {have}."
+        )
+    return Paragraph(f"The valley test needs at least {FEWEST_ROWS} rows, and {have}.")
+
+
+def _named(verdict: Verdict, text: str) -> str:
+    return text.format(verdict.data.columns[int(np.abs(verdict.valley.direction).argmax())])
+
+
+def _finding(verdict: Verdict, evidence: Evidence) -> str:
+    where = _named(verdict, _VIEWS[str(verdict.valley.view)][0])
+    first, second = evidence.sizes
+    text = f"The clearest valley lies {where}, and parts {count(first, 'row')} from {second:,}."
+    if evidence.separation is None:
+        return text
+    apart = "over 100" if evidence.separation > 100 else f"about {evidence.separation:.1f}"
+    return f"{text} Across it, the groups are {apart} within-group SDs apart."
+
+
+def _features(evidence: Evidence) -> Table:
+    rows = [
+        (
+            feature.name,
+            *(f"{mean:.4g}" for mean in feature.means),
+            f"{feature.difference:+.1f}" if math.isfinite(feature.difference) else "complete",
+        )
+        for feature in evidence.features
+    ]
+    sides = (f"Mean of the {size:,}" for size in evidence.sizes)
+    return Table(("Carried by", *sides, "Difference (SDs)"), rows)
+
+
+def detail_blocks(verdict: Verdict) -> list[Block]:
+    """What was set aside."""
+    valley, outliers, notes = verdict.valley, verdict.outlier_rows, []
+    if outliers:
+        rows = listing([str(row) for row in outliers])
+        notes.append(
+            f"Set aside as far out: data row{'s' * (len(outliers) > 1)} {rows}. A group needs "
+            f"{count(valley.min_group, 'row')}; to count fewer as a small cluster, lower "
+            f"{option('min_group')}."
+        )
+    if valley.n_copies:
+        notes.append(f"Rows that repeat others ({valley.n_copies:,}) were not counted again.")
+    if _sampled(verdict):
+        notes.append(
+            f"A random sample of {valley.n_rows_tested:,} rows was tested (seed {verdict.seed})."
+        )
+    if valley.bridged and not verdict.clusterable:
+        notes.append(
+            "The data are curved. Some views of them have two peaks, but a bridge of rows joins "
+            "those, as in one bent continuum."
+        )
+    return [Bullets(notes)] if notes else []
+
+
+def _sampled(verdict: Verdict) -> bool:
+    valley = verdict.valley
+    return valley.n_rows_tested + valley.n_copies + len(valley.outliers) < verdict.data.n_rows
 
 
 @describe.register
 def _describe(verdict: Verdict) -> list[Block]:
-    return verdict_blocks(verdict)
+    return verdict_blocks(verdict) + describe_data(verdict.data)
+
+
+@charts.register
+def _charts(verdict: Verdict) -> list[Chart]:
+    if verdict.too_few_rows:
+        return []
+    caption = (
+        "The rows along the view with the clearest valley; the line marks its bottom."
+        if verdict.clusterable
+        else "The rows along the view that comes nearest to a valley. It was picked from many, so "
+        "a dip of this size is no evidence."
+    )
+    if verdict.valley.view == "neighbours":
+        caption += " Only the rows that face this boundary are shown."
+    return [Chart("valley", caption, partial(_draw, verdict))]
+
+
+def _draw(verdict: Verdict, figure: "Figure") -> None:
+    valley, axes = verdict.valley, figure.subplots()
+    scores = valley.scores
+    if valley.view == "item":
+        levels, counts = np.unique(scores.round(9), return_counts=True)
+        colors = [
+            COLORS[int(level > valley.cut)] if verdict.clusterable else GREY for level in levels
+        ]
+        axes.bar(levels, counts, width=0.8 * np.diff(levels).min(), color=colors)
+        axes.set_xticks(levels, [str(i + 1) for i in range(len(levels))])
+    else:
+        width = np.ptp(scores) / min(max(2.5 * len(scores) ** 0.4, 10), 80)
+        steps = np.floor((np.array([scores.min(), scores.max()]) - valley.cut) / width)
+        edges = (valley.cut + width * np.arange(steps[0], steps[1] + 2)).tolist()
+        if verdict.clusterable:
+            sides = [scores[scores <= valley.cut], scores[scores > valley.cut]]
+            axes.hist(sides, edges, stacked=True, color=COLORS[:2], edgecolor="white")
+            axes.axvline(valley.cut, color="black", linestyle="--", linewidth=1)
+        else:
+            axes.hist(scores, edges, color=GREY, edgecolor="white")
+    axes.set_xlabel(_named(verdict, _VIEWS[str(valley.view)][1]))
+    axes.set_ylabel("Rows")
+    axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    answer = "A valley between groups" if verdict.clusterable else "No evidence of a valley"
+    axes.set_title(f"{answer} ({p_text(verdict.pvalue)})")
+
+
+@methods.register
+def _methods(verdict: Verdict) -> list[Block]:
+    if verdict.too_few_rows:
+        return []
+    valley, data = verdict.valley, verdict.data
+    text = [
+        f"We tested whether {count(data.n_rows, 'observation')} of "
+        f"{count(len(data.columns), 'feature')} form one group, with the valley test of tocluster "
+        f"{verdict.version} (α = {verdict.alpha:g}, seed {verdict.seed}). It searches single "
+        "features, discriminant directions and the boundaries between neighbouring k-means cells "
+        "for a valley of low density, compares its depth with that in uniform samples, and "
+        "corrects for the search. The method is the software's own, and its error rates are "
+        "established by simulation.",
+        "Tied values were spread over their rounding interval, and ordinal or censored features "
+        "replaced by draws from a latent normal model." * valley.ties,
+        f"A random sample of {valley.n_rows_tested:,} was tested." * _sampled(verdict),
+        f"Repeated observations ({valley.n_copies:,}) were left out." * bool(valley.n_copies),
+        f"A group had to hold at least {count(valley.min_group, 'observation')}"
+        + f", which left out {count(len(valley.outliers), 'outlier')}" * bool(len(valley.outliers))
+        + ".",
+        f"There was {'' if verdict.clusterable else 'no '}evidence of separated groups "
+        f"({p_text(verdict.pvalue)}).",
+        _finding(verdict, verdict.evidence) if verdict.evidence else "",
+    ]
+    return [Heading("Methods"), Quote(" ".join(filter(None, text)))]

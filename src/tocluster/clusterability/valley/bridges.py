@@ -1,0 +1,81 @@
+"""Tell a valley between groups from the shadow of a curve.
+
+Seen from the side, a bent continuum piles up where it turns, and thins where it crosses the view.
+Between groups, the rows in the valley are stragglers from either side, so across the view they are
+a blend of the two peaks' rows. On a curve they are a bridge, in a place of their own.
+"""
+
+import numpy as np
+
+from tocluster._core.arrays import BoolArray, FloatArray
+from tocluster.clusterability.valley.space import components
+
+BRIDGED = 3.0
+"""A `bridge` past this sets a valley aside."""
+CURVED = 10.0
+"""One past this shows that the data are curved."""
+
+_ORDERS = np.arange(1, 7)
+_TOLERANCE = 0.04  # of chi-square for each row in the valley, since no real group is exactly normal
+_MOST_ROWS = 4000
+_MOST_PROBES = 150
+_NEIGHBOURS = 4
+
+
+def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
+    """The evidence that a dense bridge crosses the valley, on the scale of chi-square."""
+    centres, widths = windows.T
+    reach = (centres[2] - centres[0]) / 2 + 2 * max(widths[0], widths[2])
+    near = np.flatnonzero(np.abs(scores - (centres[0] + centres[2]) / 2) < reach)
+    near = near[:: len(near) // _MOST_ROWS + 1]
+    along = scores[near]
+    inside = np.abs(along - centres[:, None]) < 0.9 * widths[:, None]
+    inside[::2] &= ~inside[1]
+    counts = inside.sum(axis=1)
+    if counts.min() < 2:
+        return 0.0
+
+    # What is left of each dimension once the slope within the sides is taken out.
+    upper = along > centres[1]
+    within = along - np.where(upper, along[upper].mean(), along[~upper].mean())
+    across = values[near] - np.outer(along, within @ values[near] / (within @ along + 1e-300))
+    used = inside.any(axis=0)
+    across -= across[used].mean(axis=0)
+    d = across.shape[1]
+    principal = across @ components(across[used], min(3, d - 1))[1]
+    across = principal if d == 2 else np.hstack([principal, across])
+    across = across[:, across.std(axis=0) > 1e-6]
+    if not across.size:
+        return 0.0
+
+    evidence = _unlike_a_blend(across[used], inside[:, used]) - _TOLERANCE * counts[1]
+    for j in np.argsort(-evidence)[:3]:
+        if evidence[j] > BRIDGED and not _is_sparse(along, across[:, j], inside):
+            return float(evidence[j])
+    return 0.0
+
+
+def _unlike_a_blend(across: FloatArray, inside: BoolArray) -> FloatArray:
+    """For each column, Neyman's smooth test of the valley's rows against half of each peak's."""
+    counts = inside.sum(axis=1)
+    contrast = (np.array([-0.5, 1, -0.5]) / counts) @ inside
+    mass = np.abs(contrast) * np.where(inside[1], counts[1], counts[::2].sum()) / counts.sum()
+    order = np.argsort(across, axis=0)
+    ranks = 2 * mass[order].cumsum(axis=0) - mass[order] - 1
+    polynomials = np.polynomial.legendre.legvander(ranks, len(_ORDERS))[..., 1:]
+    terms = np.einsum("ij,ijk->jk", contrast[order], polynomials) ** 2
+    terms *= (2 * _ORDERS + 1) / (contrast @ contrast)
+    best: FloatArray = (terms.cumsum(axis=1) - 1.5 * _ORDERS).max(axis=1)
+    return best - float(2 * np.log(across.shape[1]))
+
+
+def _is_sparse(along: FloatArray, across: FloatArray, inside: BoolArray) -> bool:
+    """Whether, in this plane, the valley's rows are clearly under half as dense as the peaks'."""
+    x, y = along / along.std(), across / across.std()
+    logs, counts = np.empty(3), np.empty(3)
+    for window, rows in enumerate(map(np.flatnonzero, inside)):
+        probes = rows[:: len(rows) // _MOST_PROBES + 1, None]
+        areas = np.partition((x - x[probes]) ** 2 + (y - y[probes]) ** 2, _NEIGHBOURS, axis=1)
+        logs[window], counts[window] = np.log(areas[:, _NEIGHBOURS] + 1e-300).mean(), len(probes)
+    margin = 2 * np.sqrt(1 / counts[1] + 1 / counts[::2])
+    return bool((logs[1] - logs[::2] - margin > np.log(2)).all())

@@ -1,0 +1,32 @@
+"""One ordinal item's own shape, which counts only where its valley is deep."""
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ties import FEW_LEVELS
+
+DEEP = 1 / 3
+"""Categories of uneven width can bring a count down to this share of the peaks on both sides."""
+
+
+def item_valley(counts: IntArray, levels: FloatArray) -> tuple[float, float]:
+    """The p-value for a category under `DEEP` of both peaks, and a cut just below that category."""
+    from scipy.special import bdtr
+
+    if len(counts) < 3:
+        return 1.0, float(levels[0])
+    gaps = np.diff(levels)
+    widest = int(gaps.argmax())
+    # Codes may skip a number, as -2, -1, 1, 2 do. A longer gap is a run of empty categories.
+    if 0 < widest < len(gaps) - 1 and gaps[widest] > 2.5 * np.partition(gaps, -2)[-2]:
+        counts = np.insert(counts, widest + 1, 0)
+        levels = np.insert(levels, widest + 1, levels[widest] + gaps[widest] / 2)
+    heights = counts
+    if len(counts) > FEW_LEVELS:  # a lone spike on a long scale is a heap, a floor or a ceiling
+        beside = np.maximum(np.append(0, counts[:-1]), np.append(counts[1:], 0))
+        heights = np.minimum(counts, 2 * beside)
+    left, right = np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
+    peaks, valleys = np.minimum(left[:-2], right[2:]), counts[1:-1]
+    pvalues = bdtr(valleys, peaks + valleys, DEEP / (1 + DEEP))
+    deepest = int(pvalues.argmin())
+    return float(pvalues[deepest]), float(levels[deepest] + levels[deepest + 1]) / 2

@@ -1,0 +1,76 @@
+"""The few dimensions in which the valley test searches for directions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray
+
+_RIDGE = 2.0  # rows' worth of prior for each dimension
+_LEAST_VARIANCE = 1e-3  # thinner directions hold little but the rounding of a total
+_MOST_COMPONENTS = 12
+_MOST_SCREENED = 2000
+
+
+@dataclass(frozen=True)
+class Space:
+    values: FloatArray
+    """Rows by dimensions, centred."""
+    loadings: FloatArray
+    """Features by dimensions."""
+    ridge: FloatArray
+    """What steadies the diagonal of a scatter matrix."""
+
+    def whitener(self, scatter: FloatArray) -> FloatArray:
+        """The matrix that takes values to where `scatter`, with its ridge, is the identity."""
+        root = np.linalg.cholesky(scatter + np.diag(self.ridge))
+        whitener: FloatArray = np.linalg.inv(root).T
+        return whitener
+
+
+def components(values: FloatArray, most: int) -> tuple[FloatArray, FloatArray]:
+    """The variances and the axes (in columns) of the first principal components of centred rows."""
+    n, p = values.shape
+    variances, axes = np.linalg.eigh(values.T @ values if p <= n else values @ values.T)
+    variances, axes = variances[::-1][:most] / n, axes[:, ::-1][:, :most]
+    if p > n:
+        axes = values.T @ axes
+        axes /= np.linalg.norm(axes, axis=0) + 1e-300
+    # The sign is arbitrary, and must not hang on rounding error.
+    return variances, axes * np.where(np.cos(np.arange(len(axes))) @ axes < 0, -1, 1)
+
+
+def search_space(scaled: FloatArray, promising: IntArray) -> Space:
+    """All standardised features where the rows can bear them, and otherwise a summary.
+
+    `promising` lists the features, those nearest to having two modes first.
+    """
+    n, p = scaled.shape
+    whole = p <= 24 or p <= min(100, n // 10)
+    loadings = np.eye(p) if whole else _summary(scaled, promising)
+    values = scaled if whole else scaled @ loadings
+    d, covariance = values.shape[1], values.T @ values / n
+    # The ridge follows what is a dimension's own, so that it spares thin directions.
+    own = 1 / np.linalg.inv(covariance + ((d / n) ** 2 + 1e-9) * np.eye(d)).diagonal()
+    return Space(values, loadings, np.maximum(_RIDGE * d * own, _LEAST_VARIANCE * n))
+
+
+def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
+    """The components that stand out of the noise, and the few features that may be telling."""
+    n, p = scaled.shape
+    variances, axes = components(scaled, min(_MOST_COMPONENTS, n - 1))
+    noise = (1 + np.sqrt(p / n)) ** 2  # Marchenko and Pastur's edge
+    axes = axes[:, : max(3, int(np.count_nonzero(variances > noise)))]
+    # Features that tell the same groups apart correlate, however many others drown them.
+    screened = promising[:_MOST_SCREENED]
+    correlations = np.abs(scaled[:, screened].T @ scaled[:, screened]) / (n - 1)
+    np.fill_diagonal(correlations, 0)
+    chance = np.tanh(np.sqrt(2 * np.log(len(screened) ** 2 / 2) / (n - 3)))
+    linked = screened[correlations.max(axis=1) > chance]
+    few = len(linked) <= _MOST_COMPONENTS
+    singles = np.union1d(promising[:2], linked if few else linked[:0])
+    extra = np.zeros((p, len(singles) + (0 if few or len(linked) > p / 2 else 4)))
+    extra[singles, np.arange(len(singles))] = 1
+    if extra.shape[1] > len(singles):
+        extra[linked, len(singles) :] = components(scaled[:, linked], 4)[1]
+    return np.hstack([axes, extra])

@@ -1,0 +1,80 @@
+"""The verdict first, then the published tests, and why they differ where they do."""
+
+from tocluster.clusterability.modality import ModalityTest
+from tocluster.planning.checkup import Checkup
+from tocluster.reporting import present
+from tocluster.reporting.clusterability import remarks
+from tocluster.reporting.clusterability.published import published_blocks
+from tocluster.reporting.clusterability.verdict import answer_blocks, detail_blocks
+from tocluster.reporting.data import describe_data
+from tocluster.reporting.document import Block, Chart, Paragraph, charts, describe, methods
+from tocluster.reporting.wording import count, listing
+
+
+@describe.register
+def _describe(result: Checkup) -> list[Block]:
+    heading, table, *notes = published_blocks(result.published)
+    return [
+        *answer_blocks(result.verdict),
+        *(present.blocks_of(result.sensitivity) if result.sensitivity else []),
+        *detail_blocks(result.verdict),
+        heading,
+        table,
+        *map(Paragraph, _disagreement(result)),
+        *notes,
+        *describe_data(result.data),
+    ]
+
+
+def _disagreement(result: Checkup) -> list[str]:
+    """A sentence on the valid tests of modality that say otherwise than the verdict."""
+    differing = [
+        test
+        for test in result.published.tests
+        if isinstance(test, ModalityTest)
+        and not remarks.is_invalid(test)
+        and test.modes == 1
+        and (test.pvalue <= result.published.alpha) != result.clusterable
+    ]
+    if not differing or result.verdict.too_few_rows:
+        return []
+    one = len(differing) == 1
+    which = remarks.title(differing[0]) if one else f"Of these tests, {len(differing)}"
+    if result.clusterable:
+        return [
+            f"{which} {'misses' if one else 'miss'} the valley. That does not contradict it: each "
+            "looks along one view only, and needs groups farther apart."
+        ]
+    opening = f"{which} {'finds' if one else 'find'} several modes where the valley test finds none"
+    if causes := _causes(result):
+        return [f"{opening}. The likely cause is {listing(causes)}, which it takes for no groups."]
+    return [
+        f"{opening}, and ties, outliers and skew do not explain it. The published tests do not "
+        "keep their error rate on all kinds of data, so look at their figures first."
+    ]
+
+
+def _causes(result: Checkup) -> list[str]:
+    outliers, tied, skewed = (
+        result.verdict.outlier_rows,
+        result.tied_features,
+        result.skewed_features,
+    )
+    causes = {
+        count(len(outliers), "outlier"): outliers,
+        f"skew (in {listing(skewed, most=3)})": skewed,
+        f"ties (in {listing(tied, most=3)})": tied,
+        "repeated rows": result.verdict.valley.n_copies,
+        "a curve in the data": result.verdict.valley.bridged,
+    }
+    return [cause for cause, seen in causes.items() if seen]
+
+
+@charts.register
+def _charts(result: Checkup) -> list[Chart]:
+    return [*present.charts_of(result.verdict), *present.charts_of(result.published)]
+
+
+@methods.register
+def _methods(result: Checkup) -> list[Block]:
+    return [*present.methods_of(result.verdict), *present.methods_of(result.published)]
