@@ -117,3 +117,18 @@ def test_can_be_cancelled():
     watcher.cancel.set()
     with progress.watching(watcher), pytest.raises(progress.Cancelled):
         tc.modality_test(np.random.default_rng(0).normal(size=(5000, 2)))
+
+
+def test_the_command_passes_its_options_on(cli):
+    words = "check example:swiss --all --test dip-curve --no-scale --ties keep --exponent 1 --json"
+    tests = json.loads(cli(*words.split()).out)["published"]["tests"]
+    assert [test["name"] for test in tests] == [*PAPER, "dip-curve"]
+    assert tests[0]["statistic"] == pytest.approx(0.0418518430918)  # R's
+    assert tests[4]["exponent"] == 1
+
+
+def test_the_command_reads_a_distance_matrix(cli, tmp_path):
+    matrix = squareform(pdist(tc.scenario(11).sample().values))
+    np.savetxt(tmp_path / "d.csv", matrix, delimiter=",")
+    ran = cli("check", tmp_path / "d.csv", "--distance", "precomputed")
+    assert ran.status == 0 and "2 of 2" in ran.out and "valley" not in ran.out
