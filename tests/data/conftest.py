@@ -15,7 +15,7 @@ def inputs(fixtures):
 @pytest.fixture
 def frame(inputs):
     """clean.csv, as pandas reads it: an id and three features."""
-    return pd.read_csv(inputs / "clean.csv", float_precision="round_trip")
+    return pd.read_csv(inputs / "clean.csv")
 
 
 @pytest.fixture

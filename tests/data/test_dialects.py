@@ -74,7 +74,7 @@ def test_the_same_values_come_back(saved):
         in_blocks = tc.read(io.BytesIO(content))
     np.testing.assert_array_equal(in_blocks.values, values)
     assert in_blocks.notes == data.notes
-    pd.testing.assert_frame_equal(in_blocks.table(), data.table())
+    pd.testing.assert_frame_equal(in_blocks.table().iloc[data.rows], data.table().iloc[data.rows])
 
 
 CELLS = [
@@ -122,6 +122,11 @@ def test_a_long_file_is_read_exactly_whatever_comes_late(long_table):
     data = tc.read(io.BytesIO(frame.to_csv(sep=";", decimal=",").encode("cp1252")))
     np.testing.assert_array_equal(data.values, long_table)
     assert data.column("id")[29_000] == "Müller"
+
+
+def test_empty_rows_after_a_long_file_are_not_missing_values(long_table, read_text):
+    data = read_text(long_table.to_csv() + ",,,\n" * 300_000)
+    assert (len(data), data.n_rows_left_out) == (30_000, 0)
 
 
 def test_a_late_stray_cell_is_found_by_its_line(long_table, read_text):

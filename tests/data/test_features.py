@@ -235,6 +235,11 @@ def test_an_outlier_near_the_sum_of_the_others_stays():
     assert len(tc.read([0.1, 0.2, 0.1, 0.25, 0.35, 1])) == 5
 
 
+def test_an_answer_called_average_is_no_summary():
+    health = ["good", "poor", "average", "good", "poor", "good", "poor", "average"]
+    assert len(tc.read({"health": health, "mood": [1, 5, 2, 4, 2, 3, 3, 3]})) == 8
+
+
 def test_yes_and_no_are_features_if_named_or_alone(frame):
     frame["smokes"], frame["drinks"] = np.arange(24) % 2 == 0, ["yes", "no", "no"] * 8
     assert tc.read(frame).columns == ("größe", "cost", "score")

@@ -113,7 +113,8 @@ def test_anndata(values, tmp_path):
     notes = pd.DataFrame({"leiden": pd.Categorical(["0", "1"] * 12), "genes": range(900, 300, -25)})
     cells = anndata.AnnData(sparse.csr_matrix(values), notes.rename(index=str))
     cells.obsm.update(X_pca=values[:, :2] * 2, X_umap=values[:, 1:] * 3)
-    cells.write_h5ad(path)
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        cells.write_h5ad(path)
     data = tc.read(path, labels="leiden")
     np.testing.assert_array_equal(data.values, cells.obsm["X_pca"])
     assert list(data.column("leiden")[:2]) == ["0", "1"]

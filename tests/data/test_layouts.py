@@ -12,7 +12,7 @@ import pytest
 import tocluster as tc
 
 CLEAN = (Path(__file__).parents[1] / "fixtures/inputs/clean.csv").read_text(encoding="utf-8")
-FRAME = pd.read_csv(io.StringIO(CLEAN), float_precision="round_trip")
+FRAME = pd.read_csv(io.StringIO(CLEAN))
 BARE, VALUES = FRAME.iloc[:, 1:], FRAME.iloc[:, 1:].to_numpy()
 HEAD, *BODY = CLEAN.splitlines()
 BARE_LINES = BARE.to_csv(index=False).splitlines()
@@ -130,6 +130,9 @@ LAYOUTS = {
     "total under row numbers": with_ids("no", range(1, 25)) + summary("Total", VALUES.sum(0)),
     "total, then more rows": lines(
         HEAD, BODY[:22], summary("Total", VALUES[:22].sum(0)), BODY[22:]
+    ),
+    "total among names, then more": with_ids("name", NAMES).replace(
+        "Wberg", summary("Total", VALUES[:22].sum(0)) + "\nWberg"
     ),
     "mean without label": lines(BARE_LINES, summary(None, VALUES.mean(0))),
     "statistics": lines(HEAD, BODY, statistics(VALUES), summary("Range", np.ptp(VALUES, axis=0))),
@@ -253,6 +256,7 @@ def test_two_columns_of_whole_numbers_are_not_one_of_decimals(read_text, top):
         (CLEAN.replace("P03", '"P03'), "Line 4 has a quotation mark"),
         (CLEAN.replace("24.00", "oops"), "line 2 has 'oops'"),
         (CLEAN.replace("5358.76", "oops"), "line 25 has 'oops'"),
+        (lines(BARE_LINES[1:]).replace("24.0", "oops"), "line 1 has 'oops'"),
         (lines("dose", ">9", "1.5", "2.5", "3.1"), "line 2 has '>9'"),
         (spelled("{} kg".format).replace("21.33 kg", "47 lb"), "mixes units.*'47 lb' in line 3"),
         (lines("a,b", "10%,1", "0.15,5", "20%,3"), "mixes units"),

@@ -105,8 +105,12 @@ class _Reader:
         marks = set(options.decimal or self.marks or "." * (self.dialect.separator == ","))
         self.mark = min(marks) if len(marks) == 1 else ""
         fraction = rf"(?:[{self.mark}][0-9]+)?(?:[eE][+-]?[0-9]+)?" if self.mark else ""
-        number = rf"-?(?:0|[1-9][0-9]{{0,14}}){fraction} *"
+        self.thousands = "." if self.mark == "," else ","
+        proven = self.mark and (self.marks or options.decimal)
+        grouped = rf"|[1-9][0-9]{{0,2}}(?:[{self.thousands}][0-9]{{3}}){{1,4}}" if proven else ""
+        number = rf"-?(?:0|[1-9][0-9]{{0,14}}{grouped}){fraction} *"
         self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)})\x1f)*+")
+        self.blank = re.compile(rf'\n[\s"{re.escape(self.dialect.separator)}]+$', re.MULTILINE)
         self.numbers = np.empty((expected + expected // 8, self.width))
         self.text: dict[int, dict[int, CellArray]] = defaultdict(dict)  # by column and first row
         self.lines: list[IntArray] = []
@@ -118,17 +122,8 @@ class _Reader:
         """Take in the next block."""
         block = self.dialect.unpadded(block)
         n_lines = block.count("\n") + (not block.endswith("\n"))
-        batch = self._regular(block)
-        if batch is None or batch.num_rows != n_lines:
+        if not self._add_regular(block, n_lines):
             self._add_rows(*self.dialect.split(block, self.next_line))
-        else:
-            others = sorted(set(range(self.width)).difference(self.plain_columns))
-            for j in others:
-                self.text[j][self.n_rows] = batch.column(j).to_numpy(zero_copy_only=False)
-            numbers = self._more_rows(self.next_line + np.arange(n_lines))
-            plain = batch.select(self.plain_columns).to_tensor(null_to_nan=True, row_major=False)
-            numbers[:, self.plain_columns if others else slice(None)] = np.asarray(plain)
-            numbers[:, others] = np.nan
         self.next_line += n_lines
 
     def table(self) -> Table:
@@ -157,6 +152,23 @@ class _Reader:
             self.numbers[:start] = before[:start]
         self.lines.append(lines)
         return self.numbers[start : self.n_rows]
+
+    def _add_regular(self, block: str, n_lines: int) -> bool:
+        """Take in a block by Arrow, unless it has lines that are blank or belong together."""
+        batch = self._regular(block)
+        if batch is None or batch.num_rows != n_lines:
+            return False
+        tensor = batch.select(self.plain_columns).to_tensor(null_to_nan=True, row_major=False)
+        plain = np.asarray(tensor)
+        if np.isnan(plain[:, 0]).any() and self.blank.search("\n" + block):
+            return False
+        others = sorted(set(range(self.width)).difference(self.plain_columns))
+        for j in others:
+            self.text[j][self.n_rows] = batch.column(j).to_numpy(zero_copy_only=False)
+        numbers = self._more_rows(self.next_line + np.arange(n_lines))
+        numbers[:, self.plain_columns if others else slice(None)] = plain
+        numbers[:, others] = np.nan
+        return True
 
     def _regular(self, block: str) -> Any:
         """Arrow's batch, if the rows are whole and the plain columns stay plain; otherwise None."""
@@ -190,7 +202,8 @@ class _Reader:
         self.plain_columns = []
         for j, cells in enumerate(zip(*rows, strict=True)):
             if plain := self._is_plain(cells):
-                spelled = "\x1f".join(cells).replace(",", ".").split("\x1f")
+                joined = "\x1f".join(cells).replace(self.thousands, "")
+                spelled = joined.replace(",", ".").split("\x1f")
                 numbers[:, j] = ["nan" if cell in _NULLS else cell for cell in spelled]
             else:
                 numbers[:, j], self.text[j][start] = np.nan, as_cells(cells)

@@ -175,8 +175,9 @@ def _complete_rows(
     worst = sorted(counts, key=counts.__getitem__, reverse=True)
     where = listing([f"{quoted(name)} ({counts[name]:,})" for name in worst], 6)
     lost = f"{n_rows - len(complete):,} of {count(n_rows, 'row')}"
-    # With one feature there is no column to give up for the sake of the rows.
-    if len(complete) < 2 or (2 * len(complete) < n_rows and n_features > 1):
+    # Whoever asks for one column has no other to give up for the sake of the rows.
+    asked = n_features == 1 and examiner.options.columns is not None
+    if len(complete) < 2 or (2 * len(complete) < n_rows and not asked):
         culprits = [name for name in worst if 2 * counts[name] > counts[worst[0]]]
         example = culprits if len(culprits) < min(n_features, 7) else worst[:1]
         raise InputError(

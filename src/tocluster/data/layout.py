@@ -204,7 +204,7 @@ class _Sketch:
         below = [self.cells[i] for i in np.flatnonzero(self.is_data) if i > row]
         if len(below) < 2 or self._has_usual_label(row):
             return False
-        if self.words[row]:
+        if self.words[row] and any(map(names_rows, self.cells[row])):
             return True
         label = self._label_column()
         if label is not None:
@@ -220,6 +220,11 @@ class _Sketch:
         values = np.array(
             [[_value(cells[j]) for j in numeric] for cells in [self.cells[row], *below]]
         )
+        if self.words[row]:  # among numbers like the others, a word is a slip and not a name
+            lowest, highest = np.fmin.reduce(values[1:]), np.fmax.reduce(values[1:])
+            beyond = np.maximum(lowest - values[0], values[0] - highest) > highest - lowest
+            rounder = (values[0] % 1 == 0) & ((values[1:] % 1 > 0).mean(axis=0) > 0.7)
+            return bool(2 * (beyond | rounder).sum() >= self.numbers[row])
         corner = self.columns.argmax()
         no_corner = not self.cells[row][corner] and all(cells[corner] for cells in below)
         return _is_axis(values[0], values[1:], no_corner)

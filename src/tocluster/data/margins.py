@@ -66,7 +66,8 @@ def _rows_without_data(
         j: max((as_text(cell).count(" ") for cell in table.text[j][usual]), default=0)
         for j in words.keys() - numeric
     }
-    rules, repeats, remarks = [], [], []
+    rules, remarks = [], []
+    repeats: list[int] = []
     for row in np.flatnonzero(~whole | (misplaced > 0)).tolist():
         said = _words_in(table, words, row)
         written = [text for cells in table.text.values() if (text := as_text(cells[row]))]
@@ -74,11 +75,10 @@ def _rows_without_data(
             rules.append(row)
         elif not said or any(map(is_bound, said.values())):
             continue
-        elif misplaced[row] and all(
-            fold(clean_name(said[j])) == fold(table.names[j]) for j in said
+        elif misplaced[row] and (
+            all(fold(clean_name(said[j])) == fold(table.names[j]) for j in said)
+            or (repeats[-1:] == [row - 1] and not has_numbers[row])  # the units under it
         ):
-            repeats.append(row)
-        elif repeats[-1:] == [row - 1] and misplaced[row] and not has_numbers[row]:  # its units
             repeats.append(row)
         elif (row > last and (footer or (misplaced[row] and not has_numbers[row]))) or (
             not has_numbers[row] and _is_prose(said, spaces, int(np.count_nonzero(in_column)))

@@ -37,13 +37,17 @@ class Parsed:
 
 def parse_text(table: Table, names: Sequence[str], options: Options) -> dict[int, Parsed]:
     """Move the numbers among `table.text` into `table.numbers`, and say what else there is."""
-    parsed, found = {}, {}
+    parsed = {}
+    found: dict[int, dict[Any, Number | None]] = {}
     for j, cells in table.text.items():
-        progress.stop_if_cancelled()
         if len(cells) > _SAMPLE and _is_plainly_text(cells, table.numbers[:, j]):
             parsed[j] = Parsed(cells != "")
         else:
-            found[j] = {cell: parse_number(as_text(cell)) for cell in dict.fromkeys(cells)}
+            found[j] = dict.fromkeys(cells)
+            for position, cell in enumerate(found[j]):
+                found[j][cell] = parse_number(as_text(cell))
+                if not position % 10_000:
+                    progress.stop_if_cancelled()
     # One number in a column of text, such as "1.2" among names, proves nothing about the file.
     numeric = (n.values() for n in found.values() if 2 * sum(map(bool, n.values())) >= len(n) - 1)
     file_marks = table.marks.union(*map(proven_marks, numeric))

@@ -106,35 +106,32 @@ def _statistic(label: re.Match[str], rows: FloatArray) -> FloatArray:
 def _block_at_end(
     table: Table, words: Mapping[int, BoolArray], labels: dict[int, re.Match[str]], rows: IntArray
 ) -> list[int]:
-    """The first of the last few rows that sums up those above it, and the rows that follow it."""
+    """The first of the last few rows that sums up those above it, and the statistics after it."""
     plain = rows[~np.isin(rows, list(labels))] if labels else rows
+    uses = Counter(label.string for label in labels.values())
     for position in range(max(2, len(rows) - _MOST_AT_END), len(rows)):
-        row = int(rows[position])
+        row, after = int(rows[position]), rows[position + 1 :].tolist()
         above = plain[: np.searchsorted(plain, row)]
         odd = _is_odd(table, words, row, above)
-        if len(above) < 2 or not (row in labels or odd or position >= len(rows) - 2):
+        if len(above) < 2 or not (row in labels or odd or len(after) < 2):
             continue
         whole = above[-1] - above[0] + 1 == len(above)
         others = table.numbers[above[0] : above[-1] + 1] if whole else table.numbers[above]
-        values, after = table.numbers[row], rows[position + 1 :].tolist()
-        if row in labels:
-            in_block = all(later in labels for later in after)
-            is_summary = _is_summary(
-                labels[row], values, others, odd=odd, n_after=len(after) if in_block else None
-            )
+        if row not in labels:
+            found = _is_bare_summary(table.numbers[row], others, odd=odd)
         else:
-            is_summary = _is_bare_summary(values, others, odd=odd)
-        if is_summary:
-            # Where identifiers follow a pattern, one that keeps to it was added after the totals.
-            numbered = _are_numbered(table, words, above)
-            return [
-                row,
-                *(
-                    r
-                    for r in after
-                    if not numbered or r in labels or _is_odd(table, words, r, above)
-                ),
-            ]
+            n_after = len(after) if all(later in labels for later in after) else None
+            found = uses[labels[row].string] == 1 and _is_summary(
+                labels[row], table.numbers[row], others, odd=odd, n_after=n_after
+            )
+        if found:
+            # What follows is a statistic too, unless it looks like an observation added later.
+            low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+            numbers = table.numbers[after]
+            far = (np.maximum(low - numbers, numbers - high) > (high - low) / 4).any(axis=1)
+            far &= not _are_numbered(table, words, above)
+            unlike = [later in labels or _is_odd(table, words, later, above) for later in after]
+            return [row, *np.compress(far | np.array(unlike, dtype=bool), after).tolist()]
     return []
 
 
