@@ -188,11 +188,11 @@ def _subtotals(table: Table, labels: dict[int, re.Match[str]], body: IntArray) -
             doubted.add(label.string)
     found: list[int] = []
     for row, label in labels.items():
-        # Max or N counts only in the company of a total or a mean.
-        leads = label.lastindex == 1 and _chance(table.numbers[row], observations) < 0.05
-        if label.string not in doubted and (
-            leads or _PLAIN_LABEL.fullmatch(label.string) or row - 1 in found
-        ):
+        # Whole answers often equal a rounded mean, and Max or N counts only after a summary.
+        is_total = re.search(rf"\b(?:{_TOTAL})\b", label.string, re.IGNORECASE)
+        is_plain = label.lastindex == 1 or _PLAIN_LABEL.fullmatch(label.string)
+        leads = is_total or (is_plain and _chance(table.numbers[row], observations) < 0.02)
+        if label.string not in doubted and (leads or row - 1 in found):
             found.append(row)
     return found
 
