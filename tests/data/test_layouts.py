@@ -161,6 +161,7 @@ LAYOUTS = {
         (f"{3 * i + 7},base_arm_1{BODY[i][3:]},{i % 3}" for i in range(24)),
     ),
     "boxes ticked": with_column("Q4", lambda i: ["1", '"1,3"', '"2,3,4"', "2", "3"][i % 5]),
+    "our own output": with_column("cluster,certainty,cluster_note", lambda i: f"{i % 2},0.{i}1,"),
     "postcodes": with_column("home", lambda i: f"0{2100 + i % 5 * 7}"),
     "group codes": with_column("sex", lambda i: i % 2 + 1),
     "yes or no": with_column("smokes", lambda i: ["TRUE", "FALSE"][i % 2]),

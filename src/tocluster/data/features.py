@@ -45,7 +45,7 @@ def to_dataset(table: Table, options: Options, source: str, path: str | None = N
     examiner = Examiner(table, names, parsed, rows, _take(table.numbers, rows), options)
 
     if any(table.names):
-        table.declared |= dict.fromkeys(roles.survey_records(table.names), "metadata")
+        table.declared |= dict.fromkeys(roles.added_columns(table.names), "metadata")
     doubtful = _doubtful(examiner)
     features, left_out = _choose(examiner, doubtful)
     gaps = {}

@@ -73,8 +73,10 @@ def is_suggestive(name: str) -> bool:
     return not _ANY.isdisjoint(_tokens(name))
 
 
-def survey_records(names: Sequence[str]) -> list[int]:
-    """The columns that Qualtrics or REDCap add to a survey's answers."""
+def added_columns(names: Sequence[str]) -> list[int]:
+    """The columns that Qualtrics, REDCap or our own `analyze` add to the measurements."""
+    if {"cluster", "certainty", "cluster_note"} <= {*names}:
+        return [names.index("certainty")]
     if not {"ResponseId", "ResponseID", "Response ID", "record_id", "redcap_event_name"} & {*names}:
         return []
     squeezed = ["".join(_tokens(name)) for name in names]
