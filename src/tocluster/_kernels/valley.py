@@ -11,10 +11,10 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.jit import kernel
 
-FULL_PEAK = 300.0
+_FULL_PEAK = 300.0
 """No peak counts for more rows than this, so that no sample size makes a ripple a valley."""
 
-WEIGHT = 1.25
+_WEIGHT = 1.25
 """Of a row at the centre of a window."""
 
 _BINS = 7  # to a window of the scan
@@ -23,9 +23,11 @@ _MOST_WIDTHS = 50
 
 
 @kernel
-def excess(peak: float, peak_width: float, valley: float, valley_width: float) -> float:
+def _excess(
+    peak: float, peak_width: float, valley: float, valley_width: float, full: float
+) -> float:
     """The signed root of the likelihood ratio for "the peak is denser than the valley"."""
-    shrink = min(1.0, FULL_PEAK / (peak + 1e-9))
+    shrink = min(1.0, full / (peak + 1e-9))
     peak, valley = peak * shrink + 1e-9, valley * shrink + 1e-9
     pooled = (peak + valley) / (peak_width + valley_width)
     high, low = peak / peak_width / pooled, valley / valley_width / pooled
@@ -87,11 +89,11 @@ def _split(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) -
     for w in (1, 0, 2):
         count = 0.0
         for i in range(n):
-            count += WEIGHT * max(0.0, 1 - ((x[i] - windows[w, 0]) / windows[w, 1]) ** 2)
+            count += _WEIGHT * max(0.0, 1 - ((x[i] - windows[w, 0]) / windows[w, 1]) ** 2)
         if w == 1:
             valley = count
         else:
-            side = excess(count, windows[w, 1], valley, windows[1, 1])
+            side = _excess(count, windows[w, 1], valley, windows[1, 1], _FULL_PEAK)
             depth, other = min(depth, side), max(other, side)
     for i in range(n):
         under += x[i] < windows[1, 0]
@@ -134,10 +136,11 @@ def _scan(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) ->
         for j in range(m - half - 1, half - 1, -1):
             count[j] = 0.0
             for k in range(-half, half + 1):
-                count[j] += WEIGHT * (1 - (k / (half + 1)) ** 2) * rows[j + k]
+                count[j] += _WEIGHT * (1 - (k / (half + 1)) ** 2) * rows[j + k]
             filled += count[j] >= 2
             top = j if count[j] > count[top] else top
             fullest[j] = top
+        full = _FULL_PEAK * min(1.0, 4 * count[top] / n)  # recording leaves narrow ripples
         penalty, left, under = math.log(max(filled / _BINS, 1.0)), half, 0.0
         for j in range(half, m - half):
             left, under = j if count[j] > count[left] else left, under + rows[j]
@@ -146,7 +149,7 @@ def _scan(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) ->
             # The bound spares most windows the logarithms.
             bound = (peak - count[j]) / math.sqrt(0.7 * (peak + count[j]) + 1e-9)
             if bound > max(depths[1] + penalty, 0.0) and least <= under <= n - least:
-                depth = excess(peak, 1.0, count[j], 1.0) - penalty
+                depth = _excess(peak, 1.0, count[j], 1.0, full) - penalty
                 if depth > depths[1]:
                     depths[1] = depth
                     for w, at in enumerate((left, j, right)):
@@ -156,5 +159,5 @@ def _scan(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) ->
                             for k in range(-half, half + 1):
                                 if rows[at + k] > 0:
                                     windows[w, 0] = x[0] + (edge[at + k] - k + 0.5) * step
-        if count[top] < max(5.0, n / 30):
+        if count[top] < max(min(n / 3, 12.0), n / 30):  # narrower windows hold too few rows
             return

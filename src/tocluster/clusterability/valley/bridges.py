@@ -10,20 +10,17 @@ import numpy as np
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster.clusterability.valley.space import components
 
-BRIDGED = 3.0
-"""A `bridge` past this sets a valley aside."""
-CURVED = 10.0
-"""One past this shows that the data are curved."""
+_CHANCE, _CERTAIN = 1.5, 10.0  # the evidence at which a bridge starts to count, and is certain
 
 _ORDERS = np.arange(1, 7)
-_TOLERANCE = 0.04  # of chi-square for each row in the valley, since no real group is exactly normal
+_TOLERANCE = 0.03  # of chi-square for each row in the valley, since no real group is exactly normal
 _MOST_ROWS = 4000
 _MOST_PROBES = 150
 _NEIGHBOURS = 4
 
 
 def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
-    """The evidence that a dense bridge crosses the valley, on the scale of chi-square."""
+    """How sure it is that a dense bridge crosses the valley, from 0 to 1."""
     centres, widths = windows.T
     reach = (centres[2] - centres[0]) / 2 + 2 * max(widths[0], widths[2])
     near = np.flatnonzero(np.abs(scores - (centres[0] + centres[2]) / 2) < reach)
@@ -50,8 +47,8 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float
 
     evidence = _unlike_a_blend(across[used], inside[:, used]) - _TOLERANCE * counts[1]
     for j in np.argsort(-evidence)[:3]:
-        if evidence[j] > BRIDGED and not _is_sparse(along, across[:, j], inside):
-            return float(evidence[j])
+        if evidence[j] > _CHANCE and not _is_sparse(along, across[:, j], inside):
+            return min(float(evidence[j] - _CHANCE) / (_CERTAIN - _CHANCE), 1.0)
     return 0.0
 
 

@@ -1,6 +1,7 @@
 """One p-value from many views: a weighted Bonferroni bound over those that could mislead."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _SHARES = np.array([0.88, 0.12])  # of a view's level, for the split and for the
 _ALIKE = 0.85  # views that correlate more than this are one view
 _COPY_WEIGHT = 0.1
 _CURVED_WEIGHT = 0.1  # of a straight view through curved data
-_BEYOND_DOUBT = 1e-10  # past this a straight view is shown, as it is the easiest to read
+_BEYOND_DOUBT = 1e-12  # past this a straight view is shown, as it is the easiest to read
 _MOST_EXAMINED = 30
 _MOST_SHADOWS = 4
 
@@ -34,6 +35,8 @@ class Finding:
 
 def deepest_valley(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     """Search standardised rows by features; `own` is what each feature shows on its own."""
+    from scipy.special import ndtr, ndtri
+
     views = [View("feature", scores, feature=j) for j, scores in enumerate(own)]
     depths, space = measure(own, least), None
     if len(views) > 1:
@@ -54,38 +57,34 @@ def deepest_valley(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level. A view
     # of neighbours takes half, as it looks where the boundary is busiest.
     taken = weights * depths.flatness * np.where(local, 0.5, 1)
-    pvalues = depths.pvalues * ((1 + taken.sum() - taken) / weights)[:, None] / _SHARES
+    factors = ((1 + taken.sum() - taken) / weights)[:, None] / _SHARES
     cuts = depths.windows[:, :, 1, 0]
-    pvalues[local[:, None] & (np.abs(cuts) > 0.35)] = np.inf  # not on the cells' boundary
-    pvalues[~straight] = np.maximum(pvalues[~straight], _BEYOND_DOUBT)
+    factors[local[:, None] & (np.abs(cuts) > 0.35)] = np.inf  # not on the cells' boundary
+    alone = np.maximum(depths.pvalues, np.where(straight, 1e-300, _BEYOND_DOUBT)[:, None])
 
-    seen: dict[tuple[int, int], float] = {}
-
+    @cache
     def bridge(view: int, way: int) -> float:
-        if space is None or depths.pvalues[view, way] > 0.15:
+        if space is None or alone[view, way] > 0.15:
             return 0.0
-        if (view, way) not in seen:
-            seen[view, way] = bridges.bridge(
-                space.values, views[view].scores, depths.windows[view, way]
-            )
-        return seen[view, way]
+        return bridges.bridge(space.values, views[view].scores, depths.windows[view, way])
 
-    at_first = pvalues.min()
-    if at_first < 1:
+    unchecked = float((alone * factors).min())
+    if unchecked < 1:
         likely = np.flatnonzero(straight & ~copies)
-        likely = likely[np.argsort(depths.pvalues[likely].min(axis=1))[:_MOST_SHADOWS]]
-        if any(bridge(view, int(pvalues[view].argmin())) > bridges.CURVED for view in likely):
-            pvalues[straight] /= _CURVED_WEIGHT
-    for flat in np.argsort(pvalues, axis=None)[:_MOST_EXAMINED].tolist():
-        view, way = divmod(flat, 2)
-        pvalue = float(pvalues[view, way])
-        if pvalue >= 1 or bridge(view, way) <= bridges.BRIDGED:
+        likely = likely[np.argsort(alone[likely].min(axis=1))[:_MOST_SHADOWS]].tolist()
+        if any(bridge(view, int((alone[view] / _SHARES).argmin())) == 1 for view in likely):
+            factors[straight] /= _CURVED_WEIGHT
+
+    # With nothing to choose by, the most even split is shown.
+    least_p, best = 1.0, (int(np.where(straight, depths.explained, -1).argmax()), 0)
+    for flat in np.argsort(alone * factors, axis=None)[:_MOST_EXAMINED].tolist():
+        at = divmod(flat, 2)
+        if alone[at] * factors[at] >= least_p:
             break
-    else:
-        pvalue = 1.0
-    if pvalue >= 1:  # nothing to choose by, so show the most even split
-        view, way = int(np.where(straight, depths.explained, -1).argmax()), 0
-    return Finding(min(pvalue, 1.0), views[view], cuts[view, way], space, at_first < 0.01 < pvalue)
+        pvalue = float(factors[at] * ndtr(ndtri(alone[at]) * (1 - bridge(*at))))
+        if pvalue < least_p and bridge(*at) < 1:
+            least_p, best = pvalue, at
+    return Finding(least_p, views[best[0]], cuts[best], space, unchecked < 0.01 < least_p)
 
 
 def _copies(views: list[View], scaled: FloatArray, merit: FloatArray) -> BoolArray:

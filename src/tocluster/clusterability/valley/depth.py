@@ -12,7 +12,7 @@ from tocluster._core.arrays import FloatArray
 from tocluster._kernels.valley import find_valleys
 
 # For the split, then the scan: a depth is normal with mean _MEAN + _SMALL / √n and this SD.
-_MEAN, _SMALL, _SD = np.array([-0.33, -0.4]), np.array([2.45, 3.0]), np.array([0.93, 0.75])
+_MEAN, _SMALL, _SD = np.array([-0.36, -0.4]), np.array([2.65, 3.0]), np.array([0.93, 0.75])
 _VALUES_AT_ONCE = 1_000_000
 
 

@@ -6,11 +6,8 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster.clusterability.ties import Levels, spread_columns
-from tocluster.clusterability.valley.items import item_valley
+from tocluster.clusterability.valley.items import MOST_CATEGORIES, item_valley
 from tocluster.clusterability.valley.latent import draw_latent
-
-MOST_CATEGORIES = 12
-"""A feature with no more levels than this, and twice as many rows, is taken for an ordinal item."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from tocluster.clusterability.valley.space import Space, components
 Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "radius", "distant"]
 
 _CELLS = (3, 5, 8, 13, 20)
-_ROWS_A_CELL = 10
+_ROWS_A_CELL = 12
 _MOST_ROWS_CLUSTERED = 4000
 # The same starts in every call, so that data without ties need no seed.
 _STARTS = np.random.default_rng(0).random((1, 3, max(_CELLS), 4))
@@ -58,7 +58,7 @@ def combinations(space: Space, features: FloatArray, least: int) -> list[View]:
     principal = (values @ axes).T
     whitener = space.whitener(values.T @ values)
     white = np.ascontiguousarray((values @ whitener).T)
-    squared = np.einsum("ji,ji->i", white, white)
+    squared: FloatArray = np.einsum("ji,ji->i", white, white)
     flattest = np.linalg.eigh((white * squared) @ white.T)[1][:, 0] @ white
     most_skewed = (white @ squared) @ white
 
@@ -69,7 +69,7 @@ def combinations(space: Space, features: FloatArray, least: int) -> list[View]:
 
     # With few rows a search finds flat directions by chance, which the first component is not.
     weights = np.full(len(starts), min(1.0, n / (30 * d)))
-    weights[len(principal) : len(principal) + len(features)] /= 2
+    weights[len(principal) : len(principal) + len(features)] /= 3
     weights[0] = 1
     first = View("combination", principal[0] / principal[0].std(), axis=axes[:, 0])
     searched = zip(scores, weights.tolist(), found @ whitener.T, strict=True)
@@ -89,7 +89,7 @@ def _split(scores: FloatArray, least: int, *, lopsided: int) -> FloatArray:
     share = below / n
     fit[-lopsided:] += share * np.log(share) + (1 - share) * np.log(1 - share)
     cuts = ordered[np.arange(len(scores)), below[fit.argmax(axis=1)] - 1]
-    return (scores > cuts[:, None]).astype(np.float64)
+    return np.where(scores > cuts[:, None], 1.0, 0.0)
 
 
 def neighbours(space: Space, least: int) -> list[View]:
@@ -110,9 +110,8 @@ def neighbours(space: Space, least: int) -> list[View]:
     views = []
     for k, cell in zip(ks.tolist(), partitions[0], strict=True):
         progress.stop_if_cancelled()
-        for fitted, assigned in ((sample, sample), (sample, values)):
-            whitener, centres = _fit(space, fitted, cell, k)
-            cell = _distances(assigned @ whitener, centres).argmin(axis=0)
+        whitener, centres = _fit(space, sample, cell, k)
+        cell = _distances(values @ whitener, centres).argmin(axis=0)
         whitener, centres = _fit(space, values, cell, k)
         pairs, sides = np.empty((k - 1, 2), np.int64), np.zeros((k - 1, k), np.bool_)
         scores, distances = np.empty((k - 1, n)), _distances(values @ whitener, centres)
