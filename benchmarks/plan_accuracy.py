@@ -1,4 +1,4 @@
-"""How long `sample_size` takes, and how near the target a fresh simulation at its answer lands.
+"""How near the target a fresh simulation lands, at the answers of the searches, and their time.
 
 Run `python -m benchmarks.plan_accuracy [--seeds N] [PART_OF_A_NAME ...]`.
 """
@@ -36,6 +36,24 @@ def fresh_power(name: str, n: int) -> float:
     return tc.power(population, n=n, pipeline=pipeline, **options).power
 
 
+def sensitivity(seeds: int) -> None:
+    """The quick estimate after a no, from one-group data of a known population."""
+    population = tc.Population(n_features=10, correlation=0.3)
+    found, processor = [], []
+    for seed in range(seeds):
+        values, start = (
+            population.without_groups().sample(200, rng=seed).values,
+            time.process_time(),
+        )
+        found.append(tc.what_could_be_found(values, rng=seed).delta)
+        processor.append(time.process_time() - start)
+    precise = tc.detectable_delta(population, n=200).delta
+    print(
+        f"what_could_be_found at 200 x 10, r = 0.3: Δ {min(found):.2f}–{max(found):.2f} in "
+        f"{median(processor):.1f} processor seconds; detectable_delta gives {precise}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
@@ -61,6 +79,8 @@ def main() -> None:
             f"| {median(wall):.1f} | {median(processor):.1f} |",
             flush=True,
         )
+    if not arguments.names or "sensitivity" in arguments.names:
+        sensitivity(arguments.seeds)
 
 
 if __name__ == "__main__":

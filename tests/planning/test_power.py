@@ -105,6 +105,12 @@ def test_ctrl_c_stops_the_work_within_a_second(n_jobs):
     assert time.process_time() - before < 0.05
 
 
+def test_a_rate_of_zero_is_not_shown_as_certain():
+    result = tc.power(TWO, n=80, pipeline=KMEANS, n_sims=1000, detection_only=True)
+    assert result.false_positive_rate == 0
+    assert "0.0–0.4%" in str(result)
+
+
 def test_intervals_are_those_of_scipy():
     values, tally = np.random.default_rng(0).random(400), Tally()
     for part in np.split(values, 4):

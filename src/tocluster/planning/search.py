@@ -156,7 +156,7 @@ class Search:
             low, high = self._bracket(floor, ceiling)
             x, point = self._crossing(low, high)
             count = self._tally(x).count
-            if rounds > 4 * _ROUNDS:  # on a flat curve the crossing never comes to rest
+            if rounds * self._round > 4 * self.budget:  # on a flat curve, x never comes to rest
                 self.simulate(x, max(self.budget - count, 1))
                 point, count = self._point(x), self.budget
             if point.n_sims >= self.budget / 3 and self._tally(low).count < self._round // 2:

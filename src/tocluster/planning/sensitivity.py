@@ -35,7 +35,7 @@ class Sensitivity(Result):
     Attributes
     ----------
     delta, mahalanobis
-        To within about 5%; None where no separation is enough.
+        To within about 10%; None where no separation is enough.
     n, n_features
         The size that was simulated: that of the data, unless they are large.
     n_sims
@@ -114,7 +114,7 @@ def what_could_be_found(
         trial_at=trial_at,
         rungs=ladder(low, high, 1.4),
         target=target,
-        budget=int(np.clip(240_000 // (n * p), 30, 90)),
+        budget=int(np.clip(300_000 // (n * p), 30, 120)),
         seed=seed,
         n_jobs=n_jobs,
         guarded=False,

@@ -58,7 +58,11 @@ def interval_text(result: Simulated, name: str) -> str:
     interval = getattr(result, f"{name}_interval")
     if interval is None or math.isinf(interval[1]):
         return "–"
-    return percent_range(interval) if name in _SHARES else "{:.2f} to {:.2f}".format(*interval)
+    low, high = interval
+    digits = int(round(100 * low) == round(100 * high))  # "0–0%" would claim certainty
+    if name in _SHARES:
+        return percent_range(interval, digits)
+    return f"{low:.{2 + digits}f} to {high:.{2 + digits}f}"
 
 
 def with_interval(result: Simulated, name: str, label: str = "") -> str:
