@@ -101,7 +101,7 @@ def neighbouring_cells(
         typical += margin[i] / n
     traffic = np.zeros((k, k))
     for i in range(n):
-        traffic[cell[i], rival[i]] += math.exp(-margin[i] / (0.45 * typical))
+        traffic[cell[i], rival[i]] += math.exp(-margin[i] / (0.1 * typical))
 
     linked = np.zeros(k)
     linked[0] = 1

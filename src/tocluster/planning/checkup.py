@@ -9,6 +9,7 @@ from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed
 from tocluster.clusterability.published import PublishedTests, published_tests
 from tocluster.clusterability.verdict import Verdict, check
+from tocluster.clusterability.views import FEWEST_ROWS
 from tocluster.data.dataset import Dataset, DataSummary
 from tocluster.data.reading import as_dataset
 from tocluster.data.scaling import standardize
@@ -29,6 +30,8 @@ class Checkup(Result):
         Those of the `verdict`.
     sensitivity
         After a no, the separation that data like these would have shown.
+    published
+        The paper's tests; None where there are too few rows even for them.
     tied_features, skewed_features
         Those with 15% of the rows on one value, and those with a skewness past 1: with the
         verdict's outliers, the usual reasons for a published test to disagree.
@@ -38,7 +41,7 @@ class Checkup(Result):
     pvalue: float
     verdict: Verdict
     sensitivity: Sensitivity | None
-    published: PublishedTests
+    published: PublishedTests | None
     tied_features: tuple[str, ...]
     skewed_features: tuple[str, ...]
     seed: int
@@ -71,8 +74,9 @@ def checkup(
     """
     dataset, seed = as_dataset(data), resolve_seed(rng)
     verdict = check(dataset, alpha=alpha, min_group=min_group, rng=seed)
-    tests = published_tests(dataset, alpha=alpha, rng=seed, **published)
-    sensitivity = None
+    tests = sensitivity = None
+    if len(dataset) >= FEWEST_ROWS:
+        tests = published_tests(dataset, alpha=alpha, rng=seed, **published)
     if not verdict.clusterable and not verdict.too_few_rows:
         sensitivity = what_could_be_found(dataset, alpha=alpha, min_group=min_group, rng=seed)
     tied, skewed = _tied_and_skewed(dataset, verdict)

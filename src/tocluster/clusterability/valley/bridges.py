@@ -19,8 +19,11 @@ _MOST_PROBES = 150
 _NEIGHBOURS = 4
 
 
-def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
-    """How sure it is that a dense bridge crosses the valley, from 0 to 1."""
+def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, *, linear: bool) -> float:
+    """How sure it is that a dense bridge crosses the valley, from 0 to 1.
+
+    Only `linear` scores keep densities in proportion, and so can show that a bridge is sparse.
+    """
     centres, widths = windows.T
     reach = (centres[2] - centres[0]) / 2 + 2 * max(widths[0], widths[2])
     near = np.flatnonzero(np.abs(scores - (centres[0] + centres[2]) / 2) < reach)
@@ -39,7 +42,7 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float
     used = inside.any(axis=0)
     across -= across[used].mean(axis=0)
     d = across.shape[1]
-    principal = across @ components(across[used], min(3, d - 1))[1]
+    principal = across @ components(across[used], min(3, d - linear))[1]
     across = principal if d == 2 else np.hstack([principal, across])
     across = across[:, across.std(axis=0) > 1e-6]
     if not across.size:
@@ -47,7 +50,7 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float
 
     evidence = _unlike_a_blend(across[used], inside[:, used]) - _TOLERANCE * counts[1]
     for j in np.argsort(-evidence)[:3]:
-        if evidence[j] > _CHANCE and not _is_sparse(along, across[:, j], inside):
+        if evidence[j] > _CHANCE and not (linear and _is_sparse(along, across[:, j], inside)):
             return min(float(evidence[j] - _CHANCE) / (_CERTAIN - _CHANCE), 1.0)
     return 0.0
 
@@ -63,7 +66,7 @@ def _unlike_a_blend(across: FloatArray, inside: BoolArray) -> FloatArray:
     terms = np.einsum("ij,ijk->jk", contrast[order], polynomials) ** 2
     terms *= (2 * _ORDERS + 1) / (contrast @ contrast)
     best: FloatArray = (terms.cumsum(axis=1) - 1.5 * _ORDERS).max(axis=1)
-    return best - float(2 * np.log(across.shape[1]))
+    return best - float(2.5 * np.log(across.shape[1]))
 
 
 def _is_sparse(along: FloatArray, across: FloatArray, inside: BoolArray) -> bool:

@@ -9,13 +9,14 @@ from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster.clusterability.valley import bridges
 from tocluster.clusterability.valley.depth import Depths, measure
 from tocluster.clusterability.valley.space import Space, search_space
-from tocluster.clusterability.valley.views import View, combinations, neighbours
+from tocluster.clusterability.valley.views import STRAIGHT, View, combinations, neighbours
 
 _SHARES = np.array([0.88, 0.12])  # of a view's level, for the split and for the scan
 _ALIKE = 0.85  # views that correlate more than this are one view
 _COPY_WEIGHT = 0.1
-_CURVED_WEIGHT = 0.1  # of a straight view through curved data
+_CURVED_WEIGHT = 0.1  # of a view through the whole of curved data
 _BEYOND_DOUBT = 1e-12  # past this a straight view is shown, as it is the easiest to read
+_WORTH_EXAMINING = 0.15
 _MOST_EXAMINED = 30
 _MOST_SHADOWS = 4
 
@@ -35,56 +36,69 @@ class Finding:
 
 def deepest_valley(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     """Search standardised rows by features; `own` is what each feature shows on its own."""
-    from scipy.special import ndtr, ndtri
-
     views = [View("feature", scores, feature=j) for j, scores in enumerate(own)]
     depths, space = measure(own, least), None
     if len(views) > 1:
         promising = np.argsort(-depths.explained, kind="stable")
         space = search_space(scaled, promising)
-        joint = combinations(space, scaled.T[promising[:2]], least) + neighbours(space, least)
-        more = measure(np.array([view.scores for view in joint]), least)
+        joint = combinations(space, scaled, promising[:2], least) + neighbours(space, least)
+        depths += measure(np.array([view.scores for view in joint]), least)
         views += joint
-        depths = Depths(
-            *map(np.concatenate, zip(vars(depths).values(), vars(more).values(), strict=True))
-        )
 
-    kinds = np.array([view.kind for view in views])
-    local, straight = kinds == "neighbours", (kinds == "feature") | (kinds == "combination")
     weights = np.array([view.weight for view in views])
     copies = _copies(views, scaled, depths.explained + 0.02 * np.log(weights))
     weights[copies] *= _COPY_WEIGHT
+    if space is not None:  # what a feature shares with others, the combinations show better
+        weights[: len(own)] = np.minimum(weights[: len(own)], space.unique)
     # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level. A view
     # of neighbours takes half, as it looks where the boundary is busiest.
+    local = np.array([view.kind == "neighbours" for view in views])
     taken = weights * depths.flatness * np.where(local, 0.5, 1)
     factors = ((1 + taken.sum() - taken) / weights)[:, None] / _SHARES
-    cuts = depths.windows[:, :, 1, 0]
-    factors[local[:, None] & (np.abs(cuts) > 0.35)] = np.inf  # not on the cells' boundary
+    cuts, widths = depths.windows[:, :, 1, 0], depths.windows[:, :, 1, 1]
+    factors[local[:, None] & (np.abs(cuts) > 0.7 * widths)] = np.inf  # off the cells' boundary
+    return _best_without_bridge(views, depths, factors, copies, space)
+
+
+def _best_without_bridge(
+    views: list[View], depths: Depths, factors: FloatArray, copies: BoolArray, space: Space | None
+) -> Finding:
+    """The least p-value times its Bonferroni factor, each valley discounted by its bridge."""
+    from scipy.special import ndtr, ndtri
+
+    straight = np.array([view.kind in STRAIGHT for view in views])
     alone = np.maximum(depths.pvalues, np.where(straight, 1e-300, _BEYOND_DOUBT)[:, None])
 
     @cache
     def bridge(view: int, way: int) -> float:
-        if space is None or alone[view, way] > 0.15:
+        if space is None or alone[view, way] > _WORTH_EXAMINING:
             return 0.0
-        return bridges.bridge(space.values, views[view].scores, depths.windows[view, way])
+        scores, windows = views[view].scores, depths.windows[view, way]
+        return bridges.bridge(space.values, scores, windows, linear=views[view].kind != "radius")
 
     unchecked = float((alone * factors).min())
     if unchecked < 1:
         likely = np.flatnonzero(straight & ~copies)
         likely = likely[np.argsort(alone[likely].min(axis=1))[:_MOST_SHADOWS]].tolist()
         if any(bridge(view, int((alone[view] / _SHARES).argmin())) == 1 for view in likely):
-            factors[straight] /= _CURVED_WEIGHT
+            factors[[view.kind != "neighbours" for view in views]] /= _CURVED_WEIGHT
 
     # With nothing to choose by, the most even split is shown.
     least_p, best = 1.0, (int(np.where(straight, depths.explained, -1).argmax()), 0)
+    shadows: set[int] = set()
     for flat in np.argsort(alone * factors, axis=None)[:_MOST_EXAMINED].tolist():
         at = divmod(flat, 2)
-        if alone[at] * factors[at] >= least_p:
+        # Where view after view is a shadow, the next is likely one whose bridge went unseen.
+        factor = factors[at] * 3 ** (min(max(len(shadows), 1), _MOST_SHADOWS) - 1)
+        if alone[at] * factor >= least_p:
             break
-        pvalue = float(factors[at] * ndtr(ndtri(alone[at]) * (1 - bridge(*at))))
-        if pvalue < least_p and bridge(*at) < 1:
+        pvalue = float(factor * ndtr(ndtri(alone[at]) * (1 - bridge(*at))))
+        if bridge(*at) == 1:
+            shadows.add(at[0])
+        elif pvalue < least_p:
             least_p, best = pvalue, at
-    return Finding(least_p, views[best[0]], cuts[best], space, unchecked < 0.01 < least_p)
+    cut = depths.windows[best][1, 0]
+    return Finding(least_p, views[best[0]], cut, space, unchecked < 0.01 < least_p)
 
 
 def _copies(views: list[View], scaled: FloatArray, merit: FloatArray) -> BoolArray:

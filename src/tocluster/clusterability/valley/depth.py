@@ -29,6 +29,10 @@ class Depths:
     flatness: FloatArray
     """By that share: 0 for a view shaped like a normal one, 1 for one like a uniform one."""
 
+    def __add__(self, more: "Depths") -> "Depths":
+        pairs = zip(vars(self).values(), vars(more).values(), strict=True)
+        return Depths(*map(np.concatenate, pairs))
+
 
 def measure(scores: FloatArray, least: int) -> Depths:
     """Measure views by rows, whose infinite scores do not count."""

@@ -37,13 +37,19 @@ def default_min_group(n: int) -> int:
     return max(min(A_FEW, n // 3), math.ceil(_LEAST_SHARE * n))
 
 
-def robust_scale(values: FloatArray, like: FloatArray) -> FloatArray:
-    """`values` less the medians of `like`, in units of the range of its middle 80%."""
-    ordered, n = np.sort(like, axis=0), len(like)
+def robust_units(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Each column's median, and the range of its middle 80% or, failing that, of all of it."""
+    ordered, n = np.sort(values, axis=0), len(values)
     spread = ordered[-1 - n // 10] - ordered[n // 10]
     spread = np.where(spread > 0, spread, ordered[-1] - ordered[0])
+    return ordered[n // 2].copy(), np.where(spread > 0, spread, 1)
+
+
+def robust_scale(values: FloatArray, like: FloatArray) -> FloatArray:
+    """`values` in the `robust_units` of `like`."""
+    median, spread = robust_units(like)
     with np.errstate(over="ignore"):
-        scaled: FloatArray = (values - ordered[n // 2]) / np.where(spread > 0, spread, 1)
+        scaled: FloatArray = (values - median) / spread
     return np.clip(scaled, -1e100, 1e100, out=scaled)
 
 

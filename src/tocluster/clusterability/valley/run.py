@@ -12,13 +12,14 @@ from tocluster.clusterability.valley import groups
 from tocluster.clusterability.valley.combine import Finding, deepest_valley
 from tocluster.clusterability.valley.recording import Recording, find_recording
 from tocluster.clusterability.valley.rows import free_columns, rows_to_test
-from tocluster.clusterability.valley.views import Kind, View
+from tocluster.clusterability.valley.views import STRAIGHT, Kind, View
 from tocluster.data.scaling import standardize
 
 FEWEST_ROWS = 10
 
-_DRAWS = 5
-_UNSETTLED = (1e-4, 0.5)
+# Undoing ties is random. After one draw and after three, two more follow unless all p-values
+# lie below the first bound or all above the second. The median counts.
+_SETTLED = ((1e-6, 0.99), (0.005, 0.3))
 _MOST_VALUES_REDRAWN = 500_000
 
 
@@ -41,6 +42,8 @@ class Valley:
         The positions of the stray rows that were set aside.
     scores, cut
         The tested rows that are in the view, along it, and the bottom of the valley.
+    unit
+        For a feature or an item, the origin and the step that turn scores into its values.
     n_rows_tested, n_copies
         The rows that were tested, and those that were left out as copies of others.
     min_group
@@ -58,6 +61,7 @@ class Valley:
     outliers: IntArray
     scores: FloatArray = field(metadata=UNSAVED)
     cut: float = field(metadata=UNSAVED)
+    unit: tuple[float, float] = field(default=(0.0, 1.0), metadata=UNSAVED)
     n_rows_tested: int
     n_copies: int
     min_group: int
@@ -67,7 +71,7 @@ class Valley:
     @property
     def straight(self) -> bool:
         """Whether the labels are a cut across `direction`."""
-        return self.view in ("feature", "item", "combination")
+        return self.view in STRAIGHT
 
 
 def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Generator) -> Valley:
@@ -99,9 +103,11 @@ def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Gen
     recording = find_recording(np.ascontiguousarray(sample.T[free]), rows.levels[free])
     distant = min_group is not None and min_group < groups.A_FEW
     draws = [_draw(recording, least, distant, rng)]
-    unsettled = _UNSETTLED[0] < draws[0][0].pvalue < _UNSETTLED[1]
-    if recording.tied and unsettled and sample.size <= _MOST_VALUES_REDRAWN:
-        draws += [_draw(recording, least, distant, rng) for _ in range(_DRAWS - 1)]
+    for low, high in _SETTLED if recording.tied and sample.size <= _MOST_VALUES_REDRAWN else ():
+        pvalues = [finding.pvalue for finding, _ in draws]
+        if max(pvalues) < low or min(pvalues) > high:
+            break
+        draws += [_draw(recording, least, distant, rng) for _ in range(2)]
     finding, kept = sorted(draws, key=lambda draw: draw[0].pvalue)[len(draws) // 2]
 
     scaled = groups.robust_scale(values / 2, halves)[:, free]
@@ -111,6 +117,10 @@ def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Gen
     upper, towards = _sides(finding, scaled, rows.positions[kept])
     direction = np.zeros(p)
     direction[free] = towards / (np.linalg.norm(towards) + 1e-300)
+    unit = nothing.unit
+    if finding.view.feature is not None:
+        origin, step = groups.robust_units(halves[:, direction.argmax(), None])
+        unit = 2 * origin.item(), 2 * step.item()
     return replace(
         nothing,
         pvalue=max(finding.pvalue, sys.float_info.min),
@@ -120,6 +130,7 @@ def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Gen
         outliers=np.flatnonzero(np.isin(rows.keys, rows.keys[rows.positions[~kept]])),
         scores=finding.view.scores[np.isfinite(finding.view.scores)],
         cut=float(finding.cut),
+        unit=unit,
         n_rows_tested=int(kept.sum()),
         ties=recording.tied,
         bridged=finding.bridged,
@@ -137,6 +148,8 @@ def _draw(
         kept[strays] = False
     measured = joint.T[kept]
     found = [deepest_valley(standardize(measured), own[:, kept], max(least, 2))]
+    if np.isinf(found[0].view.scores).all():  # nothing but items, so show the first as it is
+        found = [Finding(1.0, View("item", recording.columns[0, kept], feature=0), -np.inf)]
     for j, (pvalue, cut) in recording.items.items():
         pvalue *= 2 * len(recording.items)
         if pvalue < found[0].pvalue:
@@ -170,10 +183,12 @@ def _sides(finding: Finding, scaled: FloatArray, tested: IntArray) -> tuple[Bool
         if view.cells is not None:
             return view.cells.side_of(scaled @ space.loadings), towards
         scores = scaled @ towards
-    shown = np.isfinite(view.scores)
-    ordered = np.sort(scores[tested[shown]] if shown.any() else scores)
-    below = min(max(int(np.count_nonzero(view.scores <= finding.cut)), 1), len(ordered) - 1)
-    upper = scores > (ordered[below - 1] + ordered[below]) / 2 + 1e-9
+    ordered = np.sort(scores[tested[np.isfinite(view.scores)]])
+    # As many rows lie below the cut as in the view, or as nearly as ties allow.
+    below = np.count_nonzero(view.scores <= finding.cut)
+    steps = np.flatnonzero(np.diff(ordered) > 1e-9)
+    last = steps[np.abs(steps + 1 - below).argmin()] if len(steps) else 0
+    upper = scores > ordered[last : last + 2].mean()
     if towards is None:
         towards = upper[tested] @ scaled[tested]
     return upper, towards

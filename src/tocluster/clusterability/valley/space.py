@@ -20,6 +20,8 @@ class Space:
     """Features by dimensions."""
     ridge: FloatArray
     """What steadies the diagonal of a scatter matrix."""
+    unique: FloatArray
+    """The share of each feature's variance that the others leave, from 0.1; 1 if unknown."""
 
     def whitener(self, scatter: FloatArray) -> FloatArray:
         """The matrix that takes values to where `scatter`, with its ridge, is the identity."""
@@ -52,7 +54,8 @@ def search_space(scaled: FloatArray, promising: IntArray) -> Space:
     d, covariance = values.shape[1], values.T @ values / n
     # The ridge follows what is a dimension's own, so that it spares thin directions.
     own = 1 / np.linalg.inv(covariance + ((d / n) ** 2 + 1e-9) * np.eye(d)).diagonal()
-    return Space(values, loadings, np.maximum(_RIDGE * d * own, _LEAST_VARIANCE * n))
+    ridge = np.maximum(_RIDGE * d * own, _LEAST_VARIANCE * n)
+    return Space(values, loadings, ridge, np.clip(own, 0.1, 1) if whole else np.ones(p))
 
 
 def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:

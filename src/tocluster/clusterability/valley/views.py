@@ -12,6 +12,7 @@ from tocluster._kernels.views import discriminate, neighbouring_cells
 from tocluster.clusterability.valley.space import Space, components
 
 Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "radius", "distant"]
+STRAIGHT = ("feature", "item", "combination")
 
 _CELLS = (3, 5, 8, 13, 20)
 _ROWS_A_CELL = 12
@@ -47,10 +48,10 @@ class View:
     cells: Cells | None = None
 
 
-def combinations(space: Space, features: FloatArray, least: int) -> list[View]:
+def combinations(space: Space, scaled: FloatArray, features: IntArray, least: int) -> list[View]:
     """The first component, and discriminants that start from it and from other likely splits.
 
-    `features` are the scores of those that come nearest to having two modes.
+    `features` are the columns of `scaled` that come nearest to having two modes.
     """
     values = space.values
     n, d = values.shape
@@ -62,20 +63,23 @@ def combinations(space: Space, features: FloatArray, least: int) -> list[View]:
     flattest = np.linalg.eigh((white * squared) @ white.T)[1][:, 0] @ white
     most_skewed = (white @ squared) @ white
 
-    starts = np.vstack([principal, features, flattest, most_skewed, principal[0]])
+    starts = np.vstack([principal, scaled.T[features], flattest, most_skewed, principal[0]])
     shares = _split(starts, least, lopsided=2)
     found, scores = np.empty((len(starts), d)), np.empty(starts.shape)
     discriminate(white, min(max(n // (6 * d), 2), 6), shares, found, scores)
 
     # With few rows a search finds flat directions by chance, which the first component is not.
     weights = np.full(len(starts), min(1.0, n / (30 * d)))
-    weights[len(principal) : len(principal) + len(features)] /= 3
+    weights[len(principal) : len(principal) + len(features)] *= space.unique[features] / 3
     weights[0] = 1
     first = View("combination", principal[0] / principal[0].std(), axis=axes[:, 0])
-    searched = zip(scores, weights.tolist(), found @ whitener.T, strict=True)
-    views = [first, *(View("combination", s, weight, axis=axis) for s, weight, axis in searched)]
+    views = [first] + [
+        View("combination", scores[i], weight, axis=whitener @ found[i])
+        for i, weight in enumerate(weights.tolist())
+    ]
     if d <= 3:  # the volume within each row's radius, whose density falls in one round group
-        views.append(View("radius", squared ** (d / 2), 0.2, axis=whitener))
+        volume: FloatArray = np.power(squared, d / 2)
+        views.append(View("radius", volume, 0.2, axis=whitener))
     return views
 
 

@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 # For each view: where the valley lies, and the label of its axis. {} is the feature's name.
 _VIEWS = {
-    "feature": ("along {}", "{}, centred and scaled"),
-    "item": ("between the low and the high answers to {}", "{}: its answers, lowest first"),
+    "feature": ("along {}", "{}"),
+    "item": ("between the low and the high answers to {}", "{}"),
     "combination": ("along a combination of the features", "Combination of features, in SDs"),
     "neighbours": (
         "between two neighbouring parts of the data, where the two sides come closest",
@@ -162,22 +162,22 @@ def _charts(verdict: Verdict) -> list[Chart]:
 
 def _draw(verdict: Verdict, figure: "Figure") -> None:
     valley, axes = verdict.valley, figure.subplots()
-    scores = valley.scores
+    origin, step = valley.unit
+    scores, cut = origin + step * valley.scores, origin + step * valley.cut
     if valley.view == "item":
-        levels, counts = np.unique(scores.round(9), return_counts=True)
-        colors = [
-            COLORS[int(level > valley.cut)] if verdict.clusterable else GREY for level in levels
-        ]
+        levels, counts = np.unique(valley.scores.round(9), return_counts=True)
+        levels = origin + step * levels
+        colors = [COLORS[int(level > cut)] if verdict.clusterable else GREY for level in levels]
         axes.bar(levels, counts, width=0.8 * np.diff(levels).min(), color=colors)
-        axes.set_xticks(levels, [str(i + 1) for i in range(len(levels))])
+        axes.set_xticks(levels, [f"{round(level / step, 9) * step + 0:.4g}" for level in levels])
     else:
         width = np.ptp(scores) / min(max(2.5 * len(scores) ** 0.4, 10), 80)
-        steps = np.floor((np.array([scores.min(), scores.max()]) - valley.cut) / width)
-        edges = (valley.cut + width * np.arange(steps[0], steps[1] + 2)).tolist()
+        steps = np.floor((np.array([scores.min(), scores.max()]) - cut) / width)
+        edges = (cut + width * np.arange(steps[0], steps[1] + 2)).tolist()
         if verdict.clusterable:
-            sides = [scores[scores <= valley.cut], scores[scores > valley.cut]]
+            sides = [scores[scores <= cut], scores[scores > cut]]
             axes.hist(sides, edges, stacked=True, color=COLORS[:2], edgecolor="white")
-            axes.axvline(valley.cut, color="black", linestyle="--", linewidth=1)
+            axes.axvline(cut, color="black", linestyle="--", linewidth=1)
         else:
             axes.hist(scores, edges, color=GREY, edgecolor="white")
     axes.set_xlabel(_named(verdict, _VIEWS[str(valley.view)][1]))

@@ -1,5 +1,6 @@
 """The verdict first, then the published tests, and why they differ where they do."""
 
+from tocluster._core.result import Result
 from tocluster.clusterability.modality import ModalityTest
 from tocluster.planning.checkup import Checkup
 from tocluster.reporting import present
@@ -13,15 +14,14 @@ from tocluster.reporting.wording import count, listing
 
 @describe.register
 def _describe(result: Checkup) -> list[Block]:
-    heading, table, *notes = published_blocks(result.published)
+    published = published_blocks(result.published) if result.published else []
     return [
         *answer_blocks(result.verdict),
         *(present.blocks_of(result.sensitivity) if result.sensitivity else []),
         *detail_blocks(result.verdict),
-        heading,
-        table,
+        *published[:2],
         *map(Paragraph, _disagreement(result)),
-        *notes,
+        *published[2:],
         *describe_data(result.data),
     ]
 
@@ -30,11 +30,11 @@ def _disagreement(result: Checkup) -> list[str]:
     """A sentence on the valid tests of modality that say otherwise than the verdict."""
     differing = [
         test
-        for test in result.published.tests
+        for test in result.published or ()
         if isinstance(test, ModalityTest)
         and not remarks.is_invalid(test)
         and test.modes == 1
-        and (test.pvalue <= result.published.alpha) != result.clusterable
+        and (test.pvalue <= result.verdict.alpha) != result.clusterable
     ]
     if not differing or result.verdict.too_few_rows:
         return []
@@ -72,9 +72,13 @@ def _causes(result: Checkup) -> list[str]:
 
 @charts.register
 def _charts(result: Checkup) -> list[Chart]:
-    return [*present.charts_of(result.verdict), *present.charts_of(result.published)]
+    return [chart for part in _parts(result) for chart in present.charts_of(part)]
 
 
 @methods.register
 def _methods(result: Checkup) -> list[Block]:
-    return [*present.methods_of(result.verdict), *present.methods_of(result.published)]
+    return [block for part in _parts(result) for block in present.methods_of(part)]
+
+
+def _parts(result: Checkup) -> list[Result]:
+    return [part for part in (result.verdict, result.published) if part is not None]

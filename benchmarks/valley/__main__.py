@@ -1,0 +1,86 @@
+"""Print the valley test's measured rates: `python -m benchmarks.valley rates|calibration|seeds`."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+import tocluster as tc
+from benchmarks.valley.populations import ONE_GROUP, SEVERAL_GROUPS, Draw
+from tocluster.clusterability import published
+from tocluster.clusterability.valley.depth import measure
+from tocluster.clusterability.valley.groups import default_min_group
+from tocluster.data.scaling import standardize
+
+ALPHA = 0.05
+_LARGE = 100_000  # values; such a population gets a tenth of the runs
+_PUBLISHED_ROWS = 300
+
+
+def _rate(draw: Draw, pvalue: Callable[[np.ndarray], float], runs: int) -> float:
+    rng = np.random.default_rng(2)
+    runs = max(runs // 10, 10) if draw(rng).size > _LARGE else runs
+    return float(np.mean([pvalue(draw(rng)) <= ALPHA for _ in range(runs)]))
+
+
+def _published(name: str, values: np.ndarray) -> float:
+    rng = np.random.default_rng(0)
+    return published.pvalue_of(name, standardize(rng.permutation(values)[:_PUBLISHED_ROWS]), rng)
+
+
+def rates(runs: int) -> None:
+    """How often each test says yes; the published ones get a tenth of the runs."""
+    print("| Population | Valley |", " | ".join(published.RECOMMENDED), "|")
+    print("|---|" + "--:|" * (1 + len(published.RECOMMENDED)))
+    for title, populations, summary in (
+        ("Worst false-alarm rate", ONE_GROUP, np.max),
+        ("Mean power", SEVERAL_GROUPS, np.mean),
+    ):
+        table = []
+        for name, draw in populations.items():
+            others = (partial(_published, test) for test in published.RECOMMENDED)
+            row = [_rate(draw, lambda values: tc.check(values).pvalue, runs)]
+            table.append(row + [_rate(draw, test, runs // 10) for test in others])
+            print(_line(name, table[-1]), flush=True)
+        print(_line(f"**{title}**", summary(table, axis=0)))
+
+
+def _line(name: str, rates: list[float]) -> str:
+    return f"| {name} | {rates[0]:.3f} | " + " | ".join(f"{r:.2f}" for r in rates[1:]) + " |"
+
+
+def calibration(runs: int) -> None:
+    """How often one uniform view's p-values fall under a level, for the split and the scan."""
+    rng, levels = np.random.default_rng(3), (0.05, 0.01, 0.001)
+    ways = [f"{way} at {level}" for way in ("Split", "Scan") for level in levels]
+    print("| Rows |", " | ".join(ways), "|\n|--:|" + "--:|" * len(ways))
+    for n in (10, 20, 50, 200, 1000):
+        pvalues = measure(rng.random((20 * runs, n)), default_min_group(n)).pvalues
+        shares = [(way <= level).mean() for way in pvalues.T for level in levels]
+        print(f"| {n:,} |", " | ".join(f"{share:.4f}" for share in shares), "|")
+
+
+def seeds(runs: int) -> None:
+    """How often another seed gives the verdict of seed 0, where that p is not from 0.01 to 0.2."""
+    rng, agreement = np.random.default_rng(4), []
+    for draw in (ONE_GROUP | SEVERAL_GROUPS).values():
+        for _ in range(runs // 200):
+            values = draw(rng)
+            if values.size <= _LARGE and (first := tc.check(values)).valley.ties:
+                others = (tc.check(values, rng=seed).clusterable for seed in range(1, 21))
+                if not 0.01 <= first.pvalue <= 0.2:
+                    agreement.append(np.mean([other == first.clusterable for other in others]))
+    print(
+        f"{len(agreement)} data sets with ties, 20 seeds each: {np.mean(agreement):.1%} agree, "
+        f"and {np.min(agreement):.0%} in the worst"
+    )
+
+
+if __name__ == "__main__":
+    studies = {study.__name__: study for study in (rates, calibration, seeds)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=studies)
+    parser.add_argument("--runs", type=int, default=1000, help="data sets for each population")
+    arguments = parser.parse_args()
+    studies[arguments.study](arguments.runs)
