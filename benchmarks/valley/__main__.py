@@ -8,7 +8,9 @@ import numpy as np
 
 import tocluster as tc
 from benchmarks.valley.populations import ONE_GROUP, SEVERAL_GROUPS, Draw
+from tocluster._core.seeds import stream
 from tocluster.clusterability import published
+from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import default_min_group
 from tocluster.data.scaling import standardize
@@ -22,6 +24,10 @@ def _rate(draw: Draw, pvalue: Callable[[np.ndarray], float], runs: int) -> float
     rng = np.random.default_rng(2)
     runs = max(runs // 10, 10) if draw(rng).size > _LARGE else runs
     return float(np.mean([pvalue(draw(rng)) <= ALPHA for _ in range(runs)]))
+
+
+def _valley(values: np.ndarray) -> float:
+    return valley_test(values, min_group=None, rng=stream(0)).pvalue
 
 
 def _published(name: str, values: np.ndarray) -> float:
@@ -40,7 +46,7 @@ def rates(runs: int) -> None:
         table = []
         for name, draw in populations.items():
             others = (partial(_published, test) for test in published.RECOMMENDED)
-            row = [_rate(draw, lambda values: tc.check(values).pvalue, runs)]
+            row = [_rate(draw, _valley, runs)]
             table.append(row + [_rate(draw, test, runs // 10) for test in others])
             print(_line(name, table[-1]), flush=True)
         print(_line(f"**{title}**", summary(table, axis=0)))

@@ -51,9 +51,9 @@ def deepest_valley(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     if space is not None:  # what a feature shares with others, the combinations show better
         weights[: len(own)] = np.minimum(weights[: len(own)], space.unique)
     # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level. A view
-    # of neighbours takes half, as it looks where the boundary is busiest.
+    # of neighbours takes less, as it looks where the boundary is busiest.
     local = np.array([view.kind == "neighbours" for view in views])
-    taken = weights * depths.flatness * np.where(local, 0.5, 1)
+    taken = weights * depths.flatness * np.where(local, 0.8, 1)
     factors = ((1 + taken.sum() - taken) / weights)[:, None] / _SHARES
     cuts, widths = depths.windows[:, :, 1, 0], depths.windows[:, :, 1, 1]
     factors[local[:, None] & (np.abs(cuts) > 0.7 * widths)] = np.inf  # off the cells' boundary
