@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import gammaln, logsumexp
 from scipy.stats import multivariate_t
+from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
@@ -113,3 +114,17 @@ def test_more_segments_than_groups_divide_the_groups_and_never_mix_them():
 def test_min_group_turns_a_small_cluster_into_part_of_its_neighbour():
     sample = tc.Population(weights=(0.46, 0.46, 0.08), delta=9, n_features=3).sample(300, rng=0)
     assert (_run(sample).k[0], _run(sample, min_group=0.15).k[0]) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("values", "truth"),
+    [
+        make_circles(400, noise=0.05, factor=0.4, random_state=0),
+        make_moons(600, noise=0.06, random_state=0),
+    ],
+    ids=["rings", "moons"],
+)
+def test_curved_groups_are_the_sides_of_the_valley(values, truth):
+    result = tc.analyze(values, resamples=0)
+    assert result.k == 2 and adjusted_rand_score(truth, result.labels) > 0.95
+    assert result.curved and not result.advice

@@ -22,7 +22,8 @@ def advise(result: "Analysis") -> tuple[str, ...]:
         return ()
     names = [cluster.name for cluster in result.clusters]
     pipeline, advice = result.pipeline, []
-    close = [p for p in result.pairs if p.separation is not None and p.separation < OVERLAPPING]
+    pairs = () if result.curved else result.pairs
+    close = [p for p in pairs if p.separation is not None and p.separation < OVERLAPPING]
     if close:
         worst = min(close, key=lambda pair: pair.separation or 0)
         fewer = f"fewer clusters ({option('k', result.k - 1)})"

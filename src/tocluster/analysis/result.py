@@ -17,6 +17,7 @@ from tocluster.analysis.stability import Stability
 from tocluster.clusterability.verdict import Verdict
 from tocluster.data.dataset import Dataset, DataSummary
 from tocluster.data.writing import write_table
+from tocluster.pipeline.agreement import adjusted_rand
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import Sensitivity
@@ -106,6 +107,14 @@ class Analysis(Result):
     rows: IntArray
     dataset: Dataset = field(metadata=UNSAVED)
     drawn: Drawn = field(metadata=UNSAVED)
+
+    @property
+    def curved(self) -> bool:
+        """Whether the clusters are the sides of a valley that no straight cut follows."""
+        valley = self.verdict.valley
+        if self.k != 2 or valley.straight or not self.verdict.clusterable:
+            return False
+        return bool(adjusted_rand(self.labels[None], valley.labels[None])[0] > 0.9)
 
     def to_frame(self) -> "pd.DataFrame":
         """The user's rows, all of them and in order, with a cluster, a certainty and a note."""

@@ -83,19 +83,25 @@ def trust(result: Analysis) -> list[Block]:
         f"normal group score 2.7 or more. Corrected, under {OVERLAPPING} means no real valley, "
         f"and {_CLEAR:g} or more means that few rows are misplaced.{closest}"
     )
+    if result.curved:
+        separation += (
+            " The valley between these two is not a straight cut, so a separation along a line "
+            "and the silhouette may understate it."
+        )
     certainty = (
         "the fitted model's membership of the row's own cluster"
         if result.certainty_kind == "membership"
         else f"the share of a row's {NEIGHBOURS} nearest neighbours that are in its cluster"
     )
-    doubtful = int(np.sum(result.certainty < 0.8))
+    below = int(np.sum(result.certainty < 0.8))
+    doubtful = count(below, "row") if below else "no row"
     return [
         Heading("How far to trust them"),
         Table([f"{noun(result)}s", "Separation", "Apparent"], rows),
         Paragraph(separation),
         *_stability(result),
         Paragraph(
-            f"Certainty is {certainty}; it is under 0.8 for {count(doubtful, 'row')}. The mean "
+            f"Certainty is {certainty}; it is under 0.8 for {doubtful}. The mean "
             f"silhouette is {_two(result.silhouette)}; it falls with every feature that does not "
             "tell the clusters apart, so a low one alone is no fault."
         ),

@@ -1,12 +1,15 @@
 """From mixtures of each size to one solution for each k."""
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
+from math import isfinite
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.clusterability.ties import spread_ties
 from tocluster.clusterability.valley import Valley
+from tocluster.pipeline.agreement import cross_table
 from tocluster.pipeline.clusterers.kmeans import kmeans
 from tocluster.pipeline.clusterers.valley_mixture.merging import merges
 from tocluster.pipeline.clusterers.valley_mixture.model import TMixture, mixtures
@@ -23,7 +26,8 @@ DEPTH, DEPTH_OF_MERGED = 1.6, 3.0
 are its clusters has the likelihood behind it; a merged one is the best of many."""
 
 _SPARE_COMPONENTS = 4
-_FEWEST_ROWS = 5
+_STRADDLING = 0.3  # of the rows on the valley's smaller side
+_SIDES = "Where the mixture cut across the test's valley, the clusters are that valley's two sides."
 _NARROW = "The mixture saw {} dimensions: the valley test's direction and principal components."
 
 
@@ -42,39 +46,55 @@ def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
     stack = normalised(stack)[0]
     sets = zip(stack, request.valleys, strict=True)
     found = [_cluster(values, valley, request) for values, valley in sets]
-    labels, certainty, support = (np.array(part) for part in zip(*found, strict=True))
+    labels, certainty, support, overruled = (np.array(part) for part in zip(*found, strict=True))
     notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
     if most_dimensions(rows) < features:
         notes += (_NARROW.format(most_dimensions(rows)),)
+    if overruled.any():
+        notes += (_SIDES,)
     return Partitions(labels=labels, certainty=certainty, support=support, notes=notes)
 
 
 def _cluster(
     values: FloatArray, valley: Valley, request: Request
-) -> tuple[IntArray, FloatArray, FloatArray]:
-    """Labels and certainty (candidates, rows), and the support of each candidate."""
+) -> tuple[IntArray, FloatArray, FloatArray, bool]:
+    """Labels and certainty (candidates, rows), their support, and whether the valley overruled."""
     seen = narrowed(values, valley.direction, request.rng)
     seen = (seen - seen.mean(axis=0)) / np.sqrt(seen.var(axis=0).mean() or 1.0)
     solutions = _solutions(seen, valley, request)
-    supported = [k for k, solution in solutions.items() if solution.support >= 0]
-    most = max(supported, default=2 if valley.pvalue <= request.alpha and solutions else 1)
-    features = np.ascontiguousarray(seen.T)
+    support = {k: solution.support for k, solution in solutions.items()}
+    detected, features = valley.pvalue <= request.alpha, np.ascontiguousarray(seen.T)
+    most = max((k for k in support if support[k] >= 0), default=2 if detected else 1)
 
-    def membership(k: int) -> FloatArray:
-        solution = solutions[k]
-        return indicator(solution.cluster_of, k) @ solution.mixture.assign(features)
+    @cache
+    def assigned(k: int) -> tuple[IntArray, FloatArray | float]:
+        shares = indicator(solutions[k].cluster_of, k) @ solutions[k].mixture.assign(features)
+        return shares.argmax(axis=0), shares.max(axis=0)
+
+    found = {k: partial(assigned, k) for k in solutions if k <= most or isfinite(support[k])}
+    overruled = detected and _misses_the_valley(assigned(most)[0], support[most], valley)
+    if overruled:
+        most, support, found = 2, {}, {2: lambda: (valley.labels, np.nan)}
 
     shape = len(request.ks), len(values)
     labels, certainty = np.empty(shape, dtype=np.int64), np.full(shape, np.nan)
-    support = np.array([solutions[k].support if k in solutions else np.nan for k in request.ks])
-    modelled = (request.ks <= most) | (np.isfinite(support) & (most > 1))
+    modelled = np.isin(request.ks, list(found)) & (most > 1)
     for index in np.flatnonzero(modelled):
-        shares = membership(int(request.ks[index]))
-        labels[index], certainty[index] = shares.argmax(axis=0), shares.max(axis=0)
+        labels[index], certainty[index] = found[request.ks[index]]()
     if not modelled.all():
-        clusters = membership(most).argmax(axis=0) if most > 1 else None
+        clusters = found[most]()[0] if most > 1 else None
         labels[~modelled] = _segments(values, clusters, replace(request, ks=request.ks[~modelled]))
-    return labels, certainty, support
+    return labels, certainty, np.array([support.get(k, np.nan) for k in request.ks]), overruled
+
+
+def _misses_the_valley(labels: IntArray, support: float, valley: Valley) -> bool:
+    """Whether the clusters straddle the test's valley, as round ones do with two rings.
+
+    Clusters with valleys of their own stand against a straight cut, which may run through one.
+    """
+    table = cross_table(labels[None], valley.labels[None])[0, 1:, 1:]
+    straddling = table.min(axis=1).sum() > _STRADDLING * table.sum(axis=0).min()
+    return bool(straddling and (support < 0 or not valley.straight))
 
 
 def _solutions(values: FloatArray, valley: Valley, request: Request) -> dict[int, _Solution]:
@@ -82,7 +102,7 @@ def _solutions(values: FloatArray, valley: Valley, request: Request) -> dict[int
     rows = sample_keeping_groups(valley.labels, FITTED_ROWS, request.rng)
     rows = np.setdiff1d(rows, valley.outliers, assume_unique=True)
     fitted = spread_ties(values[rows], request.rng)  # or a repeated value would be a component
-    fewest = (request.min_group or 0) * len(rows) / len(values) or _FEWEST_ROWS
+    fewest = valley.min_group * len(rows) / len(values)
     most = min(int(request.ks.max()) + _SPARE_COMPONENTS, len(rows) // 2)
     best: dict[int, _Solution] = {}
     for mixture in mixtures(fitted, valley.labels[rows], most, request.rng):
