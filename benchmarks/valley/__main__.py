@@ -1,4 +1,4 @@
-"""Print the valley test's measured rates: `python -m benchmarks.valley rates|calibration|seeds`."""
+"""Print the valley test's measured rates: `python -m benchmarks.valley STUDY`."""
 
 import argparse
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import tocluster as tc
-from benchmarks.valley.populations import ONE_GROUP, SEVERAL_GROUPS, Draw
+from benchmarks.valley.populations import HARDEST, ONE_GROUP, SEVERAL_GROUPS, Draw
 from tocluster._core.seeds import stream
 from tocluster.clusterability import published
 from tocluster.clusterability.valley import valley_test
@@ -56,6 +56,13 @@ def _line(name: str, rates: list[float]) -> str:
     return f"| {name} | {rates[0]:.3f} | " + " | ".join(f"{r:.2f}" for r in rates[1:]) + " |"
 
 
+def hardest(runs: int) -> None:
+    """False alarms where the test is weakest."""
+    print("| Population | Valley |\n|---|--:|")
+    for name, draw in HARDEST.items():
+        print(f"| {name} | {_rate(draw, _valley, runs):.3f} |", flush=True)
+
+
 def calibration(runs: int) -> None:
     """How often one uniform view's p-values fall under a level, for the split and the scan."""
     rng, levels = np.random.default_rng(3), (0.05, 0.01, 0.001)
@@ -84,7 +91,7 @@ def seeds(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (rates, calibration, seeds)}
+    studies = {study.__name__: study for study in (rates, hardest, calibration, seeds)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--runs", type=int, default=1000, help="data sets for each population")

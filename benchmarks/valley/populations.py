@@ -1,4 +1,4 @@
-"""Populations whose truth is known, written after the valley test's design was fixed."""
+"""Populations whose truth is known. No setting was tuned on the first two lists."""
 
 from collections.abc import Callable, Sequence
 
@@ -133,4 +133,19 @@ SEVERAL_GROUPS: dict[str, Draw] = {
         r.poisson(np.repeat([[2, 2, 9, 3, 8], [7, 8, 3, 9, 2]], 100, 0)) * 1.0
     ),
     "a polarised item, 215 x 1": lambda r: answers(factor(r, 215, 1), [90, 15, 5, 15, 90]),
+}
+
+# The hardest single groups that were met while the test was designed.
+HARDEST: dict[str, Draw] = {
+    "a peak beside a flat shelf, 300 x 1": lambda r: np.where(
+        r.random((300, 1)) < 0.5, r.uniform(0, 8, (300, 1)), r.normal(0, 0.7, (300, 1))
+    ),
+    "a ring, 60 x 2": lambda r: curve(r, r.uniform(0, 2 * np.pi, 60), 0.1, np.sin, np.cos),
+    "a sine wave, 400 x 2": lambda r: (
+        np.c_[(t := r.uniform(-3.5, 3.5, 400)) / 2, np.sin(t)] + r.normal(0, 0.2, (400, 2))
+    ),
+    "bell-shaped responses to a gradient, 200 x 12": lambda r: r.normal(
+        np.exp(-((r.uniform(0, 10, (200, 1)) - np.linspace(0, 10, 12)) ** 2) / 8), 0.1
+    ),
+    "shares of counts near 4, 5,000 x 3": lambda r: shares(1.0 + r.poisson(3, (5000, 3))),
 }

@@ -69,6 +69,9 @@ ONE_GROUP = {
     "one two-valued feature": lambda r: np.c_[r.normal(size=(200, 2)), r.integers(0, 2, 200)],
     "a measurement and its flag": lambda r: np.c_[(x := r.normal(size=(400, 2))), x[:, 0] > 0],
     "items and their total": lambda r: np.c_[(x := 1 * (trait(r, 400, 8, 0.8) > 0)), x.sum(1)],
+    "shares of counts": lambda r: (
+        (x := 1 + r.poisson(r.choice([3, 10]), (5000, 3))) / x.sum(axis=1, keepdims=True)
+    ),
     "resampled rows": lambda r: r.choice(r.normal(size=(60, 3)), 300),
     "resampled values": lambda r: r.choice(r.normal(size=100), 400),
     "ring": lambda r: arc(r, 250, 0, 2),

@@ -16,6 +16,8 @@ _ALIKE = 0.85  # views that correlate more than this are one view
 _COPY_WEIGHT = 0.1
 _CURVED_WEIGHT = 0.1  # of a view through the whole of curved data
 _BEYOND_DOUBT = 1e-12  # past this a straight view is shown, as it is the easiest to read
+# The least half-width of a scanned valley, in a combination's SDs and a feature's robust units.
+_NARROWEST = {"combination": 0.2, "feature": 0.055}
 _WORTH_EXAMINING = 0.15
 _MOST_EXAMINED = 30
 _MOST_SHADOWS = 4
@@ -57,6 +59,11 @@ def deepest_valley(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     factors = ((1 + taken.sum() - taken) / weights)[:, None] / _SHARES
     cuts, widths = depths.windows[:, :, 1, 0], depths.windows[:, :, 1, 1]
     factors[local[:, None] & (np.abs(cuts) > 0.7 * widths)] = np.inf  # off the cells' boundary
+    if space is not None:
+        # Shares of counts pile up on simple fractions, and where two are equal, with a narrow moat
+        # on either side. Groups as close as that are left to the views of neighbours.
+        narrowest = [_NARROWEST.get(view.kind, 0.0) for view in views]
+        factors[widths[:, 1] < narrowest, 1] = np.inf
     return _best_without_bridge(views, depths, factors, copies, space)
 
 
