@@ -77,3 +77,41 @@ def test_an_unusable_pilot_is_refused(labels, options, cause):
     half = np.random.default_rng(0).normal(size=(15, 3))
     with pytest.raises(tc.InputError, match=cause):
         from_pilot(np.vstack([half, half[::-1] * 1.01]), labels=labels, **options)
+
+
+def _items(n, shift, rng):
+    """Rare and common symptoms, a Likert item with a floor, and a score, in two groups."""
+    groups = (rng.random(n) < 0.3).astype(int)
+    z = 0.75 * rng.normal(size=(n, 1)) * [1, 1, 1, -1, 1] + 0.66 * rng.normal(size=(n, 5))
+    z += np.outer(groups, shift)
+    items = [z[:, 0] > 1.5, z[:, 1] > 1, z[:, 2] > -0.5, np.digitize(z[:, 3], [0, 0.8, 1.2, 2])]
+    return np.column_stack([*items, 10 * z[:, 4]]), groups
+
+
+def test_a_pilots_items_keep_their_shares_and_correlations():
+    values, _ = _items(5_000, np.zeros(5), np.random.default_rng(0))
+    found = from_pilot(values, delta=3)
+    drawn = found.without_groups().sample(100_000).values
+    assert np.corrcoef(drawn.T) == pytest.approx(np.corrcoef(values.T), abs=0.015)
+    for sample in (drawn, found.sample(100_000).values):
+        assert sample[:, :3].mean(axis=0) == pytest.approx(values[:, :3].mean(axis=0), abs=0.005)
+        shares = np.bincount(sample[:, 3].astype(int))[1:] / len(sample)
+        assert shares == pytest.approx(np.bincount(values[:, 3].astype(int)) / 5_000, abs=0.005)
+
+
+def test_a_labelled_pilot_of_items_gives_the_variables_beneath_them():
+    shift = np.array([1.5, -0.5, 1, 2, 1])
+    values, groups = _items(40_000, shift, np.random.default_rng(1))
+    found = from_pilot(values, labels=groups)
+    sd = np.sqrt(np.diag(found.covariance()))
+    difference = np.diff(found.centroids, axis=0)[0] / sd
+    assert difference * np.sign(difference[0]) == pytest.approx(shift, abs=0.07)
+    correlations = (found.covariance() / np.outer(sd, sd))[np.triu_indices(5, 1)]
+    assert np.abs(correlations) == pytest.approx(0.75**2, abs=0.04)
+
+
+def test_items_that_follow_from_each_other_still_give_a_population():
+    ladder = np.random.default_rng(0).normal(size=(60, 1)) > np.linspace(-1, 1, 6)
+    found = from_pilot(ladder.astype(float), delta=3)
+    assert tc.Population(**found.settings()) == found
+    assert np.isfinite(found.mahalanobis)

@@ -250,3 +250,21 @@ def test_typed_text_means_the_same_as_keywords():
 def test_changes_are_laid_over_saved_settings(changes, expected):
     saved = tc.Population(effects=1, n_features=4, correlation="factor").settings()
     assert tc.Population(**typed.overlay(saved, changes)) == tc.Population(**expected)
+
+
+def test_answers_have_their_shares_whatever_the_groups():
+    population = tc.Population(
+        weights=(0.2, 0.8), sd=(1, 2), distribution="likert", answers=(0.7, 0.2, 0.1)
+    ).with_features(3)
+    for one in (population, population.with_delta(40), population.without_groups()):
+        for item in one.sample(40_000).values.T:
+            shares = np.bincount(item.astype(int)) / len(item)
+            assert shares == pytest.approx([0, 0.7, 0.2, 0.1], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "answers", [0.5, "rare", [], [1.0], [0.5, 0.4], [0, 1], [0.2, 0.3, 0.5], [[0.5, 0.5]] * 3]
+)
+def test_answers_that_are_no_shares_of_a_binary_item_are_refused(answers):
+    with pytest.raises(tc.InputError, match="answers"):
+        tc.Population(distribution="binary", answers=answers)

@@ -9,6 +9,7 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError, option
 
 MOST_GROUPS = 100
+SHARES_MAY_MISS = 0.0101  # 0.33 three times is a fair way to write thirds
 _LARGEST = 1e100  # squares, and sums of squares, stay finite
 
 
@@ -56,7 +57,7 @@ def shares(weights: Any, groups: int | None) -> tuple[float, ...]:
     if given.min() <= 0 or len(given) > MOST_GROUPS:
         checks.refuse("weights", f"at most {MOST_GROUPS} shares, each above 0", given.tolist())
     total = given.sum()
-    if abs(total - 1) > 0.0101:  # 0.33 three times is a fair way to write thirds
+    if abs(total - 1) > SHARES_MAY_MISS:
         raise InputError(
             f"{option('weights')} are the groups' shares and must sum to 1, not {total:g}.",
             option="weights",

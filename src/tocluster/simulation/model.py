@@ -8,6 +8,7 @@ from tocluster._core import checks
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError, option
 from tocluster.simulation import correlations, effects, geometry, inputs
+from tocluster.simulation.answers import ITEMS, check_answers
 from tocluster.simulation.distributions import DISTRIBUTIONS
 from tocluster.simulation.spread import Spread
 
@@ -160,7 +161,12 @@ def _measurement(given: Settings, p: int) -> Settings:
         "reliability": _compact(reliability),
         "sizes": checks.choice("sizes", given["sizes"], SIZES),
     }
-    if "likert" in kinds:
+    if not set(ITEMS) & set(kinds):
+        inputs.unused("without binary or Likert features", answers=given["answers"])
+    if given["answers"] is not None:
+        inputs.at_most_one(**_pick(given, "answers", "categories"))
+        settings["answers"] = check_answers(given["answers"], kinds * (p // len(kinds)))
+    elif "likert" in kinds:
         listed = inputs.per_feature("categories", _or(given["categories"], 5), p)
         counts = [checks.integer("categories", count, low=2, high=101) for count in listed]
         settings["categories"] = counts[0] if len(set(counts)) == 1 else counts

@@ -13,6 +13,7 @@ from tocluster.data.dataset import Dataset
 from tocluster.data.reading import as_dataset, read
 from tocluster.simulation import correlations, geometry, inputs
 from tocluster.simulation.population import Population
+from tocluster.simulation.underlying import underlying_correlation, underlying_means
 
 ORIGIN = "Estimated from a pilot"
 MOST_CATEGORIES = 11
@@ -67,7 +68,7 @@ def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> Population:
     values, groups = _labelled_rows(dataset, labels, notes)
     sizes = np.bincount(groups)
     means = np.array([values[groups == group].mean(axis=0) for group in range(len(sizes))])
-    within, freedom = values - means[groups], len(values) - len(sizes)
+    within = values - means[groups]
     flat = np.abs(within).max(axis=0) <= 1e-12 * np.ptp(values, axis=0)
     if flat.any():
         raise InputError(
@@ -75,14 +76,15 @@ def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> Population:
             f"repeats the labels. Leave it out with {option('exclude')}.",
             option="labels",
         )
-    kept, settings = _features(values, within, freedom, dataset.columns, notes)
+    kept, centroids, settings = _features(values, groups, within, dataset.columns, notes)
     delta = options.pop("delta", None)
     settings = _with(settings | {"weights": sizes / len(values)}, options)
-    population = Population(**settings, centroids=means[:, kept])
+    population = Population(**settings, centroids=centroids)
     if delta is None:
-        delta = _underlying_delta(population, within[:, kept], sizes)
+        delta = _underlying_delta(population, means[:, kept], within[:, kept], sizes)
+        shown = geometry.nearest(means[:, kept] / population.covariance().diagonal() ** 0.5)
         notes.append(
-            f"The pilot's nearest groups are Δ = {population.delta:.2f} apart. Allowing for its "
+            f"The pilot's nearest groups are Δ = {shown:.2f} apart. Allowing for its "
             f"sampling error and the kinds of features, the population's are {delta:.2f} apart."
         )
     return population.with_delta(delta).replace(notes=notes)
@@ -92,14 +94,15 @@ def like(
     values: FloatArray, names: tuple[str, ...], notes: list[str], **options: Any
 ) -> Population:
     """The groups that `options` describe, each with features like those of `values`."""
-    centred = values - values.mean(axis=0)
-    _, settings = _features(values, centred, len(values) - 1, names, notes)
+    groups = np.zeros(len(values), np.int64)
+    *_, settings = _features(values, groups, values - values.mean(axis=0), names, notes)
     return Population(**_with(settings, options), notes=notes)
 
 
 def _with(settings: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
     """What the user says outranks the pilot."""
-    return settings | ({"categories": None} if "distribution" in options else {}) | options
+    recut = {"distribution", "categories"} & options.keys()
+    return settings | ({"answers": None} if recut else {}) | options
 
 
 def _labelled_rows(dataset: Dataset, labels: Any, notes: list[str]) -> tuple[FloatArray, IntArray]:
@@ -127,10 +130,15 @@ def _labelled_rows(dataset: Dataset, labels: Any, notes: list[str]) -> tuple[Flo
 
 
 def _features(
-    values: FloatArray, within: FloatArray, freedom: int, names: tuple[str, ...], notes: list[str]
-) -> tuple[IntArray, dict[str, Any]]:
-    """Which features carry information of their own, and the settings that describe those."""
-    p = values.shape[1]
+    values: FloatArray,
+    groups: IntArray,
+    within: FloatArray,
+    names: tuple[str, ...],
+    notes: list[str],
+) -> tuple[IntArray, FloatArray, dict[str, Any]]:
+    """Which features carry information of their own, their underlying means, and their settings."""
+    sizes = np.bincount(groups)
+    p, freedom = values.shape[1], len(values) - len(sizes)
     if p > correlations.MOST_CORRELATED:
         raise InputError(
             f"A pilot may have {correlations.MOST_CORRELATED:,} features, not {p:,}: "
@@ -151,13 +159,25 @@ def _features(
             f"The correlations are shrunk towards zero by {shrinkage:.1%}, their estimated share "
             "of sampling error (Schäfer and Strimmer 2005)."
         )
-    kinds, categories = zip(*(_kind(values[:, j], z[:, j]) for j in kept), strict=True)
-    return kept, {
+    kinds, answers = map(list, zip(*(_kind(values[:, j], z[:, j]) for j in kept), strict=True))
+    means = (values - within)[np.ix_(np.unique(groups, return_index=True)[1], kept)]
+    if items := [j for j, shares in enumerate(answers) if shares]:
+        ranks = np.transpose([np.unique(values[:, j], return_inverse=True)[1] for j in kept[items]])
+        standard = np.zeros_like(means)
+        standard[:, items] = underlying_means(ranks, groups, [answers[j] for j in items])
+        means[:, items] = (standard * sd[kept])[:, items]
+        correlation = underlying_correlation(correlation, answers, standard, sizes / len(values))
+        notes.append(
+            "Binary and Likert items keep the shares of their answers. Their underlying variables "
+            "correlate more than they do, so that samples show the pilot's correlations."
+        )
+    settings = {
         "covariance": correlation * np.outer(sd[kept], sd[kept]),
         "distribution": kinds,
-        "categories": categories if "likert" in kinds else None,
+        "answers": answers if items else None,
         "names": [names[j] for j in kept],
     }
+    return kept, means, settings
 
 
 def _shrunk_correlation(z: FloatArray, freedom: int) -> tuple[FloatArray, float]:
@@ -172,15 +192,17 @@ def _shrunk_correlation(z: FloatArray, freedom: int) -> tuple[FloatArray, float]
     return (1 - shrinkage) * correlation + shrinkage * np.eye(p), shrinkage
 
 
-def _kind(column: FloatArray, z: FloatArray) -> tuple[str, int]:
-    """The nearest of the distributions, and its number of categories."""
-    distinct = len(np.unique(column))
-    if distinct <= min(MOST_CATEGORIES, len(column) // 3):
-        return ("binary", 2) if distinct == 2 else ("likert", distinct)
-    return "skewed" if abs(np.mean(z**3)) > _SKEWED else "normal", 2
+def _kind(column: FloatArray, z: FloatArray) -> tuple[str, list[float]]:
+    """The nearest of the distributions, and the shares of an item's answers."""
+    counts = np.unique(column, return_counts=True)[1]
+    if len(counts) <= min(MOST_CATEGORIES, len(column) // 3):
+        return "binary" if len(counts) == 2 else "likert", (counts / len(column)).tolist()
+    return "skewed" if abs(np.mean(z**3)) > _SKEWED else "normal", []
 
 
-def _underlying_delta(pilot: Population, within: FloatArray, sizes: IntArray) -> float:
+def _underlying_delta(
+    pilot: Population, means: FloatArray, within: FloatArray, sizes: IntArray
+) -> float:
     """The Δ at which a large sample would show the pilot's separation, less its sampling error.
 
     Error in the means adds p(1/n1 + 1/n2) to a squared distance. One factor has to serve both the
@@ -195,19 +217,21 @@ def _underlying_delta(pilot: Population, within: FloatArray, sizes: IntArray) ->
         return math.sqrt(max(squares.min(), 0))
 
     scatter = within.T @ within / freedom
-    shown = corrected(pilot.centroids / np.sqrt(np.diag(scatter)), 1)
-    if shown and freedom >= 2 * p + 2:
-        white = np.linalg.solve(np.linalg.cholesky(scatter), pilot.centroids.T).T
-        shown = min(shown, pilot.delta * corrected(np.asarray(white), p) / pilot.mahalanobis)
+    # What the user says of reliability comes on top.
+    exact = pilot.replace(reliability=1)
+    shown, seen = corrected(means / np.sqrt(np.diag(scatter)), 1), exact.observed or exact
+    if shown and freedom >= 2 * p + 2 and seen.mahalanobis:
+        white = np.linalg.solve(np.linalg.cholesky(scatter), means.T).T
+        shown = min(shown, seen.delta * corrected(np.asarray(white), p) / seen.mahalanobis)
     if not shown:
         raise InputError(
             "The pilot's nearest groups differ no more than chance would make them. "
             f"Say what separation you expect with {option('delta')}.",
             option="delta",
         )
-    # Categories hide part of the separation. What the user says of reliability comes on top.
-    exact, delta = pilot.replace(reliability=1), shown
+    # Categories hide part of the separation.
+    delta = shown * pilot.delta / seen.delta if seen.delta else shown
     for _ in range(4):
         if (observed := exact.with_delta(delta).observed) is not None and observed.delta:
-            delta = min(delta * shown / observed.delta, 2 * shown)
+            delta = min(delta * shown / observed.delta, max(2 * shown, pilot.delta))
     return delta

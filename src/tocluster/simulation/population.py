@@ -16,6 +16,7 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.result import plain
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.simulation import geometry, model
+from tocluster.simulation.answers import ITEMS, answered, cut_points
 from tocluster.simulation.distributions import TAIL_DF, TRANSFORMS, columns_by_kind
 from tocluster.simulation.observed import Observed, observe
 from tocluster.simulation.sizes import apportion
@@ -36,7 +37,10 @@ _GROUPS = (
     "direction",
     "layout",
 )
-_PER_FEATURE = ("centroids", "covariance", "effects", "reliability", "distribution", "categories")
+_PER_FEATURE = (
+    *("centroids", "covariance", "effects", "reliability"),
+    *("distribution", "categories", "answers"),
+)
 _SPREAD = ("correlation", "covariance", "strength", "factors", "sd")
 
 
@@ -77,6 +81,9 @@ class Population:
         "normal", "skewed", "heavy-tailed", "likert" (with 5 `categories`) or "binary", for all
         features or for each. Separation and correlations describe the underlying normal
         variables; `observed` has the visible ones.
+    answers
+        Instead of even cuts, the share of each answer to the binary and Likert items, over all
+        groups together: one list, or one for each feature (empty where that is no item).
     reliability
         The share of within-group variance that is not measurement error, for all features or for
         each. Separation and correlations describe the true scores.
@@ -124,6 +131,7 @@ class Population:
         covariance: ArrayLike | None = None,
         distribution: str | Sequence[str] = "normal",
         categories: int | Sequence[int] | None = None,
+        answers: Any = None,
         reliability: ArrayLike = 1.0,
         sizes: str = "fixed",
         structure_seed: int = 0,
@@ -222,6 +230,8 @@ class Population:
     def with_features(self, n_features: int) -> "Population":
         """The same with another number of features, of which the same share differs."""
         settings: model.Settings = self._settings | {"n_features": n_features}
+        if len(set(map(tuple, settings.get("answers", ())))) == 1:
+            settings["answers"] = tuple(settings["answers"][0])
         for name in _PER_FEATURE:
             if isinstance(settings.get(name), list) and n_features != self.n_features:
                 raise InputError(
@@ -294,7 +304,9 @@ class Population:
             values[..., heavy] /= np.sqrt(rng.chisquare(TAIL_DF, (*values.shape[:-1], 1)) / TAIL_DF)
         values += self.centroids[labels]
         for (kind, categories), columns in kinds.items():
-            if kind in TRANSFORMS:
+            if kind in ITEMS and "answers" in self._settings:
+                values[..., columns] = answered(values[..., columns], self._cuts[columns], kind)
+            elif kind in TRANSFORMS:
                 z = values[..., columns] - self._centre[columns]
                 z /= self._measured.pooled(self.weights).sd()[columns]
                 values[..., columns] = TRANSFORMS[kind](z, categories)
@@ -306,6 +318,11 @@ class Population:
         return columns_by_kind(
             settings["distribution"], settings.get("categories"), self.n_features
         )
+
+    @cached_property
+    def _cuts(self) -> FloatArray:
+        sds = np.sqrt(self._measured.variances())
+        return cut_points(self._settings["answers"], self.centroids, sds, self.weights)
 
     @cached_property
     def _centre(self) -> FloatArray:

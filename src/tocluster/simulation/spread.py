@@ -25,9 +25,13 @@ class Spread:
             return self
         return Spread(np.average(self.matrices, axis=0, weights=weights)[None])
 
+    def variances(self) -> FloatArray:
+        """(1 or k, p)."""
+        return np.diagonal(self.matrices, axis1=1, axis2=2) if self.correlated else self.matrices
+
     def sd(self) -> FloatArray:
         """Of the first group; pool first."""
-        return np.sqrt(np.diag(self.matrices[0]) if self.correlated else self.matrices[0, :])
+        return np.sqrt(self.variances()[0, :])
 
     def plus(self, variances: FloatArray) -> "Spread":
         return Spread(self.matrices + (np.diag(variances) if self.correlated else variances))

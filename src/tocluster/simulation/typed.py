@@ -13,7 +13,7 @@ _NUMBERS = (
     *("groups", "n_features", "delta", "effect_rate", "informative", "strength", "factors"),
     *("sd", "categories", "reliability", "structure_seed"),
 )
-_MATRICES = ("centroids", "covariance")
+_MATRICES = ("centroids", "covariance", "answers")
 _REPLACES = {
     "groups": ("weights",),
     "weights": ("groups",),
@@ -22,7 +22,9 @@ _REPLACES = {
     "centroids": ("delta", "effects", "effect_rate", "informative", "direction", "layout"),
     "correlation": ("covariance", "strength", "factors"),
     "covariance": ("correlation", "strength", "factors", "sd"),
-    "distribution": ("categories",),
+    "distribution": ("categories", "answers"),
+    "categories": ("answers",),
+    "answers": ("categories",),
 }
 
 

@@ -59,7 +59,7 @@ def population_sentence(population: Population, *, separation: bool = True) -> s
         centres = "The centres" if k == 2 else "The nearest centres"
         parts.append(f"{centres} {apart}." if separation else "")
         parts.append(_differences(settings, separation))
-    parts += [_spread(settings), _reliability(settings["reliability"])]
+    parts += [_answers(settings), _spread(settings), _reliability(settings["reliability"])]
     if settings["sizes"] == "random" and k > 1:
         parts.append("Group sizes vary at random, as in recruitment.")
     parts.append(_observed(population, separation and k > 1))
@@ -74,6 +74,14 @@ def _features(settings: Settings) -> str:
     points = settings.get("categories")
     scale = f" on a {points}-point scale" if isinstance(points, int) else ""
     return count(p, f"{_KINDS[kinds]} feature") + scale
+
+
+def _answers(settings: Settings) -> str:
+    distinct = {tuple(shares) for shares in settings.get("answers", ()) if shares}
+    if len(distinct) == 1:
+        shares = listing([f"{100 * share:.3g}%" for share in distinct.pop()])
+        return f"The items' answers have shares of {shares}."
+    return f"The shares of the items' answers are {_source(settings)}." if distinct else ""
 
 
 def _source(settings: Settings) -> str:
