@@ -131,7 +131,7 @@ def _mds_alone(n: int, p: int, target: float) -> Race:
 def _two_threads() -> Race:
     """Meaningful only by the wall clock, with two cores idle."""
     one, two = (_simulation(160, 2, 3_000, jobs, cluster="kmeans") for jobs in (1, 2))
-    return Race("one thread", two, one, 1.6, 3_000, 3_000)
+    return Race("one thread", two, one, 1.7, 3_000, 3_000)
 
 
 _SKLEARN = "scikit-learn"

@@ -137,3 +137,15 @@ def test_intervals_are_those_of_scipy():
 def test_an_impossible_request_is_refused(population, options, cause):
     with pytest.raises(tc.InputError, match=cause):
         tc.power(population, **options)
+
+
+def test_a_simulation_of_days_is_refused_before_it_starts():
+    with pytest.raises(tc.InputError, match=r"roughly [\d,]+ days.*max_hours"):
+        tc.power(tc.Population(), n=200, n_sims=10**9, detection_only=True)
+
+
+def test_a_long_simulation_says_how_long_without_a_listener(monkeypatch, capsys):
+    monkeypatch.setattr("tocluster.planning.duration.seconds_per_data_set", lambda trial: 0.3)
+    pipeline = tc.Pipeline(cluster="kmeans", k=2, rule="silhouette")
+    tc.power(tc.Population(), n=20, pipeline=pipeline, n_jobs=1)
+    assert "takes roughly 10 minutes" in capsys.readouterr().err

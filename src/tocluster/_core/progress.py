@@ -1,5 +1,6 @@
 """Long work reports here; a terminal or a page listens, and may cancel it."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -59,9 +60,11 @@ def stop_if_cancelled() -> None:
 
 
 def notice(text: str) -> None:
-    """Tell the listener something now, such as how long the work will take."""
+    """Tell the listener something now, such as how long the work will take; or else stderr."""
     watcher = _watcher.get()
-    if watcher is not None:
+    if watcher is None:
+        print(f"tocluster: {text}", file=sys.stderr)
+    else:
         watcher.on_notice(text)
 
 

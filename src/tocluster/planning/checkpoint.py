@@ -16,6 +16,16 @@ from tocluster.planning.tally import Record
 _HEADER = json.dumps({"kind": "tocluster checkpoint", "format": 1})
 
 
+def default_folder() -> Path | None:
+    """The user's cache folder, if it can be had: a grid leaves nothing among their own files."""
+    from platformdirs import user_cache_path
+
+    try:
+        return user_cache_path("tocluster", appauthor=False, ensure_exists=True)
+    except OSError:
+        return None
+
+
 def fingerprint(trial: Trial, n_sims: int, seed: int) -> str:
     """The same for two runs only where they give the same record."""
     population, pipeline = trial.population, trial.pipeline

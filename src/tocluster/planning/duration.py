@@ -5,25 +5,51 @@ import time
 from dataclasses import replace
 
 from tocluster._core import progress
+from tocluster._core.errors import InputError, option
 from tocluster._core.seeds import stream
 from tocluster.planning.outcomes import Trial
 
 WORTH_SAYING_SECONDS = 10
+MAX_HOURS = 12
 _MOST_ROWS_TIMED = 1_000
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 
 def seconds_per_data_set(trial: Trial) -> float:
     """On one thread, timed on a few data sets; large ones are timed small and scaled up."""
-    rows = min(trial.n, max(_MOST_ROWS_TIMED, math.ceil(2 / min(trial.population.weights))))
-    timed, seconds = replace(trial, n=rows), math.inf
-    count = min(timed.batch, 2 if timed.batch <= 8 else 8)
+    (timed, count), seconds = _rehearsal(trial), math.inf
     for _ in range(2):  # the first run may have had to import and compile
         progress.stop_if_cancelled()
         start = time.perf_counter()
         timed.simulate(stream(0), count)
         seconds = min(seconds, (time.perf_counter() - start) / count)
-    return seconds * trial.n / rows
+    return seconds * trial.n / timed.n
+
+
+def worth_timing(trial: Trial, n_sims: int) -> bool:
+    """Whether the timing adds at most a fiftieth to the run."""
+    timed, count = _rehearsal(trial)
+    return n_sims * trial.n >= 100 * count * timed.n
+
+
+def _rehearsal(trial: Trial) -> tuple[Trial, int]:
+    """What is timed, and on how many data sets."""
+    rows = min(trial.n, max(_MOST_ROWS_TIMED, math.ceil(2 / min(trial.population.weights))))
+    timed = replace(trial, n=rows)
+    return timed, min(timed.batch, 2 if timed.batch <= 8 else 8)
+
+
+def announce(work: str, seconds: float, max_hours: float, *, resume: str = "") -> None:
+    """Say how long the `work` takes, if that is long; refuse it if that is over `max_hours`."""
+    estimate = f"This {work} takes roughly {in_words(seconds)}."
+    if seconds > max_hours * 3600:
+        raise InputError(
+            f"{estimate} Make it smaller, lower {option('n_sims')}, or allow the time with "
+            f"{option('max_hours', int(seconds / 3600 * 2) + 1)}.",
+            option="max_hours",
+        )
+    if seconds >= WORTH_SAYING_SECONDS:
+        progress.notice(f"{estimate} {resume}".strip())
 
 
 def workers(n_jobs: int) -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tocluster._core import checks, progress
-from tocluster._core.errors import InputError, option
+from tocluster._core.errors import InputError
 from tocluster._core.files import StrPath
 from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed
@@ -98,7 +98,7 @@ def power_grid(
     detection_only: bool = False,
     checkpoint: StrPath | None = None,
     dask: str | None = None,
-    max_hours: float = 12,
+    max_hours: float = duration.MAX_HOURS,
     on_cell: Callable[[PowerGrid], object] | None = None,
 ) -> PowerGrid:
     """`power` for every combination of sample size, separation and pipeline.
@@ -161,7 +161,8 @@ def power_grid(
     with on_cluster(dask):
         seconds = _seconds_each(left, n_jobs)
         total = grid.n_sims * sum(map(seconds, left))
-        _announce(total, max_hours, saved)
+        resume = f"If it stops, run it again: finished cells are kept in {saved.path}."
+        duration.announce("grid", total, max_hours, resume=resume if saved.path else "")
         with progress.task("Simulating", total) as advance:
             for pair in cell_parts:
                 for part in pair:
@@ -235,17 +236,3 @@ def _seconds_each(trials: list[Trial], n_jobs: int) -> Callable[[Trial], float]:
             curves[kind] = ends, np.array(times) / duration.workers(n_jobs)
             advance(1)
     return lambda trial: float(np.interp(trial.n, *curves[id(trial.pipeline), trial.null]))
-
-
-def _announce(seconds: float, max_hours: float, saved: Checkpoint) -> None:
-    estimate = f"This grid takes roughly {duration.in_words(seconds)}."
-    if seconds > max_hours * 3600:
-        raise InputError(
-            f"{estimate} Make it smaller, lower {option('n_sims')}, use a cluster with "
-            f"{option('dask')}, or allow the time with "
-            f"{option('max_hours', int(seconds / 3600 * 2) + 1)}.",
-            option="max_hours",
-        )
-    if seconds >= duration.WORTH_SAYING_SECONDS:
-        resume = f" If it stops, run it again: finished cells are kept in {saved.path}."
-        progress.notice(estimate + (resume if saved.path else ""))

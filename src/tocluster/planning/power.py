@@ -8,9 +8,11 @@ from tocluster._core.intervals import Interval
 from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed
 from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning import duration
 from tocluster.planning.outcomes import Trial, check_design, check_rows, check_sims
 from tocluster.planning.tally import MEANS, RATES, Record
 from tocluster.simulation.population import Population
+from tocluster.simulation.replicates import check_jobs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,6 +107,7 @@ def power(
     n_jobs: int = -1,
     detection_only: bool = False,
     null: bool = True,
+    max_hours: float = duration.MAX_HOURS,
 ) -> PowerResult:
     """Simulate a study: how often the pipeline finds the groups, and how often it invents them.
 
@@ -124,6 +127,8 @@ def power(
         Estimate only the power and the false-positive rate, which is quicker.
     null
         False skips the data sets without groups, and so the false-positive rate.
+    max_hours
+        A run that would take longer is refused before it starts. A long one says how long.
 
     Examples
     --------
@@ -136,7 +141,11 @@ def power(
     recovery = not checks.flag("detection_only", detection_only)
     trial = Trial(population, check_rows(population, n), pipeline, recovery)
     arms = [trial, trial.without_groups()] if checks.flag("null", null) else [trial]
-    seed = resolve_seed(rng)
+    seed, n_jobs = resolve_seed(rng), check_jobs(n_jobs)
+    max_hours = checks.number("max_hours", max_hours, low=0, ends=False)
+    if duration.worth_timing(trial, n_sims):
+        seconds = n_sims * sum(map(duration.seconds_per_data_set, arms))
+        duration.announce("simulation", seconds / duration.workers(n_jobs), max_hours)
     with progress.task("Simulating", n_sims * len(arms)) as advance:
         records = [arm.run(n_sims, seed=seed, n_jobs=n_jobs, advance=advance) for arm in arms]
     record = Record().merge(*records)
