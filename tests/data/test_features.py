@@ -231,8 +231,8 @@ def test_a_scale_with_labelled_ends_is_numbers():
 
 
 def test_an_outlier_near_the_sum_of_the_others_stays():
-    assert len(tc.read([0.1, 0.2, 0.1, 0.25, 0.15, 1])) == 6
-    assert len(tc.read([0.1, 0.2, 0.1, 0.25, 0.35, 1])) == 5
+    assert len(tc.read({"a": [0.1, 0.2, 0.1, 0.25, 0.15, 1]})) == 6
+    assert len(tc.read({"a": [0.1, 0.2, 0.1, 0.25, 0.35, 1]})) == 5
 
 
 def test_an_answer_called_average_is_no_summary():

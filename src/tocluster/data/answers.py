@@ -32,6 +32,17 @@ _SCALES = (
 )
 
 
+_NON_ANSWER = re.compile(
+    r"(do not|don'?t) know|refus(ed|al)|no (answer|response)|not (answered|applicable|asked)"
+    r"|prefer not to (say|answer)|missing|keine angabe|weiss nicht|ne sait pas|no sabe"
+)
+
+
+def is_non_answer(label: str) -> bool:
+    """Whether a value's label says that the question was not answered."""
+    return bool(_NON_ANSWER.fullmatch(fold(label)))
+
+
 def anchor_of(word: str) -> int | None:
     """The number in an answer such as "1 = never" or "Always (5)"."""
     match = re.fullmatch(r"(\d\d?) ?(?:= ?|[-:.)] |\()[^\W\d]\D*|\D+ \((\d\d?)\)", word)

@@ -13,17 +13,19 @@ MISSING = frozenset(
     {"", ".", "..", "...", "-", "--", "---", "–", "—", "−", "?", "*", "\\n", "<na>"}
     | {"na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "(null)", "k.a.", "k. a."}
     | {"missing", "unknown", "not available", "not applicable"}
-    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#wert!", "#null!", "#num!", "#ref!", "#name?"}
+    | {"#n/a", "#na", "#nv", "#n/d", "#n/b", "-nan(ind)", "-1.#ind", "1.#qnan"}
     | {f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"}  # Stata's and SAS's
 )
 
+_SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]*[!?]|Err:5\d\d")  # in any language
 _NO_LABEL = frozenset({"", ".", "na", "n/a", "nan", "nat", "<na>", "#n/a"})
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("−–‐‑﹣－", "-")
     | dict.fromkeys("\u00a0\u2007\u2009\u202f", " ")
     | dict.fromkeys("\u200b\u200e\u200f\ufeff\x1a\0", "")
     | {"’": "'", "．": ".", "％": "%"}
-    | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
+    | {"٫": ".", "٬": ","}
+    | {chr(zero + digit): str(digit) for zero in (0xFF10, 0x660, 0x6F0) for digit in range(10)}
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|CAD|AUD|Fr\.|kr\.?) )"
 _UNIT = (
@@ -115,7 +117,7 @@ def proven_marks(numbers: Iterable[Number | None]) -> frozenset[str]:
 
 def is_missing(text: str) -> bool:
     """Whether a cell is empty or spells "missing". "none" may mean zero; Python's None does not."""
-    return text == "None" or fold(text) in MISSING
+    return text == "None" or fold(text) in MISSING or bool(_SPREADSHEET_ERROR.fullmatch(text))
 
 
 def is_bound(text: str) -> bool:

@@ -7,7 +7,8 @@ from tocluster._core.arrays import FloatArray
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _WHOLE = [code for n in _NINES for code in (n, n - 1, n - 2, n // 9 * 8, n // 9 * 7)]
 _EITHER_SIGN = [9, 99.9, 999.9, 9999.9, 99.99, 999.99, 9999.99, *_WHOLE]
-MISSING_CODES = frozenset([-1, -7, -8, -9.99, -999.25, *_EITHER_SIGN, *(-c for c in _EITHER_SIGN)])
+_NEGATIVE = [-1, -7, -8, -66, -9.99, -999.25, -32768]
+MISSING_CODES = frozenset([*_NEGATIVE, *_EITHER_SIGN, *(-code for code in _EITHER_SIGN)])
 
 
 def far_codes(values: FloatArray) -> dict[float, int]:
@@ -19,22 +20,37 @@ def far_codes(values: FloatArray) -> dict[float, int]:
     ordinary = np.flatnonzero(~np.isin(distinct, list(MISSING_CODES)))
     if not len(ordinary):
         return {}
-    others = distinct[ordinary[0] : ordinary[-1] + 1]
-    ends = [*range(ordinary[0]), *range(ordinary[-1] + 1, len(distinct))]
-    if others[-1] - others[0] > max(10, 10 * (np.median(values) - others[0])):
-        # In a long tail, a lone 99 is just the largest value.
-        ends = [i for i in ends if uses[i] > 1 or not 0 < distinct[i] < 999]
-    return {float(distinct[i]): int(uses[i]) for i in ends if _is_far(distinct[i], uses[i], others)}
+    low, high = distinct[ordinary[[0, -1]]]
+    long_tail = high - low > max(10, 10 * (np.median(values) - low))
+    found = {}
+    for i in [*range(ordinary[-1] + 1, len(distinct)), *reversed(range(ordinary[0]))]:
+        code = float(distinct[i])
+        just_the_largest = long_tail and uses[i] == 1 and 0 < code < 999
+        if not just_the_largest and _is_far(
+            code, uses[i], values[(low <= values) & (values <= high)]
+        ):
+            found[code] = int(uses[i])
+        elif not any(min(code, low) < other < max(code, high) for other in found):
+            low, high = min(low, code), max(high, code)  # 97 is a value, so 98 beside it is too
+    return dict(sorted(found.items()))
 
 
 def _is_far(code: float, uses: int, others: FloatArray) -> bool:
-    span, gap = others[-1] - others[0], max(others[0] - code, code - others[-1])
-    if not span:
+    low, high = others.min(), others.max()
+    span, gap = high - low, max(low - code, code - high)
+    if gap < 0.15 * abs(code):  # a code is chosen to be impossible, which 99 beside 89 is not
+        return False
+    if not span:  # a box that is ticked or missing
+        return abs(code) >= 99 and low in (0, 1)
+    if code in (9, -1) and (uses == 1 or len(others) < 10):
         return False
     if code == 9:  # beside a scale that ends at 5
-        return bool(uses > 1 and gap >= max(4, span) and not (others % 1).any())
+        return bool(gap >= max(4, span) and not (others % 1).any())
     if code == -1:  # beside values that never come near zero
-        return bool(uses > 1 and others[0] > 0 and len(others) > 2 and gap > span / 4)
-    if code < 0 <= others[0] and (code <= -99 or (uses > 1 and gap > span / 10)):
-        return True
+        return bool(low > 0 and len(np.unique(others)) > 2 and gap > span / 4)
+    if code < 0 <= low:
+        # A wide bell may reach -9 twice by chance, but does not pile up there.
+        apart = gap > span / 10 and (uses > 2 or (uses == 2 and gap > others.std()))
+        if code <= -66 or apart:
+            return True
     return bool(gap > span if uses > 1 else gap > 2 * span and abs(code) >= 9)

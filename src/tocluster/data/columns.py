@@ -13,7 +13,7 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.data import roles
 from tocluster.data.answers import in_order
-from tocluster.data.cells import as_text, fold, is_bound
+from tocluster.data.cells import as_text, fold, is_bound, shape_of
 from tocluster.data.codes import far_codes
 from tocluster.data.dataset import Column, Kind
 from tocluster.data.names import as_typed
@@ -81,11 +81,16 @@ class Examiner:
                 return Column(name, "text", "a few cells beside the table")
             if j == 0 and not (values % 1).any() and len(np.unique(values)) == len(values):
                 return Column(name, "identifier", "row names")
-        if len(self.names) > 1 and len(values) > 1:
+        if self._is_array:
+            if j == 0 and len(self.names) > 2 and roles.numbers_an_array(values):
+                return Column(name, "identifier", "row numbers")
+        elif len(self.names) > 1 and len(values) > 1:
             cells = self.table.text[j][self.rows[:2000]] if j in self.parsed else ()
             written = [text.strip("='\"") for cell in cells if (text := as_text(cell))]
             first = j < 3 and not any(self.table.names[:j]) and (j == 0 or any(self.table.names))
-            if role := roles.find_role(self.table.names[j], values, first=first, written=written):
+            heading = self.table.names[j]
+            item = bool(heading) and self._shapes[shape_of(heading)] >= 3
+            if role := roles.find_role(heading, values, first=first, item=item, written=written):
                 return Column(name, *role)
         return Column(name, "number")
 
@@ -114,6 +119,15 @@ class Examiner:
         """The words of all columns that have few, so that one list of levels serves them all."""
         columns = ({*self.table.text[j][:5000].tolist()} for j in self.parsed)
         return {fold(as_text(cell)) for cells in columns if len(cells) <= 20 for cell in cells}
+
+    @cached_property
+    def _is_array(self) -> bool:
+        return self.table.is_array
+
+    @cached_property
+    def _shapes(self) -> Counter[str]:
+        """How many different names there are of each shape, such as item1 to item9."""
+        return Counter(map(shape_of, set(self.table.names)))
 
     def _word_rows(self, j: int) -> IntArray:
         return self.rows[self.parsed[j].is_word[self.rows]]

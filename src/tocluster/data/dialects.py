@@ -6,7 +6,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from tocluster._core.errors import InputError
+import numpy as np
+
+from tocluster._core.errors import InputError, option
 from tocluster.data.cells import parse_number
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 150, 40
@@ -72,7 +74,26 @@ def find_dialect(text: str, separator: str | None, decimal: str | None) -> Diale
     best = max(_CANDIDATES if separator is None else _SPACED, key=lambda d: _merit(d, lines))
     if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines, decimal)):
         return _ONE_COLUMN
+    if separator is None and decimal is None and _may_be_fractions(lines):
+        raise InputError(
+            f"Lines such as {lines[0].strip()} could be one number or two. Add "
+            f"{option('decimal', ',')} for one, or {option('separator', ',')} for two.",
+            option="decimal",
+        )
     return best
+
+
+def _may_be_fractions(lines: list[str]) -> bool:
+    """Whether each line is like 53,5, with digits after the comma as varied as decimals are."""
+    if not all(re.fullmatch(r"\s*-?[0-9]+,[0-9]{1,9}\s*", line) for line in lines):
+        return False
+    before, after = zip(*(line.strip().split(",") for line in lines), strict=True)
+    whole, fraction = (
+        np.array(part, dtype=float) / 10 ** len(after[0]) for part in (before, after)
+    )
+    alike = whole.max() < 1 and np.ptp(whole) >= 0.5  # two columns on one scale
+    even = np.ptp(fraction) >= 0.7 and 0.3 < fraction.mean() < 0.7
+    return bool(len({*map(len, after)}) == 1 and even and not alike)
 
 
 def _is_wrapped(lines: list[str]) -> bool:

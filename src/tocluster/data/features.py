@@ -17,6 +17,7 @@ from tocluster.data.cells import as_text
 from tocluster.data.codes import MISSING_CODES
 from tocluster.data.columns import CONSTANT, Examiner
 from tocluster.data.dataset import Column, Dataset, find_column
+from tocluster.data.exports import added_columns
 from tocluster.data.margins import find_margins
 from tocluster.data.names import as_typed, find_columns, unique_names
 from tocluster.data.options import Options
@@ -45,7 +46,7 @@ def to_dataset(table: Table, options: Options, source: str, path: str | None = N
     examiner = Examiner(table, names, parsed, rows, _take(table.numbers, rows), options)
 
     if any(table.names):
-        table.declared |= dict.fromkeys(roles.added_columns(table.names), "metadata")
+        table.declared |= dict.fromkeys(added_columns(table.names), "metadata")
     doubtful = _doubtful(examiner)
     features, left_out = _choose(examiner, doubtful)
     gaps = {}

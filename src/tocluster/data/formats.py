@@ -20,6 +20,7 @@ from tocluster.data.delimited import read_delimited
 from tocluster.data.frames import from_array, from_frame, from_memory
 from tocluster.data.options import Options
 from tocluster.data.prose import naming, quoted
+from tocluster.data.statistics_files import read_statistics_file
 from tocluster.data.table import Table
 from tocluster.data.workbooks import read_workbook
 
@@ -99,7 +100,7 @@ def read_file(stream: IO[Any], name: str, options: Options) -> Table:
         kind = next(signed, _SUFFIXES.get(suffix, "text"))
         check_applicable(kind, options)
         if kind in _TITLES:
-            return _read_statistics_file(content, kind, options)
+            return read_statistics_file(content, kind, options)
         if kind != "text":
             return _READERS[kind](content, options)
     except (InputError, MemoryError):
@@ -135,20 +136,6 @@ def _in_memory(stream: IO[Any] | gzip.GzipFile, *, unpacked: bool) -> io.BytesIO
         limits.check_bytes(content.tell(), unpacked=unpacked)
         progress.stop_if_cancelled()
     return content
-
-
-def _read_statistics_file(stream: BinaryIO, kind: str, options: Options) -> Table:
-    """SPSS, Stata or SAS. Values that the file declares missing arrive as NaN."""
-    import pyreadstat
-
-    reader = getattr(pyreadstat, f"read_{kind}")
-    settings = {"encoding": options.encoding} if options.encoding and kind != "por" else {}
-    _, about = reader(stream, metadataonly=True, **settings)
-    limits.check_cells(about.number_rows or 0, about.number_columns)
-    stream.seek(0)
-    frame = reader(stream, **settings)[0]
-    limits.check_cells(*frame.shape)  # some formats do not say how many rows they have
-    return from_frame(frame)
 
 
 def _read_parquet(stream: BinaryIO, options: Options) -> Table:

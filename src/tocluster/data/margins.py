@@ -21,6 +21,8 @@ def find_margins(table: Table, parsed: Mapping[int, Parsed]) -> tuple[BoolArray 
     words = {j: parsed[j].is_word for j in sorted(parsed) if parsed[j].is_word.any()}
     if not words and table.lines is None and not may_end_in_sums(table.numbers):
         return None, []
+    if table.is_array and len(table.numbers) <= 10:  # in a typed example, sums match by chance
+        return None, []
     keep = np.ones(len(table.numbers), dtype=bool)
     notes = []
 
@@ -38,6 +40,7 @@ def find_margins(table: Table, parsed: Mapping[int, Parsed]) -> tuple[BoolArray 
         keep[rules] = False
         leave_out(repeats, "the header where it is repeated")
         leave_out(remarks, "the footnotes or remarks")
+        leave_out([row for row in _commented(table, words) if keep[row]], "what is commented out")
         leave_out([row for row in _second_table(table, words) if keep[row]], "a second table")
     leave_out(find_summaries(table, words, keep), "the totals or other summaries")
     return None if keep.all() else keep, notes
@@ -85,6 +88,15 @@ def _rows_without_data(
         ):
             remarks.append(row)
     return rules, repeats, remarks
+
+
+def _commented(table: Table, words: Mapping[int, BoolArray]) -> list[int]:
+    """The few lines of a text file that start with #, unless as in #12, which is an identifier."""
+    if not table.separator or 0 not in words:
+        return []
+    cells = table.text[0]
+    rows = [row for row, cell in enumerate(cells) if cell[:1] == "#" and not cell[1:].isdigit()]
+    return [row for row in rows if words[0][row]] if 4 * len(rows) <= len(cells) else []
 
 
 def _second_table(table: Table, words: Mapping[int, BoolArray]) -> range:

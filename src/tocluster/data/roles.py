@@ -1,4 +1,4 @@
-"""Columns of numbers that are no measurements: identifiers, group codes, dates, survey records."""
+"""Columns of numbers that are no measurements: identifiers, group codes and dates."""
 
 import re
 from collections.abc import Sequence
@@ -16,13 +16,18 @@ def _words(text: str) -> frozenset[str]:
 
 _ID = _words(
     "id ids uid uuid pid identifier mrn ssn seqn zip zipcode postcode plz fips eid iid sid rid "
-    "barcode identifiant kennung"
+    "barcode identifiant kennung idno idnum idnr pidp hhidpn lfdn pin"
 )
 _SUBJECT = _words(
     "participant subject subj sub patient pat respondent resp case record sample specimen person "
     "individual user customer client student employee animal mouse rat donor pp ppt ppn vp "
     "proband versuchsperson pt hh usubj fam teilnehmer matrikel patienten probanden sujet "
-    "paciente account postal phone"
+    "paciente account postal phone vpn chart tag probe"
+)
+# Alone, each is also a measurement: PT is a clotting time, PP a pulse pressure and IDS a scale.
+_EITHER = _words(
+    "ids pid iid sid rid pin sub pat resp case record sample person individual user customer "
+    "client student employee rat pp ppt vp pt hh fam account phone chart tag probe"
 )
 _COUNTER = _words(
     "no nr num number nummer numero n° nº index idx row rownames rowname obs observation code key "
@@ -31,7 +36,8 @@ _COUNTER = _words(
 _GROUP = _words(
     "group grp gruppe cluster class label labels category condition cond arm treatment site "
     "centre center cohort batch species variety cultivar sex gender geschlecht race ethnicity "
-    "region country study diagnosis target type"
+    "region country study diagnosis target type groupe grupo gruppo groep sexe sexo sesso "
+    "geslacht female male"
 )
 _GROUP_QUALIFIER = _words("true known assigned code no nr number")
 _DATE = _words("date datum dob timestamp datetime birthdate")
@@ -42,13 +48,10 @@ _TIME = _words(
 _MEASURE = _words(
     "age alter height weight mass length width size dose score rank count total temp temperature "
     "speed price cost income salary level rate value amount distance pressure iq bmi sbp dbp "
-    "points years days hours minutes cm mm kg mg ms"
+    "points years days hours minutes cm mm kg mg ms wage earnings revenue sales steps area volume"
 )
+_STEMS = _SUBJECT | _COUNTER | _GROUP | _words("child school family household merge unique")
 _ANY = _ID | _SUBJECT | _COUNTER | _GROUP | _DATE | _TIME
-_QUALTRICS = _words(
-    "status progress durationinseconds finished locationlatitude locationlongitude "
-    "qrecaptchascore externalreference"
-)
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +62,7 @@ def _tokens(name: str) -> tuple[str, ...]:
     if len(tokens) == 1 and (
         joined := re.fullmatch(r"(.+?)(id|no|nr|num|number|nummer)", tokens[0])
     ):
-        return joined.groups() if joined[1] in _SUBJECT | _COUNTER | _GROUP else tuple(tokens)
+        return joined.groups() if joined[1] in _STEMS else tuple(tokens)
     return tuple(tokens)
 
 
@@ -73,29 +76,18 @@ def is_suggestive(name: str) -> bool:
     return not _ANY.isdisjoint(_tokens(name))
 
 
-def added_columns(names: Sequence[str]) -> list[int]:
-    """The columns that Qualtrics, REDCap or our own `analyze` add to the measurements."""
-    if {"cluster", "certainty", "cluster_note"} <= {*names}:
-        return [names.index("certainty")]
-    if not {"ResponseId", "ResponseID", "Response ID", "record_id", "redcap_event_name"} & {*names}:
-        return []
-    squeezed = ["".join(_tokens(name)) for name in names]
-    if {"startdate", "recordeddate"} & {*squeezed}:
-        return [j for j, name in enumerate(squeezed) if name in _QUALTRICS]
-    return [j for j, name in enumerate(names) if re.fullmatch(r"redcap_\w+|\w+_complete", name)]
-
-
 def find_role(
-    name: str, values: FloatArray, *, first: bool, written: Sequence[str]
+    name: str, values: FloatArray, *, first: bool, item: bool, written: Sequence[str]
 ) -> tuple[Kind, str] | None:
     """The kind of a column that is no measurement, and the reason.
 
-    `values` has no gaps, `first` says that no named column comes before this one, and
-    `written` holds some of its cells if they came as text.
+    `values` has no gaps, `first` says that no named column comes before this one, `item` that it
+    is one of a series such as ID1 to ID5, and `written` holds some cells if they came as text.
     """
     tokens, steps = _tokens(name), np.diff(values)
     rising = bool((steps > 0).all())
-    if _DATE.intersection(tokens[:1] + tokens[-1:]) and values.min() > 10_000:
+    measured = name in ("x", "y", "z") or not _MEASURE.isdisjoint(tokens)
+    if _DATE.intersection(tokens[:1] + tokens[-1:]) and values.min() > 10_000 and not measured:
         return "date", "dates or times"
     if (values % 1).any():
         return ("identifier", "identifiers") if rising and _is_id_name(name) else None
@@ -103,12 +95,19 @@ def find_role(
     unique = len(distinct) == len(values)
     if first and rising and name in ("X", "...1"):  # R's names for row names that it read back
         return "identifier", "row numbers"
-    if _is_id_name(name) or (_is_counter_name(name) and unique and (first or rising)):
-        return "identifier", "identifiers"
-    few = len(distinct) <= max(5, min(50, len(values) // 2))
-    if few and _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
-        return "category", "codes for groups, which would pass for clusters"
-    if _MEASURE.intersection(tokens):
+    if not item:
+        # Where the name leaves a doubt, the values must tell rows apart, or label runs of them.
+        sure = not (len(tokens) == 1 and tokens[0] in _EITHER)
+        grouped = len(distinct) == np.count_nonzero(steps) + 1 and (first or unique)
+        if _is_id_name(name) and (sure or grouped):
+            return "identifier", "identifiers"
+        numbered = {*tokens} <= _COUNTER | _GROUP and not _COUNTER.isdisjoint(tokens)
+        if numbered and unique and (first or rising):
+            return "identifier", "identifiers"
+        few = len(distinct) <= max(5, min(50, len(values) // 2))
+        if few and _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
+            return "category", "codes for groups, which would pass for clusters"
+    if measured:
         return None
     if _are_dates(distinct, timed=not _TIME.isdisjoint(tokens)):
         return "date", "dates or times"
@@ -118,6 +117,11 @@ def find_role(
     if unique and (first or rising) and _count_rows(distinct, rising):
         return "identifier", "row numbers"
     return None
+
+
+def numbers_an_array(values: FloatArray) -> bool:
+    """Whether an array's first column is nothing but 1, 2, 3 and so on, or the same from 0."""
+    return len(values) >= 10 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def _is_id_name(name: str) -> bool:

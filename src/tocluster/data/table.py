@@ -41,6 +41,11 @@ class Table:
     frame: "Callable[[], DataFrame] | None" = None
     """The user's own frame, where there is one."""
 
+    @property
+    def is_array(self) -> bool:
+        """Whether the numbers came bare, so that whoever made them chose them as the data."""
+        return self.lines is None and not self.text and not any(self.names)
+
     def place(self, row: int) -> str:
         """Where the user finds a row: "line 8"."""
         return f"{self.line_word} {row + 1 if self.lines is None else self.lines[row]}"
