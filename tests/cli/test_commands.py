@@ -44,3 +44,20 @@ def test_files_are_written_though_the_reader_of_the_output_has_gone(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert len((tmp_path / "rows.csv").read_text().splitlines()) == 273
+
+
+def test_the_table_and_the_report_never_share_a_file(cli, tmp_path):
+    ran = cli(
+        "analyze", "example:iris", "--out", tmp_path / "a.csv", "--report", tmp_path / "a.csv"
+    )
+    assert ran.status == 2 and "both" in ran.err and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("flag", ["--out", "--report"])
+def test_an_input_in_the_home_folder_is_never_overwritten(cli, tmp_path, monkeypatch, flag):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
+    text = "a\n" + "\n".join(str(i * i / 7) for i in range(20))
+    (tmp_path / "a.csv").write_text(text)
+    ran = cli("analyze", "~/a.csv", flag, "~/a.csv")
+    assert ran.status == 2 and (tmp_path / "a.csv").read_text() == text

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tocluster.cli.output import Output, tell
+from tocluster.cli.output import Output
 from tocluster.cli.pipeline import PipelineOptions
 from tocluster.cli.reading import ReadOptions
 from tocluster.cli.running import compute
@@ -48,13 +48,10 @@ def command(
         The number of threads; -1 is one for each core.
     """
     from tocluster.analysis.analyze import analyze
-    from tocluster.data.writing import check_table_target
     from tocluster.planning.study import load_pipeline
 
     output = output or Output()
-    output.check(file, study, out)
-    if out is not None:
-        check_table_target(out, inputs=[file, study])
+    output.check(file, study, table=out)
     chosen = (pipeline or PipelineOptions()).pipeline(load_pipeline(study) if study else None)
     dataset = compute(lambda: (reading or ReadOptions()).read(file, labels=labels))
     result = compute(
@@ -68,9 +65,4 @@ def command(
             n_jobs=jobs,
         )
     )
-    try:
-        output.show(result)
-    finally:
-        if out is not None:
-            result.save(out)
-            tell(f"Wrote {out}")
+    output.show(result, table=out)

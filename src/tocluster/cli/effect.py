@@ -1,5 +1,6 @@
 """`tocluster effect`."""
 
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -31,9 +32,9 @@ def command(
     options, output = population or PopulationOptions(), output or Output()
     if sizes:
         options = replace(options, effects=",".join([*sizes, *filter(None, [options.effects])]))
-    if options.effects and options.features is None and options.informative is None:
+    if _is_number(options.effects) and options.features is None and options.informative is None:
         # Here one effect is one feature, not the size of each of the default two.
-        options = replace(options, features=1) if _is_number(options.effects) else options
+        options = replace(options, features=1)
     stated = (
         options.effects,
         options.effect_rate,
@@ -47,5 +48,5 @@ def command(
     output.show(summarize(options.population(reading)))
 
 
-def _is_number(text: str) -> bool:
-    return text.replace(".", "", 1).lstrip("-").isdigit()
+def _is_number(text: str | None) -> bool:
+    return re.fullmatch(r"\s*[-+−]?[\d.]+(e[-+]?\d+)?\s*", text or "") is not None

@@ -1,11 +1,12 @@
 """The output options that commands share, and showing a result."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from cyclopts import Parameter
 
@@ -13,8 +14,12 @@ from tocluster._core import checks
 from tocluster._core.errors import InputError
 from tocluster._core.files import StrPath, check_target
 from tocluster._core.result import Result
+from tocluster._core.text import printable
 from tocluster.reporting import figures, present
 from tocluster.reporting.document import Block
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @Parameter(name="*", group="Output")
@@ -29,8 +34,15 @@ class Output:
     figure_format: str = "png"
     """png, svg or pdf."""
 
-    def check(self, *inputs: StrPath | None) -> None:
+    def check(self, *inputs: StrPath | None, table: Path | None = None) -> None:
         """Refuse what cannot be written, before the work starts."""
+        inputs = tuple(os.path.expanduser(path) for path in inputs if path)  # noqa: PTH111
+        if table is not None:
+            from tocluster.data.writing import check_table_target
+
+            target = check_table_target(table, inputs=inputs)
+            if self.report is not None and check_target(self.report) == target:
+                raise InputError(f"The table and the report cannot both be {table}.")
         checks.choice("figure_format", self.figure_format, figures.FORMATS)
         if self.report is not None:
             check_target(self.report, inputs=inputs)
@@ -39,7 +51,7 @@ class Output:
                 raise InputError(f"Cannot save figures in {self.figures}: it is not a folder.")
             check_target(self.figures)
 
-    def show(self, result: Result) -> None:
+    def show(self, result: Result, *, table: Path | None = None) -> None:
         """Print the result, then write its files, even if a pipe such as `head` has closed."""
         try:
             if self.json:
@@ -47,6 +59,8 @@ class Output:
             else:
                 print_blocks(present.blocks_of(result))
         finally:
+            if table is not None:
+                save_table(cast("Any", result).to_frame(), table)
             self.write(result)
 
     def write(self, result: Result) -> None:
@@ -60,6 +74,14 @@ class Output:
                 path = self.figures / f"{chart.name}.{self.figure_format}"
                 figures.save(chart, path)
                 tell(f"Wrote {path}")
+
+
+def save_table(frame: "DataFrame", path: Path) -> None:
+    """Write a table to a path that `Output.check` has passed."""
+    from tocluster.data.writing import write_table
+
+    write_table(frame, path)
+    tell(f"Wrote {path}")
 
 
 def print_json(content: dict[str, Any]) -> None:
@@ -77,4 +99,4 @@ def print_blocks(blocks: Iterable[Block]) -> None:
 
 def tell(text: str) -> None:
     """Say something beside the result, on stderr."""
-    print(text, file=sys.stderr)
+    print(printable(text), file=sys.stderr)

@@ -54,6 +54,9 @@ class PopulationOptions:
     """normal (the default), skewed, heavy-tailed, likert or binary, for all features or each."""
     categories: str | None = None
     """The points of a Likert scale; 5 by default."""
+    answers: str | None = None
+    """The share of each answer to binary or Likert items: 0.9,0.1, or a list for each feature
+    with ; between."""
     reliability: str | None = None
     """The share of variance that is not measurement error, for all features or for each."""
     sizes: str | None = None
@@ -84,7 +87,7 @@ class PopulationOptions:
             return Population.from_pilot(
                 reading.read(pilot, labels=labels), labels=labels, **keywords
             )
-        for_pilot = [field.name for field in fields(reading) if getattr(reading, field.name)]
+        for_pilot = [f.name for f in fields(reading) if getattr(reading, f.name) is not f.default]
         for name in for_pilot + ["labels"] * (labels is not None):
             raise InputError(f"{flag_for(name)} has no meaning without {option('pilot')}.")
         return Population(**keywords) if study is None else study.population_with(**keywords)

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tocluster._core import parsing
-from tocluster.cli.output import Output, tell
+from tocluster.cli.output import Output
 from tocluster.cli.pipeline import PipelineOptions
 from tocluster.cli.population import PopulationOptions
 from tocluster.cli.reading import ReadOptions
@@ -21,7 +21,7 @@ def command(
     n: str | None = None,
     detection_only: bool | None = None,
     table: Annotated[Path | None, Parameter(name=["--table", "--csv"])] = None,
-    checkpoint: Path = Path(),
+    checkpoint: Path | None = None,
     dask: str | None = None,
     max_hours: float | None = None,
     population: PopulationOptions | None = None,
@@ -46,23 +46,21 @@ def command(
     table
         Write a row for each cell to this .csv or .xlsx file.
     checkpoint
-        The file that keeps finished cells. In a folder, one is kept until the grid is done.
+        A file that keeps finished cells. By default they are in your cache folder until the end.
     dask
         Run on the Dask cluster whose scheduler has this address.
     max_hours
         Refuse a grid that would take longer; 12 by default.
     """
-    from tocluster.data.writing import check_table_target, write_table
+    from tocluster.planning.checkpoint import default_folder
     from tocluster.planning.grid import power_grid, side_by_side
     from tocluster.planning.study import Study, load_study
 
     options, steps = population or PopulationOptions(), pipeline or PipelineOptions()
     simulation, output = simulation or SimulationOptions(), output or Output()
     inputs = [study, *options.files()]
-    output.check(*inputs)
+    output.check(*inputs, table=table)
     simulation.check(inputs)
-    if table is not None:
-        check_table_target(table, inputs=inputs)
 
     saved = Study() if study is None else load_study(study)
     deltas = None if options.delta is None else parsing.numbers("delta", options.delta)
@@ -78,14 +76,12 @@ def command(
         max_hours=max_hours,
     )
     pipelines = [one for base in bases for one in steps.pipelines(base)]
+    checkpoint = checkpoint or default_folder()
     grid = compute(
         lambda: power_grid(
             groups, pipelines=pipelines, checkpoint=checkpoint, dask=dask, **keywords
         )
     )
-    if table is not None:
-        write_table(grid.to_frame(), table, inputs=inputs)
-        tell(f"Wrote {table}")
     simulation.save(
         grid.population,
         grid.pipelines,
@@ -95,4 +91,4 @@ def command(
         seed=grid.seed,
         detection_only=keywords.get("detection_only", False),
     )
-    output.show(grid)
+    output.show(grid, table=table)

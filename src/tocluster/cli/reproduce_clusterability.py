@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tocluster._core import parsing
-from tocluster.cli.output import Output, tell
+from tocluster.cli.output import Output
 from tocluster.cli.running import compute
 
 
@@ -37,20 +37,14 @@ def command(
     out
         Write the cells to this CSV or Excel file.
     """
-    from tocluster.data.writing import check_table_target, write_table
     from tocluster.papers.clusterability import reproduce
 
     output = output or Output()
-    output.check()
-    if out is not None:
-        check_table_target(out)
+    output.check(table=out)
     chosen = None if rows is None else parsing.whole_numbers("rows", rows)
     result = compute(
         lambda: reproduce(
             table=table, rows=chosen, curves=curves, n_sims=sims, rng=seed, n_jobs=jobs
         )
     )
-    output.show(result)
-    if out is not None:
-        write_table(result.to_frame(), out)
-        tell(f"Wrote {out}")
+    output.show(result, table=out)

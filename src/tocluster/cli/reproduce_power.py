@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from tocluster.cli.output import Output, tell
+from tocluster._core import parsing
+from tocluster.cli.output import Output
 from tocluster.cli.running import compute
 
 
@@ -35,16 +36,10 @@ def command(
     out
         Write the cells to this CSV or Excel file.
     """
-    from tocluster.data.writing import check_table_target, write_table
     from tocluster.papers.power import reproduce
 
     output = output or Output()
-    output.check()
-    if out is not None:
-        check_table_target(out)
-    studies = [name.strip() for name in study.split(",")]
+    output.check(table=out)
+    studies = parsing.names(study)
     result = compute(lambda: reproduce(studies, size=size, n_sims=sims, rng=seed, n_jobs=jobs))
-    output.show(result)
-    if out is not None:
-        write_table(result.to_frame(), out)
-        tell(f"Wrote {out}")
+    output.show(result, table=out)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from tocluster._core.errors import InputError, option
-from tocluster.cli.output import Output, tell
+from tocluster.cli.output import Output, save_table
 from tocluster.cli.population import PopulationOptions
 from tocluster.cli.reading import ReadOptions
 
@@ -43,15 +43,12 @@ def command(
     study
         Take the population from this study file.
     """
-    from tocluster.data.writing import check_table_target, csv_text, write_table
+    from tocluster.data.writing import csv_text
     from tocluster.planning.study import load_study
     from tocluster.simulation import scenarios
 
     options, output = population or PopulationOptions(), output or Output()
-    inputs = [study, *options.files()]
-    output.check(*inputs)
-    if file is not None:
-        check_table_target(file, inputs=inputs)
+    output.check(study, *options.files(), table=file)
     sample: Any
     if scenario is None:
         saved = None if study is None else load_study(study)
@@ -61,8 +58,7 @@ def command(
     else:
         raise InputError(f"{option('scenario')} fixes the sample size and the population.")
     if file is not None:
-        write_table(sample.to_frame(labels=truth), file, inputs=inputs)
-        tell(f"Wrote {file}")
+        save_table(sample.to_frame(labels=truth), file)
     if file is not None or output.json:
         output.show(sample)
     else:
