@@ -20,13 +20,22 @@ _VECTORISE = {"arcp", "contract", "nsz", "reassoc"}
 
 def kernel(function: F) -> F:
     """Compile `function`, letting the compiler reorder floating-point arithmetic."""
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_VECTORISE)
-    return cast(F, compiler(function))
+    # A kernel that is called by another exists in two copies, which may round differently, and
+    # the order of loading decides which one runs. Inlined, a first run equals every later one.
+    return _compile(function, fastmath=_VECTORISE, forceinline=True)
 
 
 def exact_kernel(function: F) -> F:
     """Compile `function` with its arithmetic as written, for code that compares for equality."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compile(function)
+
+
+def _compile(function: F, **options: object) -> F:
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(F, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder can be written to, so every run compiles
+        return cast(F, numba.njit(**options)(function))
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
