@@ -1,5 +1,6 @@
 """Writing files: whole or not at all, and never over an input."""
 
+import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,17 +13,22 @@ from tocluster._core.errors import InputError
 StrPath: TypeAlias = str | PathLike[str]
 
 
+def expanded(path: StrPath) -> Path:
+    """With a leading ~ as the home folder. `Path.expanduser` would fail on "~$data.xlsx"."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def check_target(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Path:
     """Refuse a path that cannot be written, or that is one of `inputs`, before any work is done."""
-    target = Path(path).expanduser().resolve()
+    target = expanded(path).resolve()
     if target.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: its folder does not exist.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
-    for source in inputs:
-        if source and target.exists() and Path(source).exists() and target.samefile(source):
+    for source in map(expanded, filter(None, inputs)):
+        if target.exists() and source.exists() and target.samefile(source):
             raise InputError(f"{path} is an input, and is never overwritten. Choose another name.")
     return target
 
