@@ -61,3 +61,8 @@ def test_an_input_in_the_home_folder_is_never_overwritten(cli, tmp_path, monkeyp
     (tmp_path / "a.csv").write_text(text)
     ran = cli("analyze", "~/a.csv", flag, "~/a.csv")
     assert ran.status == 2 and (tmp_path / "a.csv").read_text() == text
+
+
+def test_a_name_that_the_system_refuses_gets_a_sentence(cli, tmp_path):
+    ran = cli("simulate", "--out", tmp_path / ("a" * 300 + ".csv"))
+    assert ran.status == 2 and "aaa.csv" in ran.err

@@ -1,11 +1,14 @@
 """What is a measurement and what is not, where names and values could mislead."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
 import tocluster as tc
+from tocluster.data.reading import read_matrix
 
 N = 30
 _rng = np.random.default_rng(1)
@@ -58,8 +61,9 @@ def test_identifiers_and_codes_are_left_out(name, column):
         {"submitdate": "2024-01-02", "lastpage": LIKERT, "seed": CODES * 99_991},
         {"QUESTNNR": "base", "STARTED": "2024-01-02", "TIME001": AGES, "FINISHED": AGES % 2},
         {"level_0": CODES, "index": CODES},
+        {"ResponseId": "R_1", "StartDate": "2024-01-02", "Q3_First Click": B, "Q4_DO_1": LIKERT},
     ],
-    ids=["LimeSurvey", "SoSci", "pandas"],
+    ids=["LimeSurvey", "SoSci", "pandas", "Qualtrics"],
 )
 def test_what_a_program_added_is_left_out(added):
     assert tc.read(beside(**added)).columns == ("a", "b")
@@ -163,3 +167,38 @@ def test_rarer_formats(tmp_path, name, write):
     frame = beside(c=np.r_[0.0, 0, AGES[2:]])
     write(frame.assign(SEQN=CODES), tmp_path / name)
     np.testing.assert_allclose(tc.read(tmp_path / name).values, frame)
+
+
+@pytest.mark.parametrize("prepared", ["{},,,", ",,#DIV/0!,0"], ids=["identifiers", "formulas"])
+def test_rows_that_were_prepared_but_never_used_do_not_stop_the_reading(read_text, prepared):
+    text = beside(total=AGES).to_csv(index_label="id")
+    data = read_text(text + "\n".join(map(prepared.format, range(N, 100))))
+    np.testing.assert_array_equal(data.values, np.c_[A, B, AGES])
+
+
+def test_summaries_under_german_labels():
+    frame = beside(name=[f"{'ABCDEF'[i % 6]}{'aeiou'[i // 6]}n" for i in range(N)])
+    frame.loc[N] = [A.mean().round(1), B.mean().round(2), "MW"]
+    frame.loc[N + 1] = [A.std(ddof=1).round(1), B.std(ddof=1).round(2), "Stabw"]
+    assert len(tc.read(frame)) == N
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("group,a,b\n1,0,1\n2,4,1", [[0, 1], [4, 1]]),
+        ("profile,a\n0,0\n1,4", [[0], [4]]),
+        ("dose,a\n1,0\n2,4", [[1, 0], [2, 4]]),
+        *(
+            (text, [[1, 0.5, 0.2], [0.5, 1, 0.3], [0.2, 0.3, 1]])
+            for text in [
+                ",a,b,c\na,1,,\nb,.5,1,\nc,.2,.3,1",
+                ",a,b,c\na,1\nb,.5,1\nc,.2,.3,1",
+                "a,b,c\n1,.5,.2\n,1,.3\n,,1",
+                "1,,\n.5,1,\n.2,.3,1",
+            ]
+        ),
+    ],
+)
+def test_matrices_as_papers_print_them(text, expected):
+    assert read_matrix(io.StringIO(text)).tolist() == expected

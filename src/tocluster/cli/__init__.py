@@ -44,7 +44,9 @@ def run(arguments: Sequence[str]) -> int:
     try:
         with options_as_flags():
             build_app()(list(arguments), exit_on_error=False, print_error=False)
-    except (InputError, CycloptsError) as error:
+    except BrokenPipeError:
+        raise
+    except (InputError, CycloptsError, OSError) as error:  # a full disk, or too long a name
         message = "\n".join(map(printable, str(error).splitlines()))
         print(f"tocluster: {message}", file=sys.stderr)
         return 2

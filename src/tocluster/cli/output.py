@@ -46,10 +46,10 @@ class Output:
         checks.choice("figure_format", self.figure_format, figures.FORMATS)
         if self.report is not None:
             check_target(self.report, inputs=inputs)
-        if self.figures is not None and not self.figures.is_dir():
-            if self.figures.exists():
+        if self.figures is not None and not (folder := self.figures.expanduser()).is_dir():
+            if folder.exists():
                 raise InputError(f"Cannot save figures in {self.figures}: it is not a folder.")
-            check_target(self.figures)
+            check_target(folder)
 
     def show(self, result: Result, *, table: Path | None = None) -> None:
         """Print the result, then write its files, even if a pipe such as `head` has closed."""
@@ -69,7 +69,7 @@ class Output:
             result.report(self.report)
             tell(f"Wrote {self.report}")
         if self.figures is not None:
-            self.figures.mkdir(exist_ok=True)
+            self.figures.expanduser().mkdir(exist_ok=True)
             for chart in present.charts_of(result):
                 path = self.figures / f"{chart.name}.{self.figure_format}"
                 figures.save(chart, path)

@@ -93,7 +93,9 @@ def _may_be_fractions(lines: list[str]) -> bool:
     )
     alike = whole.max() < 1 and np.ptp(whole) >= 0.5  # two columns on one scale
     even = np.ptp(fraction) >= 0.7 and 0.3 < fraction.mean() < 0.7
-    return bool(len({*map(len, after)}) == 1 and even and not alike)
+    # Among many fractions of two digits, one would start with 0 and have settled it.
+    unsettled = len(after[0]) == 1 or len(lines) < 30
+    return bool(len({*map(len, after)}) == 1 and unsettled and even and not alike)
 
 
 def _is_wrapped(lines: list[str]) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 _QUALTRICS = (
     r"(?i)status|progress|duration.*seconds\W?|finished|location.?(latitude|longitude)"
-    r"|q_recaptchascore|external.?reference"
+    r"|q_recaptchascore|external.?reference|.*(first click|last click|page submit|click count)"
+    r"|\w+_DO_\w+"
 )
 _REDCAP = r"redcap_\w+|\w+_complete"
 

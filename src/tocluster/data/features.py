@@ -54,7 +54,7 @@ def to_dataset(table: Table, options: Options, source: str, path: str | None = N
         progress.stop_if_cancelled()
         if (absent := examiner.gaps(j)).any():
             gaps[j] = absent
-    complete, gap_notes = _complete_rows(examiner, gaps, len(features))
+    complete, gap_notes = _complete_rows(examiner, gaps, features)
     values = _take(examiner.numbers, complete, features)
     if gaps:
         flat = (values == values[0]).all(axis=0)
@@ -165,10 +165,10 @@ def _choose(examiner: Examiner, doubtful: set[int]) -> tuple[list[int], dict[int
 
 
 def _complete_rows(
-    examiner: Examiner, gaps: dict[int, BoolArray], n_features: int
+    examiner: Examiner, gaps: dict[int, BoolArray], features: list[int]
 ) -> tuple[IntArray, list[str]]:
     """The rows with a value in every feature, and a note on the rest."""
-    n_rows = len(examiner.rows)
+    n_rows, n_features = len(examiner.rows), len(features)
     if not gaps:
         return np.arange(n_rows), []
     complete = np.flatnonzero(~np.any(list(gaps.values()), axis=0))
@@ -178,7 +178,8 @@ def _complete_rows(
     lost = f"{n_rows - len(complete):,} of {count(n_rows, 'row')}"
     # Whoever asks for one column has no other to give up for the sake of the rows.
     asked = n_features == 1 and examiner.options.columns is not None
-    if len(complete) < 2 or (2 * len(complete) < n_rows and not asked):
+    n_filled = n_rows - _unused_rows(examiner, gaps, features)
+    if len(complete) < 2 or (2 * len(complete) < n_filled and not asked):
         culprits = [name for name in worst if 2 * counts[name] > counts[worst[0]]]
         example = culprits if len(culprits) < min(n_features, 7) else worst[:1]
         raise InputError(
@@ -187,6 +188,17 @@ def _complete_rows(
             option="exclude",
         )
     return complete, [f"Left out {lost} for missing values, in {where}."]
+
+
+def _unused_rows(examiner: Examiner, gaps: dict[int, BoolArray], features: list[int]) -> int:
+    """How many last rows were only prepared: with an identifier, or a formula's 0, but no data."""
+    if len(gaps) < max(2, len(features) / 2):
+        return 0
+    n_gaps = np.sum(list(gaps.values()), axis=0)
+    unused = 2 * n_gaps >= len(features)
+    for j in features:
+        unused &= np.nan_to_num(examiner.values(j)) == 0
+    return int(unused[::-1].argmin())
 
 
 def _why(columns: Iterable[Column]) -> list[str]:

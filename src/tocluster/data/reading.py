@@ -21,6 +21,7 @@ from tocluster.data.names import unique_names
 from tocluster.data.options import Listed, Options
 from tocluster.data.parsing import parse_text
 from tocluster.data.prose import count, quoted
+from tocluster.data.roles import labels_rows
 from tocluster.data.table import Table
 
 _DEFAULTS = Options()
@@ -122,17 +123,21 @@ def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Da
 def read_matrix(source: Any) -> FloatArray:
     """Every number of a small table, such as centroids or correlations, less any row names.
 
-    Unlike `read`, this keeps constant columns, and refuses a gap.
+    Unlike `read`, this keeps constant columns, and refuses a gap, unless the table is one triangle
+    of a symmetric matrix.
     """
     table, name, _ = _load(source, _DEFAULTS)
     parsed = parse_text(table, unique_names(table.names)[0], _DEFAULTS)
     for problem in filter(None, (column.problem for column in parsed.values())):
         raise problem
-    numbered = any(table.names) and not table.names[0]  # row numbers have no header
+    numbered = any(table.names) and labels_rows(table.names[0], table.numbers[:, 0])
     numbers = table.numbers[:, int(numbered) :]
     numbers = numbers.compress(~np.isnan(numbers).all(axis=0), axis=1)
     if not numbers.size:
         raise InputError(f"There are no numbers in {name}.")
+    gaps, above = np.isnan(numbers), np.tri(*numbers.shape) == 0
+    if len(gaps) == len(gaps.T) and ((gaps == above).all() or (gaps == above.T).all()):
+        numbers = np.where(gaps, numbers.T, numbers)
     for row in np.flatnonzero(~np.isfinite(numbers).all(axis=1)).tolist():
         raise InputError(f"In {name}, {table.place(row)} has a cell that is not a number.")
     return numbers

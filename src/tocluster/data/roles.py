@@ -40,6 +40,7 @@ _GROUP = _words(
     "geslacht female male"
 )
 _GROUP_QUALIFIER = _words("true known assigned code no nr number")
+_ROW_OF_MATRIX = _words("profile subgroup subtype component centroid feature variable item")
 _DATE = _words("date datum dob timestamp datetime birthdate")
 _TIME = _words(
     "visit day when start end begin enrolled enrolment enrollment recorded collected created "
@@ -69,6 +70,13 @@ def _tokens(name: str) -> tuple[str, ...]:
 def names_rows(name: str) -> bool:
     """Whether a column of this name would say who or what each row is."""
     return _is_id_name(name) or _is_counter_name(name)
+
+
+def labels_rows(name: str, values: FloatArray) -> bool:
+    """Whether the first column of a small matrix only numbers its rows, as "group" 1, 2, 3 does."""
+    tokens = {*_tokens(name)}
+    named = names_rows(name) or (tokens and tokens <= _GROUP | _GROUP_QUALIFIER | _ROW_OF_MATRIX)
+    return not name or bool(named and values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
 def is_suggestive(name: str) -> bool:

@@ -39,8 +39,8 @@ _TOTAL = (
 _MEAN = r"means?|averages?|avg|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|overall"
 _SPREAD = r"std?\.? ?dev\w*|std|standard ?(?:deviation|abweichung)"
 _STATISTICS: dict[str, Callable[[FloatArray], FloatArray]] = {
-    f"{_TOTAL}|{_MEAN}|all|alle|m|media|ø": _sums_or_means,
-    rf"{_SPREAD}|sd|s\.d": _deviations,
+    f"{_TOTAL}|{_MEAN}|all|alle|m|mw|moy|m[eé]dia|ø": _sums_or_means,
+    rf"{_SPREAD}|sd|s\.d|stabw|dp|[eé]cart.type": _deviations,
     "median|mdn": _medians,
     "min|minimum": lambda rows: np.fmin.reduce(rows, axis=0),
     "max|maximum": lambda rows: np.fmax.reduce(rows, axis=0),
