@@ -60,3 +60,12 @@ def test_identical_rows_stay_together():
     values = np.repeat([[0.1, 0.7], [0.3, 0.2], [0.9, 0.9]], 20, axis=0)
     labels = fit(values, [5])[0].reshape(3, 20)
     assert (labels == labels[:, :1]).all()
+
+
+@pytest.mark.parametrize("far", [1e2, 1e4])
+def test_a_far_outlier_does_not_blur_the_other_groups(far):
+    truth = np.r_[np.arange(200) % 2, 2]
+    values = np.random.default_rng(0).normal(size=(201, 5))
+    values[:, 0] += np.array([0, 12, far])[truth]
+    for seed in range(10):
+        assert len(set(zip(truth, fit(values, [3], seed)[0], strict=True))) == 3

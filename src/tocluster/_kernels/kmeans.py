@@ -2,18 +2,23 @@
 
 Each start is seeded by greedy k-means++ (Arthur and Vassilvitskii 2007), whose first k picks
 serve candidate k, and runs the iteration of Lloyd (1982). The best start is then improved by the
-single-row moves of Hartigan (1975), which reach optima that Lloyd's iteration cannot.
+single-row moves of Hartigan (1975), which reach optima that Lloyd's iteration cannot. The starts
+compare distances in single precision, which is finer than their tolerance; the moves use double.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.distances import squared_distances
+from tocluster._kernels.distances import aligned_zeros, squared_distances
 from tocluster._kernels.jit import kernel
+
+Singles = NDArray[np.float32]
+Labels = NDArray[np.int32]
 
 _MOST_ITERATIONS = 300
 _TOLERANCE = 1e-4  # of the centres' squared shift, relative to the mean variance of a feature
-_TILE_VALUES = 4000  # rows are assigned in tiles of about this many values, which stay in the cache
+_TILE_VALUES = 8000  # rows are assigned in tiles of about this many values, which stay in the cache
 
 
 @kernel
@@ -24,22 +29,20 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
     """
     sets, p, n = stack.shape
     starts, most = draws.shape[1], draws.shape[2]
-    seeds, centres = np.empty((most, p)), np.empty((most, p))
+    seeds, centres = np.empty((most, p), np.float32), np.empty((most, p))
     sums, sizes = np.empty((most, p)), np.empty(most)
-    labels, nearest = np.empty(n, np.int64), np.empty(n, np.int64)
-    normal, partial, lowest = np.empty(p), np.zeros(n), np.empty(n)
-    closest, trial, chosen = np.empty(n), np.empty(n), np.empty(n)
+    labels, nearest = aligned_zeros(n).view(np.int32), aligned_zeros(n).view(np.int32)
+    partial, lowest = aligned_zeros(n).view(np.float32), aligned_zeros(n).view(np.float32)
+    closest, trial = aligned_zeros(n).view(np.float32), aligned_zeros(n).view(np.float32)
+    chosen, normal = aligned_zeros(n).view(np.float32), np.empty(p, np.float32)
     cumulative, explained = np.empty(n), np.empty(len(ks))
-    # A copy that starts on a cache line is read about a sixth faster.
-    room = np.empty(p * n + 8)
-    skip = 8 - np.int64(room.ctypes.data) // 8 % 8
-    features = room[skip : skip + p * n].reshape(p, n)
+    features = aligned_zeros(p * n).view(np.float32)[: p * n].reshape(p, n)
     for s in range(sets):
         total = 0.0
         for f in range(p):
             for i in range(n):
                 features[f, i] = stack[s, f, i]
-                total += features[f, i] ** 2
+                total += stack[s, f, i] ** 2
         tolerance = _TOLERANCE * total / (n * p)
         for start in range(starts):
             _seed(features, draws[s, start], seeds, closest, trial, chosen, cumulative)
@@ -65,17 +68,17 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
                     for i in range(n):
                         out[s, c, i] = labels[i]
         for c in range(len(ks)):
-            _hartigan(features, ks[c], tolerance, out[s, c], centres, sizes)
+            _hartigan(stack[s], ks[c], tolerance, out[s, c], centres, sizes)
 
 
 @kernel
 def _seed(
-    features: FloatArray,
+    features: Singles,
     draws: FloatArray,
-    seeds: FloatArray,
-    closest: FloatArray,
-    trial: FloatArray,
-    chosen: FloatArray,
+    seeds: Singles,
+    closest: Singles,
+    trial: Singles,
+    chosen: Singles,
     cumulative: FloatArray,
 ) -> None:
     """Pick rows far from those already picked, keeping the best of a few trials each time."""
@@ -92,13 +95,13 @@ def _seed(
                 span -= half
             for f in range(p):
                 point[f] = features[f, row]
-            squared_distances(features, point, trial)
-            potential = 0.0
+            squared_distances(features, point, trial)  # type: ignore[arg-type]
+            potential = np.float32(0)
             for i in range(n):
                 trial[i] = trial[i] if trial[i] < closest[i] else closest[i]
                 potential += trial[i]
             if potential < best:
-                best, best_row = potential, row
+                best, best_row = float(potential), row
                 for i in range(n):
                     chosen[i] = trial[i]
         for f in range(p):
@@ -112,17 +115,17 @@ def _seed(
 
 @kernel
 def _lloyd(
-    features: FloatArray,
+    features: Singles,
     k: int,
     tolerance: float,
     centres: FloatArray,
     sums: FloatArray,
     sizes: FloatArray,
-    labels: IntArray,
-    nearest: IntArray,
-    normal: FloatArray,
-    partial: FloatArray,
-    lowest: FloatArray,
+    labels: Labels,
+    nearest: Labels,
+    normal: Singles,
+    partial: Singles,
+    lowest: Singles,
 ) -> float:
     """Iterate from `centres`, fill `labels`, and return the between-cluster sum of squares."""
     p, n = features.shape
@@ -130,7 +133,7 @@ def _lloyd(
         sizes[j] = 0.0
         for f in range(p):
             sums[j, f] = 0.0
-    between, tile = 0.0, max(64, _TILE_VALUES // max(p, 2) // 32 * 32)
+    between, tile = 0.0, max(64, _TILE_VALUES // max(p, 2) // 64 * 64)
     for iteration in range(_MOST_ITERATIONS):
         for start in range(0, n, tile):
             # Unsigned indices spare numba its check for negative ones, which stops vectorising.
@@ -143,15 +146,15 @@ def _lloyd(
                 for f in range(p):
                     normal[f] = centres[j, f] - centres[0, f]
                     offset += 0.5 * normal[f] * (centres[j, f] + centres[0, f])
-                f = 0
+                f, level, zero, label = 0, np.float32(offset), np.float32(0), np.int32(j)
                 while p - f > 2:
                     g, h = min(f + 3, p - 1), min(f + 4, p - 1)
                     a, b, c = normal[f], normal[f + 1], normal[f + 2]
-                    d, e = normal[g] * (g == f + 3), normal[h] * (h == f + 4)
+                    d, e = normal[g] if g == f + 3 else zero, normal[h] if h == f + 4 else zero
                     for i in range(rows):
                         row = first + i
                         partial[i] = (
-                            (partial[i] if f else 0.0)
+                            (partial[i] if f else zero)
                             + a * features[f, row]
                             + b * features[f + 1, row]
                             + c * features[f + 2, row]
@@ -160,13 +163,13 @@ def _lloyd(
                         )
                     f += 5
                 g, h = max(p - 2, 0), p - 1
-                a, b = normal[g] * (p - f == 2), normal[h] * (p - f >= 1)
+                a, b = normal[g] if p - f == 2 else zero, normal[h] if p - f >= 1 else zero
                 for i in range(rows):
                     row = first + i
-                    score = offset - partial[i] - a * features[g, row] - b * features[h, row]
+                    score = level - partial[i] - a * features[g, row] - b * features[h, row]
                     closer = score < lowest[i]
                     lowest[i] = score if closer else lowest[i]
-                    nearest[i] = j if closer else nearest[i]
+                    nearest[i] = label if closer else nearest[i]
             if p <= 2:  # summing afresh vectorises, and costs less than finding the rows that moved
                 for j in range(k):
                     size = x = y = 0.0

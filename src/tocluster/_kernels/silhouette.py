@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.distances import squared_distances
+from tocluster._kernels.distances import aligned_zeros, squared_distances
 from tocluster._kernels.jit import kernel
 
 _TILE_VALUES = 4000  # every row meets a tile of about this many values, which stays in the cache
@@ -23,11 +23,12 @@ def widths_of_stack(stack: FloatArray, labels: IntArray, clusters: int, out: Flo
     for s in range(sets):
         for first in range(0, n, step):
             rows = min(step, n - first)
-            tile, distances = np.empty((p, rows)), np.empty(rows)
+            tile, distances = aligned_zeros(p * rows).reshape(p, rows), aligned_zeros(rows)
             for f in range(p):
                 for i in range(rows):
                     tile[f, i] = stack[s, f, first + i]
-            sums, sizes = np.zeros((candidates, clusters, rows)), np.zeros((candidates, clusters))
+            sums = aligned_zeros(candidates * clusters * rows).reshape(candidates, clusters, rows)
+            sizes = np.zeros((candidates, clusters))
             for j in range(n):
                 for f in range(p):
                     point[f] = stack[s, f, j]

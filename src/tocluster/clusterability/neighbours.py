@@ -10,6 +10,7 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.distances import aligned_zeros
 from tocluster._kernels.nearest import nearest_squares
 
 _VALUES_A_STEP = 1_000_000_000  # compared at worst between two chances to cancel
@@ -26,14 +27,15 @@ def nearest_distances(
     grouped = np.divide(grouped.transpose(0, 2, 1), unit, order="C")
     origins = grouped[:, :, grouped.shape[2] // 2]
     frames = np.array([grouped.min(axis=2).T, grouped.max(axis=2).T, origins.T], order="C")
-    # Rows at infinity fill each box to a multiple of 64, which the processor takes in whole steps.
+    # Rows at infinity fill each box to a multiple of 16, so that each feature starts a cache line.
     size = members.shape[1]
-    boxes = np.full((*origins.shape, size + -size % 64), np.inf, np.float32)
+    room = aligned_zeros(origins.size * (size + -size % 16) // 2)
+    boxes = room.view(np.float32).reshape(*origins.shape, -1)
+    boxes.fill(np.inf)
     np.subtract(grouped, origins[:, :, None], out=boxes[:, :, :size], where=filled[:, None, :])
     place = np.empty(len(values), np.int64)
-    place[members[filled]] = (np.arange(len(boxes))[:, None] * boxes.shape[2] + np.arange(size))[
-        filled
-    ]
+    box, row = np.nonzero(filled)
+    place[members[filled]] = box * boxes.shape[2] + row
 
     queries = np.concatenate([probes, values[rows]])
     own = np.concatenate([np.full(len(probes), -1), place[rows]])
