@@ -142,3 +142,11 @@ def test_large_data_are_simulated_smaller_and_that_is_said():
     result = tc.what_could_be_found(np.random.default_rng(0).normal(size=(30_000, 2)))
     assert result.n < 30_000
     assert "your 30,000 rows lower the Δ needed" in " ".join(str(result).split())
+
+
+def test_the_separation_needed_is_not_sought_where_clustering_is_slow():
+    pipeline = tc.Pipeline(cluster="kmeans", k=2, rule="silhouette")
+    plan = tc.sample_size(tc.Population(delta=1), pipeline=pipeline, n_sims=100, max_n=1_500)
+    assert plan.n is None
+    assert 500 < plan.needed_n <= 1_000
+    assert 3 < plan.needed_delta < 4.5

@@ -115,3 +115,10 @@ def test_items_that_follow_from_each_other_still_give_a_population():
     found = from_pilot(ladder.astype(float), delta=3)
     assert tc.Population(**found.settings()) == found
     assert np.isfinite(found.mahalanobis)
+
+
+@pytest.mark.parametrize("unit", [1e-160, 1e160])
+def test_a_pilot_in_extreme_units_is_refused_by_name(unit):
+    values = np.random.default_rng(0).normal(size=(50, 2)) * [1, unit]
+    with pytest.raises(tc.InputError, match=r"x2.*Change its unit"):
+        from_pilot(values, delta=3)

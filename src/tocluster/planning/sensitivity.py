@@ -109,12 +109,14 @@ def what_could_be_found(
     def trial_at(steps: int) -> Trial:
         return Trial(population.with_delta(steps * delta_step), n, pipeline)
 
+    # The valley test costs several times as much on items.
+    effort = 100_000 if "answers" in population.settings() else 300_000
     low, high = (round(end / _MAHALANOBIS_STEP) for end in _MAHALANOBIS_RANGE)
     search = Search(
         trial_at=trial_at,
         rungs=ladder(low, high, 1.4),
         target=target,
-        budget=int(np.clip(300_000 // (n * p), 30, 120)),
+        budget=int(np.clip(effort // (n * p), 30, 120)),
         seed=seed,
         n_jobs=n_jobs,
         guarded=False,

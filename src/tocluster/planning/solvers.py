@@ -11,6 +11,7 @@ from tocluster._core import checks, progress
 from tocluster._core.errors import InputError, option
 from tocluster._core.seeds import Seed, resolve_seed
 from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.rules import RULES
 from tocluster.planning import duration
 from tocluster.planning.outcomes import Trial, check_design, check_rows, check_sims
 from tocluster.planning.plan import GOALS, Plan
@@ -23,6 +24,8 @@ from tocluster.simulation.replicates import check_jobs
 FEWEST_PLANNED = 10
 MOST_DELTA = 100
 _DELTA_STEP = 0.01
+_MOST_ROWS_STRETCHED = 1_000
+"""Where a rule scores clusters, more rows cost their square and hardly lower the Δ needed."""
 _RATIO = 1.5
 _REPORTED = ("power", "false_positive_rate", "correct_k", "accuracy")
 
@@ -74,7 +77,10 @@ def sample_size(
     if plan.n is not None:
         return plan
     with progress.task("No n is enough; finding the Δ that would be"):
-        x = next((x for x in reversed(search.rungs) if search.usable(x)), None)
+        rungs = search.rungs[::-1]
+        if RULES[aim.pipeline.rule].needs_clusters:
+            rungs.sort(key=lambda x: x * step > _MOST_ROWS_STRETCHED)
+        x = next((x for x in rungs if search.usable(x)), None)
         if x is None:
             return replace(plan, usable=False)
         # At a large n the curve is steep, so few data sets place it well.

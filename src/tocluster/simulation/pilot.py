@@ -18,6 +18,7 @@ from tocluster.simulation.underlying import underlying_correlation, underlying_m
 ORIGIN = "Estimated from a pilot"
 MOST_CATEGORIES = 11
 _SKEWED = 1.0
+_LARGEST = 1e40
 _REDUNDANT = 1e-3
 """A feature with less than this share of variance of its own repeats the others."""
 _ESTIMATED = ("n_features", "correlation", "covariance", "sd", "strength", "factors", "names")
@@ -57,6 +58,7 @@ def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> Population:
     column = labels if isinstance(labels, str) else None
     is_file = isinstance(data, str | PathLike)
     dataset = as_dataset(read(data, labels=column) if is_file else data, labels=column)
+    _check_units(dataset)
     notes = [f"{ORIGIN} of {len(dataset):,} rows ({dataset.source}).", *dataset.notes]
     if labels is None:
         notes.append(
@@ -97,6 +99,16 @@ def like(
     groups = np.zeros(len(values), np.int64)
     *_, settings = _features(values, groups, values - values.mean(axis=0), names, notes)
     return Population(**_with(settings, options), notes=notes)
+
+
+def _check_units(dataset: Dataset) -> None:
+    """A population holds variances, so the squares of the features must be ordinary numbers."""
+    sizes = np.abs(dataset.values).max(axis=0)
+    if (extreme := (sizes > _LARGEST) | (sizes < 1 / _LARGEST)).any():
+        raise InputError(
+            f"The pilot's {dataset.columns[extreme.argmax()]!r} has values of about "
+            f"{sizes[extreme.argmax()]:.0e}, which are too extreme to simulate. Change its unit."
+        )
 
 
 def _with(settings: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
@@ -162,7 +174,7 @@ def _features(
     kinds, answers = map(list, zip(*(_kind(values[:, j], z[:, j]) for j in kept), strict=True))
     means = (values - within)[np.ix_(np.unique(groups, return_index=True)[1], kept)]
     if items := [j for j, shares in enumerate(answers) if shares]:
-        ranks = np.transpose([np.unique(values[:, j], return_inverse=True)[1] for j in kept[items]])
+        ranks = np.array([np.unique(values[:, j], return_inverse=True)[1] for j in kept[items]]).T
         standard = np.zeros_like(means)
         standard[:, items] = underlying_means(ranks, groups, [answers[j] for j in items])
         means[:, items] = (standard * sd[kept])[:, items]

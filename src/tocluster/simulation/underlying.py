@@ -12,7 +12,7 @@ _MOST_CORRELATED = 0.98
 _LEAST_VARIANCE = 0.02
 
 
-def underlying_means(ranks: FloatArray, groups: IntArray, answers: list[list[float]]) -> FloatArray:
+def underlying_means(ranks: IntArray, groups: IntArray, answers: list[list[float]]) -> FloatArray:
     """Groups by items, in within-group SDs: the means that give each group its mean answer.
 
     `ranks` are rows by items, counting each item's answers from 0.
