@@ -74,3 +74,9 @@ def test_the_calibrated_silhouette_holds_its_level_where_the_threshold_does_not(
         for rule in ("calibrated-silhouette", "silhouette")
     ]
     assert 0.005 < rates[0] < 0.09 and rates[1] > 0.3
+
+
+def test_a_choice_between_one_and_two_is_not_a_fixed_two():
+    pipeline = tc.Pipeline(k=[1, 2])
+    assert (pipeline.to_dict()["k"], pipeline.candidates) == ([1, 2], (2,))
+    assert tc.Pipeline(**pipeline.to_dict()).k == (1, 2)

@@ -97,7 +97,7 @@ class Pipeline:
     def candidates(self) -> tuple[int, ...]:
         """The numbers of clusters to try, ascending."""
         assert isinstance(self.k, tuple)
-        return self.k
+        return tuple(k for k in self.k if k > 1)
 
     @property
     def clusterer(self) -> Clusterer:
@@ -126,7 +126,7 @@ class Pipeline:
         for name in ("reduce", "cluster"):
             if not isinstance(settings[name], str | None):
                 settings[name] = " ".join(repr(settings[name]).split())
-        return settings | {"k": list(self.candidates), "select": self.selection}
+        return settings | {"k": list(settings["k"]), "select": self.selection}
 
 
 def _checked_reducer(reduce: Any) -> Any:
@@ -137,10 +137,11 @@ def _checked_reducer(reduce: Any) -> Any:
 
 def _checked_candidates(k: object) -> tuple[int, ...]:
     given = k if isinstance(k, Iterable) and not isinstance(k, str) else [k]
-    candidates = {checks.integer("k", one, low=1, high=MOST_CLUSTERS) for one in given} - {1}
-    if not candidates:
+    candidates = {checks.integer("k", one, low=1, high=MOST_CLUSTERS) for one in given}
+    if not candidates - {1}:
         raise InputError(
             f"{option('k')} needs a candidate of 2 or more; one group is always considered.",
             option="k",
         )
-    return tuple(sorted(candidates))
+    # Beside one other candidate the 1 matters: without it, that k would be fixed.
+    return tuple(sorted(candidates - {1} if len(candidates) > 2 else candidates))

@@ -76,8 +76,10 @@ def pipeline_sentence(pipeline: Pipeline) -> str:
     clustering = f"The clustering method is {clusterer_text(pipeline)}"
     if pipeline.clusterer.finds_k:
         parts.append(f"{clustering}, which finds its own number of clusters.")
-    elif len(pipeline.candidates) == 1:
+    elif len(pipeline.to_dict()["k"]) == 1:
         parts.append(f"{clustering}, with k = {pipeline.candidates[0]}.")
+    elif len(pipeline.candidates) == 1:
+        parts.append(f"{clustering}, with k = {pipeline.candidates[0]} if there are groups.")
     else:
         ks = candidates_text(pipeline.candidates)
         parts.append(f"{clustering}, with k chosen from {ks} by {selection_text(pipeline)}.")
