@@ -24,7 +24,7 @@ from tocluster.reporting.document import (
     describe,
     methods,
 )
-from tocluster.reporting.figures import COLORS, GREY
+from tocluster.reporting.figures import GREY, SIDES
 from tocluster.reporting.wording import count, listing, p_text
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ def _draw(verdict: Verdict, figure: "Figure") -> None:
     if valley.view == "item":
         levels, counts = np.unique(valley.scores.round(9), return_counts=True)
         levels = origin + step * levels
-        colors = [COLORS[int(level > cut)] if verdict.clusterable else GREY for level in levels]
+        colors = [SIDES[int(level > cut)] if verdict.clusterable else GREY for level in levels]
         axes.bar(levels, counts, width=0.8 * np.diff(levels).min(), color=colors)
         axes.set_xticks(levels, [f"{round(level / step, 9) * step + 0:.4g}" for level in levels])
     else:
@@ -176,7 +176,7 @@ def _draw(verdict: Verdict, figure: "Figure") -> None:
         edges = (cut + width * np.arange(steps[0], steps[1] + 2)).tolist()
         if verdict.clusterable:
             sides = [scores[scores <= cut], scores[scores > cut]]
-            axes.hist(sides, edges, stacked=True, color=COLORS[:2], edgecolor="white")
+            axes.hist(sides, edges, stacked=True, color=SIDES, edgecolor="white")
             axes.axvline(cut, color="black", linestyle="--", linewidth=1)
         else:
             axes.hist(scores, edges, color=GREY, edgecolor="white")
