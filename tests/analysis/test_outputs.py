@@ -49,6 +49,7 @@ def test_the_report_is_one_file_that_leads_with_the_answer(cli, file, tmp_path):
     assert (
         page.index('class="headline">Your 2 clusters') < page.index("<img") < page.index("Methods")
     )
+    assert "The 2 clusters, of 3" in page and "Hennig C (2007)" in page
 
 
 @pytest.mark.parametrize(("suffix", "mark"), [("png", b"PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")])

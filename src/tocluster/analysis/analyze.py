@@ -8,7 +8,7 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.arrays import FloatArray
-from tocluster._core.seeds import Seed, resolve_seed
+from tocluster._core.seeds import Seed, resolve_seed, sample_rows
 from tocluster.analysis.advice import advise
 from tocluster.analysis.certainty import neighbour_agreement
 from tocluster.analysis.comparison import check_compare, compare_clusterers
@@ -17,12 +17,11 @@ from tocluster.analysis.profiles import profiles
 from tocluster.analysis.projection import project
 from tocluster.analysis.result import Analysis, Cluster, Drawn
 from tocluster.analysis.separation import separations
-from tocluster.analysis.solution import Solution, given_by, selected_by
+from tocluster.analysis.solution import Solution, given_by, is_fixed, selected_by, strays
 from tocluster.analysis.stability import stability, usual_resamples
 from tocluster.clusterability.verdict import Verdict, check
 from tocluster.data.reading import as_dataset
 from tocluster.pipeline.agreement import adjusted_rand
-from tocluster.pipeline.pairwise import sample_rows
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.sampling import sample_keeping_groups
@@ -83,10 +82,9 @@ def analyze(
     if on_verdict is not None:
         on_verdict(verdict)
     run = Run(pipeline, dataset.values[None], seed, known_valleys=(verdict.valley,))
-    fixed = len(pipeline.candidates) == 1 and not pipeline.clusterer.finds_k
     with progress.task("Clustering"):
         detected = bool(run.decisions.detected[0])
-        solution = given or (selected_by(run) if detected or fixed else None)
+        solution = given or (selected_by(run) if detected or is_fixed(pipeline) else None)
         evidence = candidates(run) if given is None and solution else ()
     notes = [*run.reduction.notes, *run.partitions.notes] if evidence else []
 
@@ -97,7 +95,9 @@ def analyze(
         if pipeline.rule == "valley" and not detected:
             found["sensitivity"] = what_could_be_found(dataset, **settings, rng=seed, n_jobs=n_jobs)
     if given is not None:
-        at_k = replace(run, pipeline=replace(pipeline, k=len(given.names)))
+        at_k = replace(
+            run, pipeline=replace(pipeline, k=len(given.names)), known_valleys=run.valleys
+        )
         found["agreement"] = float(adjusted_rand(given.labels[None], at_k.labels)[0])
     if rivals:
         found["comparison"] = compare_clusterers(
@@ -123,8 +123,15 @@ def analyze(
 def _one_group(run: Run) -> dict[str, Any]:
     rng, labels = run.rng("describe"), np.full(run.rows, UNASSIGNED)
     rows = sample_rows(run.rows, SILHOUETTE_ROWS, rng)
-    drawn = Drawn(labels=labels[rows], projection=project(run, rows, None, rng))
-    return {"k": 1, "labels": labels, "certainty": np.full(run.rows, np.nan), "drawn": drawn}
+    outliers = run.valleys[0].outliers
+    projection = project(run, np.setdiff1d(rows, outliers), labels, rng, parting=False)
+    return {
+        "k": 1,
+        "labels": labels,
+        "certainty": np.full(run.rows, np.nan),
+        "outliers": outliers,
+        "drawn": Drawn(labels=labels[rows], projection=projection),
+    }
 
 
 def _judged(
@@ -149,19 +156,23 @@ def _judged(
         for label, name in enumerate(solution.names)
     )
     sizes = [cluster.size for cluster in clusters]
+    # One wild row would decide a cluster's mean, its spread and the axes of the figure.
+    outliers = strays(labels, run.valleys[0].outliers)
+    kept = np.delete(np.arange(run.rows), outliers) if len(outliers) else slice(None)
     # A plane chosen to part the segments of a continuum would suggest gaps that are not there.
-    projection = project(run, rows, labels if detected else None, rng)
+    projection = project(run, np.setdiff1d(rows, outliers), labels, rng, parting=detected)
     return {
         "k": k,
         "labels": labels,
+        "outliers": outliers,
         "segments": not detected,
         "certainty": certainty,
         "certainty_kind": "neighbours" if solution.membership is None else "membership",
         "clusters": clusters,
         "silhouette": float(np.average([c.silhouette for c in clusters], weights=sizes)),
-        "pairs": separations(run.prepared[0], labels, rng),
+        "pairs": separations(run.prepared[0, kept], labels[kept], rng),
         "stability": stable,
-        "profiles": profiles(run.stack[0], labels, k),
+        "profiles": profiles(run.stack[0, kept], labels[kept], k),
         "drawn": Drawn(labels=labels[rows], projection=projection, silhouettes=widths),
     }
 

@@ -9,6 +9,7 @@ from tocluster._core import checks, parsing, progress
 from tocluster._core.arrays import IntArray
 from tocluster._core.errors import InputError
 from tocluster.analysis.separation import separations
+from tocluster.analysis.solution import strays
 from tocluster.pipeline.agreement import adjusted_rand
 from tocluster.pipeline.clusterers import CLUSTERERS
 from tocluster.pipeline.run import Run
@@ -73,5 +74,6 @@ def compare_clusterers(
 
 
 def _closest(run: Run, labels: IntArray) -> float | None:
-    pairs = separations(run.prepared[0], labels, run.rng("score"))
+    kept = np.delete(np.arange(run.rows), strays(labels, run.valleys[0].outliers))
+    pairs = separations(run.prepared[0, kept], labels[kept], run.rng("score"))
     return min((pair.separation for pair in pairs if pair.separation is not None), default=None)

@@ -23,7 +23,8 @@ class Profiles:
 
 def profiles(values: FloatArray, labels: IntArray, k: int) -> Profiles:
     scores = standardize(values)
-    unit = np.ptp(values, axis=0) / np.ptp(scores, axis=0)  # squaring the values could overflow
+    # The SD by way of the ranges, since squaring the values could overflow.
+    unit = np.ptp(values, axis=0) / np.maximum(np.ptp(scores, axis=0), 1)
     means, centres, spreads = np.full((3, k, values.shape[1]), np.nan)
     sizes = np.bincount(labels[labels >= 0], minlength=k)
     for cluster in range(k):

@@ -19,21 +19,25 @@ class Projection:
     """features, reduction, components or discriminants."""
     points: FloatArray
     """One or two coordinates for each row that is drawn."""
+    labels: IntArray
 
 
 def project(
-    run: Run, rows: IntArray, labels: IntArray | None, rng: np.random.Generator
+    run: Run, rows: IntArray, labels: IntArray, rng: np.random.Generator, *, parting: bool
 ) -> Projection:
-    """The data as they are or were reduced; else the plane that best shows `labels`, if any."""
+    """The data as they are or were reduced; else, if `parting`, the best plane for `labels`."""
+    labels = labels[rows]
     if run.stack.shape[2] <= 2:
-        return Projection("features", run.stack[0, rows])
+        return Projection("features", run.stack[0, rows], labels)
     if run.pipeline.reduce is not None and run.reduction.values.shape[2] <= 2:
-        return Projection("reduction", run.reduction.values[0, rows])
-    values = normalised(run.prepared[:, rows])[0][0]
-    if labels is None:
-        return Projection("components", pca(run.prepared[:, rows], 2, rng).values[0])
-    seen = standardize(narrowed(values, run.valleys[0].direction, rng))
-    return Projection("discriminants", _discriminants(seen, labels[rows]))
+        return Projection("reduction", run.reduction.values[0, rows], labels)
+    prepared = run.prepared[:, rows]
+    if run.pipeline.scale:
+        prepared = standardize(prepared)  # anew, as outliers may have been left out
+    if not parting:
+        return Projection("components", pca(prepared, 2, rng).values[0], labels)
+    seen = standardize(narrowed(normalised(prepared)[0][0], run.valleys[0].direction, rng))
+    return Projection("discriminants", _discriminants(seen, labels), labels)
 
 
 def _discriminants(values: FloatArray, labels: IntArray) -> FloatArray:

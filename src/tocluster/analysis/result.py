@@ -58,6 +58,9 @@ class Analysis(Result):
     labels, certainty, rows
         For each row that was used: its cluster, counted from 0 by falling size, or -1 for none;
         how clearly it belongs there, from 0 to 1; and its position in the user's table.
+    outliers
+        The positions in `labels` of the few rows that lie far from all others. They keep their
+        cluster, but take no part in the separations, the profiles or the projection.
     verdict
         The valley test, as `check` gives it.
     detected, rule_statistic
@@ -105,6 +108,7 @@ class Analysis(Result):
     labels: IntArray
     certainty: FloatArray
     rows: IntArray
+    outliers: IntArray
     dataset: Dataset = field(metadata=UNSAVED)
     drawn: Drawn = field(metadata=UNSAVED)
 
@@ -115,6 +119,11 @@ class Analysis(Result):
         if self.k != 2 or valley.straight or not self.verdict.clusterable:
             return False
         return bool(adjusted_rand(self.labels[None], valley.labels[None])[0] > 0.9)
+
+    @property
+    def capped(self) -> bool:
+        """Whether the largest of several candidates was chosen, so that there may be more."""
+        return len(self.evidence) > 1 and self.evidence[-1].selected
 
     def to_frame(self) -> "pd.DataFrame":
         """The user's rows, all of them and in order, with a cluster, a certainty and a note."""
@@ -127,8 +136,8 @@ class Analysis(Result):
         none = "no evidence of clusters" if self.k == 1 else "in no cluster"
         note[self.rows] = np.array(["", none], dtype=object)[1 * (self.labels == UNASSIGNED)]
         if self.k > 1:
-            strays = self.verdict.valley.outliers
-            note[self.rows[strays[self.labels[strays] != UNASSIGNED]]] = "outlier"
+            distant = self.verdict.valley.outliers
+            note[self.rows[distant[self.labels[distant] != UNASSIGNED]]] = "outlier"
         names = np.array([*(cluster.name for cluster in self.clusters), None], dtype=object)
         added = {
             "cluster": names[label] if self.given else pd.arrays.IntegerArray(label, label < 0),

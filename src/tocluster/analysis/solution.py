@@ -9,7 +9,7 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.data.cells import as_labels
 from tocluster.data.dataset import Dataset
-from tocluster.pipeline.pipeline import MOST_CLUSTERS
+from tocluster.pipeline.pipeline import MOST_CLUSTERS, Pipeline
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.steps import UNASSIGNED
 
@@ -51,10 +51,27 @@ def given_by(labels: Any, dataset: Dataset) -> Solution:
     return Solution(numbered, tuple(names[originals]))
 
 
+def is_fixed(pipeline: Pipeline) -> bool:
+    """Whether the user asked for one number of clusters, groups or no groups."""
+    return len(pipeline.to_dict()["k"]) == 1 and not pipeline.clusterer.finds_k
+
+
+def strays(labels: IntArray, outliers: IntArray) -> IntArray:
+    """The outliers that were put in a cluster of mostly other rows."""
+    theirs = labels[outliers] - UNASSIGNED
+    few = 2 * np.bincount(theirs)[theirs] < np.bincount(labels - UNASSIGNED)[theirs]
+    found: IntArray = outliers[few]
+    return found
+
+
 def _aligned(labels: Any, dataset: Dataset) -> np.ndarray[Any, np.dtype[np.object_]]:
     """A label for each row that was used, from one for each of those or for each of the table's."""
     import pandas as pd
 
+    if isinstance(labels, pd.Series) and labels.index.is_unique:
+        index = dataset.table().index
+        if len(index) == len(labels) and index.is_unique and index.isin(labels.index).all():
+            labels = labels.reindex(index)  # the same rows, perhaps in another order
     cells = np.asarray(labels, dtype=object)
     if cells.shape == (len(dataset) + dataset.n_rows_left_out,):
         cells = cells[dataset.rows]

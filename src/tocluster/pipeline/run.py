@@ -1,7 +1,7 @@
 """A pipeline applied to a stack of data sets. Each stage is computed when it is first needed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -44,8 +44,12 @@ class Run:
     seed: int
     also_k: int | None = None
     """A k to fit even if it is no candidate: in a simulation, the true one."""
-    known_valleys: tuple[Valley, ...] | None = None
-    """The valley tests, where the caller has run them."""
+    known_valleys: InitVar[tuple[Valley, ...] | None] = None
+    """The valley tests, where the caller has run them. A copy, perhaps of other data, has none."""
+
+    def __post_init__(self, known_valleys: tuple[Valley, ...] | None) -> None:
+        if known_valleys is not None:
+            self.__dict__["valleys"] = known_valleys
 
     def rng(self, stage: str) -> np.random.Generator:
         return stream(self.seed, _STAGES.index(stage))
@@ -76,8 +80,6 @@ class Run:
 
     @_stage
     def valleys(self) -> tuple[Valley, ...]:
-        if self.known_valleys is not None:
-            return self.known_valleys
         rng, min_group = self.rng("valley"), self.min_group
         return tuple(valley_test(values, min_group=min_group, rng=rng) for values in self.stack)
 

@@ -3,7 +3,8 @@
 import io
 import threading
 import warnings
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,8 @@ COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#00
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
 DASHES = ("-", "--", "-.", ":")
 GREY = "#8A8F98"
+SIDES = ("#44505E", "#A9B4C2")
+"""Of a valley: neutral, as its sides need not be two of the clusters."""
 FORMATS = ("png", "svg", "pdf")
 
 _STYLE: dict[Any, Any] = {
@@ -28,6 +31,7 @@ _STYLE: dict[Any, Any] = {
     "axes.titlesize": 10,
     "font.size": 9,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse the Type 3 fonts of the default
     "svg.hashsalt": "tocluster",
     "text.parse_math": False,  # a column called "$a$" is a name
 }
@@ -65,7 +69,7 @@ def draw(chart: Chart) -> "Figure":
 
 def render(chart: Chart, image_format: str) -> bytes:
     """The chart as the bytes of a PNG, SVG or PDF file."""
-    return _encode(draw(chart), image_format, dpi=200)
+    return _encode(draw(chart), image_format, dpi=300)
 
 
 def save(chart: Chart, path: StrPath) -> None:
@@ -73,6 +77,16 @@ def save(chart: Chart, path: StrPath) -> None:
     with atomic(path) as scratch:
         image_format = checks.choice("figure_format", scratch.suffix[1:].lower(), FORMATS)
         scratch.write_bytes(render(chart, image_format))
+
+
+def archive(charts: Iterable[Chart]) -> bytes:
+    """A zip file of the charts, each in every format."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as files:
+        for chart in charts:
+            for image_format in FORMATS:
+                files.writestr(f"{chart.name}.{image_format}", render(chart, image_format))
+    return buffer.getvalue()
 
 
 def _encode(figure: "Figure", image_format: str, *, dpi: int) -> bytes:

@@ -9,7 +9,7 @@ from tocluster._core.text import printable
 from tocluster.analysis.result import Analysis
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.reporting import present
-from tocluster.reporting.analysis.tables import noun, telling_features
+from tocluster.reporting.analysis.tables import noun, outliers_text, telling_features
 from tocluster.reporting.document import Chart
 from tocluster.reporting.figures import GREY, series_style
 
@@ -33,6 +33,7 @@ def analysis_charts(result: Analysis) -> list[Chart]:
     caption = _PLANES[result.drawn.projection.kind][1]
     if len(result.drawn.labels) < len(result.labels):
         caption += f" A sample of {len(result.drawn.labels):,} rows is drawn."
+    caption += outliers_text(result)
     projection = Chart("projection", caption, partial(_projection, result), (6.4, 4.2))
     found = [projection, *present.charts_of(result.verdict)]
     if result.k == 1:
@@ -69,7 +70,7 @@ def _legend(figure: "Figure", handles: list[Any], names: list[str], scale: float
 
 
 def _projection(result: Analysis, figure: "Figure") -> None:
-    axes, plane, labels = figure.subplots(), result.drawn.projection, result.drawn.labels
+    axes, plane = figure.subplots(), result.drawn.projection
     features = plane.kind == "features"
     titles = result.data.columns if features else [f"{_PLANES[plane.kind][0]} {i}" for i in (1, 2)]
     x, y = plane.points[:, 0], plane.points[:, -1]
@@ -79,15 +80,17 @@ def _projection(result: Analysis, figure: "Figure") -> None:
         axes.set(yticks=[], ylabel="Spread at random, to show each row")
     else:
         axes.set_ylabel(_short(titles[1]))
+    if plane.kind in ("components", "discriminants"):  # both axes have one unit
+        axes.set_aspect("equal", adjustable="datalim")
     size = float(np.clip(60 / len(x) ** 0.45, 2, 5))
     handles: list[Any] = []
     names = []
-    for label in np.unique(labels):
+    for label in np.unique(plane.labels):
         style: dict[str, Any] = (
             series_style(label) if label >= 0 else {"color": GREY, "marker": "o"}
         )
         style |= {"linestyle": "none", "markersize": size, "markeredgewidth": 0, "alpha": 0.75}
-        rows = labels == label
+        rows = plane.labels == label
         handles += axes.plot(x[rows], y[rows], **style, rasterized=len(x) > 1500)
         total = np.count_nonzero(result.labels == label)
         names.append(f"{'None' if label == UNASSIGNED else _name(result, label)} ({total:,})")

@@ -1,38 +1,53 @@
 """The methods paragraph of an analysis."""
 
+from tocluster.analysis.advice import at_least
 from tocluster.analysis.result import Analysis
+from tocluster.reporting.analysis.tables import noun, sizes_text
 from tocluster.reporting.document import Block, Heading, Quote
 from tocluster.reporting.pipeline import pipeline_sentence
+from tocluster.reporting.references import references
 from tocluster.reporting.wording import ADOLFSSON, count, p_text
 
 
 def analysis_methods(result: Analysis) -> list[Block]:
-    data = result.data
+    data, verdict = result.data, result.verdict
     left_out = f", leaving out {count(data.n_rows_left_out, 'incomplete row')}"
+    finding = f"{'' if verdict.clusterable else 'no '}evidence of separated groups"
     parts = [
         f"We analyse {count(data.n_rows, 'observation')} of {count(len(data.columns), 'feature')}"
         f"{left_out * bool(data.n_rows_left_out)}, with tocluster {result.version} (seed "
         f"{result.seed}). Following {ADOLFSSON}, clusterability is tested before clustering.",
         pipeline_sentence(result.pipeline),
-        f"The valley test gives {p_text(result.verdict.pvalue)}.",
+        "There are too few observations for the valley test."
+        if verdict.too_few_rows
+        else f"The valley test finds {finding} ({p_text(verdict.pvalue)}).",
+        *(["No clusters are assigned."] if result.k == 1 else _solution(result)),
     ]
-    if result.k == 1:
-        parts.append("No clusters are assigned.")
-        return [Heading("Methods"), Quote(" ".join(parts))]
+    text = " ".join(filter(None, parts))
+    return [Heading("Methods"), Quote(text), *references(text)]
+
+
+def _solution(result: Analysis) -> list[str]:
+    parts = f"{result.k} {noun(result).lower()}s, {sizes_text(result)}"
     if result.given:
-        parts.append(f"The {result.k} clusters that are judged were made beforehand.")
-    if result.segments:
-        parts.append(f"With no evidence of groups, the {result.k} parts partition a continuum.")
-    parts.append(
+        made = f"The {parts}, were made beforehand, and are judged against this pipeline."
+    elif result.segments:
+        made = f"The data are cut all the same into {parts}, which partition a continuum."
+    else:
+        made = f"The pipeline selects {parts}{', the most that it allows' * at_least(result)}."
+    resamples = result.stability.resamples if result.stability else 0
+    return [
+        made,
         "The solution is validated by silhouette widths (Rousseeuw 1987), and by the Mahalanobis "
         "separation of each pair of clusters, estimated from a two-component normal mixture on "
-        "cross-fitted discriminant scores to remove the bias of clustering first."
-    )
-    if result.stability is not None:
-        parts.append(
+        "cross-fitted discriminant scores to remove the bias of clustering first.",
+        (
             "Stability is each cluster's mean Jaccard similarity over "
-            f"{count(result.stability.resamples, 'bootstrap resample')} (Hennig 2007), beside "
-            "that of clusters cut from one normal group with the data's covariance."
+            f"{count(resamples, 'bootstrap resample')} (Hennig 2007), beside that of clusters cut "
+            "from one normal group with the data's covariance."
         )
-    parts.append("Differences on the clustered features are described, not tested.")
-    return [Heading("Methods"), Quote(" ".join(parts))]
+        * bool(resamples),
+        f"Separations and profiles leave out {count(len(result.outliers), 'outlier')}."
+        * bool(len(result.outliers)),
+        "Differences on the clustered features are described, not tested.",
+    ]

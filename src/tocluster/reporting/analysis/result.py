@@ -1,6 +1,9 @@
 """An analysis in words and tables."""
 
+from tocluster._core.errors import option
+from tocluster.analysis.advice import OVERLAPPING, at_least
 from tocluster.analysis.result import Analysis
+from tocluster.analysis.solution import is_fixed
 from tocluster.pipeline.rules import RULES
 from tocluster.reporting import present
 from tocluster.reporting.analysis import tables
@@ -20,7 +23,16 @@ from tocluster.reporting.document import (
     methods,
 )
 from tocluster.reporting.pipeline import rule_text
-from tocluster.reporting.wording import count, listing, p_text
+from tocluster.reporting.wording import count, p_text
+
+_SEGMENTS = (
+    "These segments are a partition of a continuum: they can be useful, but their boundaries are "
+    "arbitrary, and they are no evidence of types or subgroups."
+)
+_GIVEN_WITHOUT_GROUPS = (
+    "Your clusters may differ on average, but these features cannot tell them from a partition of "
+    "a continuum, so they are no evidence of types or subgroups."
+)
 
 charts.register(Analysis, analysis_charts)
 methods.register(Analysis, analysis_methods)
@@ -41,11 +53,11 @@ def _one_group(result: Analysis) -> list[Block]:
         title = result.pipeline.clusterer.title
         lead = [Headline(f"No clusters: {title} found fewer than two, though {_answer(result)}.")]
     else:
-        lead = [Headline(f"No evidence of clusters: {_answer(result)}."), *_dissent(result)]
+        lead = [Headline(f"No evidence of clusters ({_test(result)})."), *_dissent(result)]
     if result.sensitivity is not None:
         lead += present.blocks_of(result.sensitivity)
     segments = (
-        "Set k to one number, such as 4, to cut the data into segments all the same."
+        f"One fixed k, such as {option('k', 4)}, cuts the data into segments all the same."
         if not result.pipeline.clusterer.finds_k
         else "Another clusterer may give another answer."
     )
@@ -55,15 +67,16 @@ def _one_group(result: Analysis) -> list[Block]:
 def _clusters(result: Analysis) -> list[Block]:
     blocks: list[Block] = [Headline(_headline(result)), *_dissent(result)]
     if result.segments:
-        blocks.append(
-            Caution(
-                "These segments are a partition of a continuum: they can be useful, but their "
-                "boundaries are arbitrary, and they are no evidence of types or subgroups."
-            )
-        )
+        blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
     blocks += tables.clusters(result)
     if result.advice:
-        blocks += [Caution("This solution validates poorly in places."), Bullets(result.advice)]
+        warning = "This solution validates poorly in places."
+        blocks += [
+            Caution(
+                "Some of these may each hold several clusters." if at_least(result) else warning
+            ),
+            Bullets(result.advice),
+        ]
     blocks.append(Heading("Are there groups at all?"))
     for block in verdict_blocks(result.verdict):
         blocks.append(Paragraph(block.text) if isinstance(block, Headline) else block)
@@ -71,24 +84,30 @@ def _clusters(result: Analysis) -> list[Block]:
 
 
 def _headline(result: Analysis) -> str:
-    sizes = listing([f"{cluster.size:,}" for cluster in result.clusters], most=8)
+    sizes = tables.sizes_text(result)
     if result.given:
-        yours = f"Your {result.k} clusters, of {sizes} rows,"
-        if result.segments:
-            return f"{yours} partition a continuum: {_answer(result)}."
-        return f"{yours} {_standing(result)}; {_answer(result)}."
+        return f"Your {result.k} clusters, {sizes}, {_standing(result)}; {_answer(result)}."
     if result.segments:
-        return f"{count(result.k, 'segment')} of a continuum, of {sizes} rows: {_answer(result)}."
-    if len(result.pipeline.candidates) == 1 and not result.pipeline.clusterer.finds_k:
-        return f"{result.k} clusters, as asked for, of {sizes} rows; {_answer(result)}."
-    return f"The data hold {result.k} clusters, of {sizes} rows ({_test(result)})."
+        return f"{count(result.k, 'segment')} of a continuum, {sizes}: {_answer(result)}."
+    if is_fixed(result.pipeline):
+        return f"{result.k} clusters, as asked for, {sizes}; {_answer(result)}."
+    if result.verdict.clusterable and at_least(result):
+        return f"The data hold at least {result.k} clusters, {sizes} ({_test(result)})."
+    if result.advice or not result.verdict.clusterable:
+        return f"The pipeline finds {result.k} clusters, {sizes}, with doubts; {_answer(result)}."
+    return f"The data hold {result.k} clusters, {sizes} ({_test(result)})."
 
 
 def _standing(result: Analysis) -> str:
+    if result.curved:
+        return "lie on either side of a curved valley"
     known = [pair.separation for pair in result.pairs if pair.separation is not None]
     if not known:
         return "are too small or too tight for a separation to be estimated"
-    return f"are at least {min(known):.1f} SDs apart"
+    closest = f"{min(known):.1f} SDs apart"
+    if min(known) < OVERLAPPING:
+        return f"overlap ({'the closest two are ' * (result.k > 2)}{closest})"
+    return f"are {'at least ' * (result.k > 2)}{closest}"
 
 
 def _test(result: Analysis) -> str:
@@ -98,6 +117,8 @@ def _test(result: Analysis) -> str:
 
 
 def _answer(result: Analysis) -> str:
+    if result.pipeline.rule == "valley" and result.verdict.too_few_rows:
+        return "there are too few rows to tell whether there are groups"
     return f"there is {'' if result.detected else 'no '}evidence of groups ({_test(result)})"
 
 

@@ -10,16 +10,30 @@ from tocluster.analysis.certainty import NEIGHBOURS
 from tocluster.analysis.result import Analysis
 from tocluster.reporting.document import Block, Heading, Paragraph, Table
 from tocluster.reporting.pipeline import selection_text
-from tocluster.reporting.wording import count, percent
+from tocluster.reporting.wording import count, listing, percent
 
 MOST_FEATURES = 20
-_MOST_PAIRS, _CLUSTERS_ACROSS = 15, 5
-_CLEAR = 4.0
+_MOST_PAIRS, _MOST_SIZES, _CLUSTERS_ACROSS = 15, 6, 5
+_CLEAR, _SATURATED = 4.0, 0.97
 
 
 def noun(result: Analysis) -> str:
     """What the parts are called."""
     return "Segment" if result.segments and not result.given else "Cluster"
+
+
+def sizes_text(result: Analysis) -> str:
+    """The sizes of the clusters, as in: of 50, 30 and 20 rows."""
+    sizes = [f"{cluster.size:,}" for cluster in result.clusters]
+    if len(set(sizes)) == 1:
+        return f"of {count(result.clusters[0].size, 'row')} each"
+    return f"of {listing(sizes) if result.k <= _MOST_SIZES else f'{sizes[-1]} to {sizes[0]}'} rows"
+
+
+def outliers_text(result: Analysis) -> str:
+    """A sentence, with a space before it, for what leaves the outliers out."""
+    number = len(result.outliers)
+    return f" {count(number, 'outlier')} {'is' if number == 1 else 'are'} left out." * bool(number)
 
 
 def telling_features(result: Analysis) -> list[int]:
@@ -35,7 +49,7 @@ def clusters(result: Analysis) -> list[Block]:
         for c in result.clusters
     ]
     if result.stability is not None:
-        header += ["Stability", "If one group"]
+        header += ["Stability", "Stability if one group"]
         for row, cluster in zip(rows, result.clusters, strict=True):
             row += [_two(cluster.stability), _two(result.stability.reference)]
     if rest := len(result.labels) - sum(cluster.size for cluster in result.clusters):
@@ -59,7 +73,7 @@ def evidence(result: Analysis) -> list[Block]:
     }
     columns = {name: cells for name, cells in columns.items() if set(cells) != {"–"}}
     text = f"Given that there are groups, k is chosen by {selection_text(result.pipeline)}."
-    if "Valley support" in columns:
+    if "Valley support" in columns and result.pipeline.selection == "valleys":
         text += (
             " The support is the depth of the shallowest valley beyond what is required, in "
             "standard errors, and the largest k with a support of at least 0 is chosen. A dash "
@@ -82,6 +96,7 @@ def trust(result: Analysis) -> list[Block]:
         "that best parts them. Clustering inflates the apparent value: the two halves of one "
         f"normal group score 2.7 or more. Corrected, under {OVERLAPPING} means no real valley, "
         f"and {_CLEAR:g} or more means that few rows are misplaced.{closest}"
+        f"{outliers_text(result)}"
     )
     if result.curved:
         separation += (
@@ -120,10 +135,14 @@ def _stability(result: Analysis) -> list[Block]:
     )
     if stability.reference is not None and stability.reference_interval is not None:
         low, high = stability.reference_interval
+        meaning = (
+            "here even a high stability is no evidence either way: judge by the separations"
+            if high > _SATURATED
+            else "only stability above that speaks for the clusters"
+        )
         text += (
             " But cuts through one normal group with these data's covariance score "
-            f"{stability.reference:.2f} (95% interval {low:.2f} to {high:.2f}), so only "
-            "stability above that speaks for the clusters."
+            f"{stability.reference:.2f} (95% interval {low:.2f} to {high:.2f}), so {meaning}."
         )
     if result.agreement is not None:
         text += (
@@ -154,7 +173,7 @@ def profiles(result: Analysis) -> list[Block]:
         "on the features that were clustered, so a test finds a difference even in pure noise. "
         "Test them on variables that took no part in the clustering."
     )
-    return [*blocks, Paragraph(text)]
+    return [*blocks, Paragraph(text + outliers_text(result))]
 
 
 def comparison(result: Analysis) -> list[Block]:

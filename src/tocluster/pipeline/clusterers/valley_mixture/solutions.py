@@ -72,7 +72,9 @@ def _cluster(
         return shares.argmax(axis=0), shares.max(axis=0)
 
     found = {k: partial(assigned, k) for k in solutions if k <= most or isfinite(support[k])}
-    overruled = detected and _misses_the_valley(assigned(most)[0], support[most], valley)
+    # Clusters with valleys of their own stand against a straight cut, which may run through one.
+    yielding = detected and (support[most] < 0 or not valley.straight)
+    overruled = bool(yielding and straddles(assigned(most)[0], valley))
     if overruled:
         most, support, found = 2, {}, {2: lambda: (valley.labels, np.nan)}
 
@@ -87,14 +89,10 @@ def _cluster(
     return labels, certainty, np.array([support.get(k, np.nan) for k in request.ks]), overruled
 
 
-def _misses_the_valley(labels: IntArray, support: float, valley: Valley) -> bool:
-    """Whether the clusters straddle the test's valley, as round ones do with two rings.
-
-    Clusters with valleys of their own stand against a straight cut, which may run through one.
-    """
+def straddles(labels: IntArray, valley: Valley) -> bool:
+    """Whether the clusters lie across the test's valley, as round ones do with two rings."""
     table = cross_table(labels[None], valley.labels[None])[0, 1:, 1:]
-    straddling = table.min(axis=1).sum() > _STRADDLING * table.sum(axis=0).min()
-    return bool(straddling and (support < 0 or not valley.straight))
+    return bool(table.min(axis=1).sum() > _STRADDLING * table.sum(axis=0).min())
 
 
 def _solutions(values: FloatArray, valley: Valley, request: Request) -> dict[int, _Solution]:
