@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ def _table(columns=("a", "b", "c")):
 def _upload(page, name, text):
     file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
     page.set_input_files("#file", file)
-    expect(page.locator("#data h2")).to_contain_text(name)
+    expect(page.locator("#data h2").first).to_contain_text(name)
 
 
 def _press(page, name):
@@ -71,6 +72,23 @@ def test_from_a_dropped_file_to_labelled_rows(page, cli, capsys, tmp_path, monke
     rows = pd.read_csv(_download(card, "Labelled rows (CSV)"))
     assert rows["cluster"].tolist() == expected.labels.tolist()
     assert "2 clusters" in _download(card, "Report").read_text(encoding="utf-8")
+    with zipfile.ZipFile(_download(card, "Figures")) as figures:
+        assert {"valley.png", "valley.svg", "profiles.pdf"} < set(figures.namelist())
+    page.get_by_role("checkbox", name="c", exact=True).check()
+    expect(page.locator("[data-journey=analyse]")).to_have_class("journey editing")
+
+
+def test_features_can_be_unticked_at_once_and_a_wide_file_says_why_it_has_no_boxes(page):
+    _press(page, "USJudgeRatings")
+    expect(page.locator("#preview")).to_contain_text("CONT")
+    _press(page, "None")
+    _press(page, "Analyse")
+    expect(page.locator("[data-field=columns] .error")).to_have_text("Tick at least one feature.")
+    _press(page, "All")
+    expect(page.locator(".ticks :checked")).to_have_count(12)
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 400))).add_prefix("gene")
+    _upload(page, "wide.csv", wide.to_csv(index=False))
+    expect(page.locator("#data")).to_contain_text("All 400, which are too many to tick")
 
 
 def test_only_testing_an_example(page, cli, capsys):
@@ -106,7 +124,7 @@ def test_markup_in_a_name_or_a_cell_stays_text(page):
     assert page.locator("main :is(b, script, img[onerror])").count() == 0
 
 
-def test_planning_a_study(page, cli, capsys):
+def test_planning_a_study(page):
     page.get_by_role("link", name="Plan a study").click()
     expect(page.locator("#picture")).to_contain_text("Δ = 4.11")
     page.get_by_label("Features", exact=True).fill("2")
@@ -115,12 +133,16 @@ def test_planning_a_study(page, cli, capsys):
     expect(page.locator("#picture")).to_contain_text("Δ = 6")
     _press(page, "Find the sample size")
     card = page.locator("[data-slot=plan]")
-    n = _reproduces(card, cli, capsys)["n"]
+    shown, population = json.loads(_download(card, "JSON").read_text()), tc.Population(delta=6)
+    assert shown == tc.sample_size(population).to_dict()
+    n = shown["n"]
     expect(card.locator(".headline")).to_contain_text(f"You need {n} observations")
     card.locator("blockquote + button").click()
     expect(card.locator("blockquote + button")).to_have_text("Copied")
     assert f"{n} observations" in page.evaluate("navigator.clipboard.readText()")
-    assert len(_reproduces(page.locator("[data-slot=curves]"), cli, capsys)["cells"]) == 10
+    cells = json.loads(_download(page.locator("[data-slot=curves]"), "JSON").read_text())["cells"]
+    first = tc.power_grid(population, n=20, n_sims=200, detection_only=True).to_dict()["cells"]
+    assert len(cells) == 10 and all(cell in cells for cell in first)
 
 
 def test_every_preset_has_a_picture(page):
@@ -174,7 +196,7 @@ def test_by_keyboard_alone_and_without_scrolling_sideways(page, width):
     tab_to("faithful")
     expect(page.locator(".account")).to_be_visible()
     tab_to("Analyse")
-    expect(page.locator(".downloads")).to_be_visible()
+    expect(page.locator("[data-slot=analysis]:has(.downloads)")).to_be_focused()
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     unlabelled = "all => all.filter(one => !one.labels.length).length"
     assert page.locator("input:not([type=hidden]), select").evaluate_all(unlabelled) == 0

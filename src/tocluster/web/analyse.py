@@ -24,7 +24,7 @@ from tocluster.web.recipes import Code, Recipe, call, command_line, script
 
 SLOTS = ("analysis",)
 MOST_TICK_BOXES = 300
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 3, 12
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
 
 READING = (
     Field("sheet", "Sheet", "Of a workbook, by name or number."),
@@ -69,17 +69,21 @@ class Opened:
     dataset: Dataset
 
     def account(self) -> str:
-        """How it was read, and its first rows, as HTML."""
+        """How it was read, as HTML."""
+        return html.to_html(describe_data(self.dataset.summary)[1:])
+
+    def preview(self) -> str:
+        """The first rows of the first features, as HTML."""
         names = self.dataset.columns[:_PREVIEW_COLUMNS]
         values = self.dataset.values[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
         rows = [[f"{value:.10g}" for value in row] for row in values]
-        _, *said = describe_data(self.dataset.summary)
-        return html.to_html([*said, Table(names, rows, "r" * len(names))])
+        return html.to_html([Table(names, rows, "r" * len(names))])
 
 
 def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
     """Read the form, and return the work."""
-    chosen = _chosen(opened.dataset, form)
+    checking = form.get("action") == "check"
+    chosen = _chosen(opened.dataset, form, with_labels=not checking)
     options, seed = {**opened.options, **chosen}, keywords([SEED], form)
     settings = keywords(PIPELINE, form)
     pipeline, name = Pipeline(**settings), opened.source.name
@@ -88,13 +92,10 @@ def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
     def dataset() -> Dataset:
         return opened.source.read(**options) if chosen else opened.dataset
 
-    if form.get("action") == "check":
+    if checking:
         given = {key: settings[key] for key in ("alpha", "min_group") if key in settings} | seed
-        flags = {key: value for key, value in options.items() if key != "labels"}
-        if "labels" in options:
-            flags.setdefault("columns", list(dataset().columns))
         recipe = Recipe(
-            command_line("check", _as_flags(flags) | given, name),
+            command_line("check", _as_flags(options) | given, name),
             program(call("checkup", Code("data"), **given)),
         )
         return lambda job: job.show("analysis", checkup(dataset(), **given), recipe)
@@ -106,10 +107,8 @@ def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
     )
 
     def work(job: Job) -> None:
-        first = partial(job.show, "analysis")
-        job.show(
-            "analysis", analyze(dataset(), pipeline=pipeline, **given, on_verdict=first), recipe
-        )
+        show = partial(job.show, "analysis")
+        show(analyze(dataset(), pipeline=pipeline, **given, on_verdict=show), recipe)
 
     return work
 
@@ -118,21 +117,20 @@ def _as_flags(options: Mapping[str, Any]) -> dict[str, Any]:
     return {key: as_typed(x) if key == "columns" else x for key, x in options.items()}
 
 
-def _chosen(dataset: Dataset, form: FormData) -> dict[str, Any]:
+def _chosen(dataset: Dataset, form: FormData, *, with_labels: bool) -> dict[str, Any]:
     """The features and the column of labels, where they differ from what was read.
 
     The form holds positions, since a browser does not send every name back unchanged.
     """
     names = {str(position): column.name for position, column in enumerate(dataset.inventory)}
-    chosen: dict[str, Any] = {}
-    if form.get("labels") in names:
-        chosen["labels"] = names[str(form["labels"])]
+    own = names.get(str(form.get("labels")))
+    chosen: dict[str, Any] = {"labels": own} if with_labels and own is not None else {}
     if len(names) <= MOST_TICK_BOXES:
         ticks = [name for position, name in names.items() if position in form.getlist("columns")]
-        features = [name for name in ticks if name != chosen.get("labels")]
+        features = [name for name in ticks if name != own]
         if not features:
             raise InputError("Tick at least one feature.", option="columns")
-        if ticks != list(dataset.columns):
+        if features != [name for name in dataset.columns if name != chosen.get("labels")]:
             chosen["columns"] = features
     return chosen
 

@@ -1,6 +1,7 @@
 """Plan a study: the form, and the library calls behind it."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -103,39 +104,56 @@ def picture(form: Mapping[str, Any]) -> str:
 
 def prepare(form: Mapping[str, Any]) -> Callable[[Job], None]:
     """Read the form, and return the work."""
-    described, settings = _population_text(form), keywords(PIPELINE, form)
-    given = population_text.keywords(described)
-    population, pipeline = Population(**given), Pipeline(**settings)
-    seed, aim = keywords([SEED], form), keywords([*AIM, FIXED_N], form)
-    solver = detectable_delta if "n" in aim else sample_size
-    flags = described | typed(PIPELINE, form) | seed
-    program = partial(script, population=call("Population", **given))
+    curves, answer = _curves(form), _answer(form)
 
-    rivals = side_by_side(**settings)
-    paper = {"cluster": "kmeans"} | settings | {"rule": "silhouette"}
-    pipelines = Code(f"[{call('Pipeline', **settings)}, {call('Pipeline', **paper)}]")
-    curves = Recipe(
-        command_line("power", flags | CURVES),
-        program(
-            call("power_grid", Code("population"), pipelines=Code("pipelines"), **CURVES, **seed),
-            pipelines=pipelines,
-        ),
-    )
-    answer = Recipe(
-        command_line("plan", flags | aim),
-        program(
-            call(solver.__name__, Code("population"), pipeline=Code("pipeline"), **aim, **seed),
-            pipeline=call("Pipeline", **settings),
+    def work(job: Job) -> None:
+        curves(job)
+        answer(job)
+
+    return work
+
+
+def _curves(form: Mapping[str, Any]) -> Callable[[Job], None]:
+    described, settings = _population_text(form), keywords(PIPELINE, form)
+    given, options = population_text.keywords(described), CURVES | keywords([SEED], form)
+    population = Population(**given)
+    rivals = [replace(base, **settings) for base in side_by_side()]
+    pipelines = [
+        call("Pipeline", **{"cluster": one.cluster, "rule": one.rule} | settings) for one in rivals
+    ]
+    recipe = Recipe(
+        command_line("power", described | typed(PIPELINE, form) | options),
+        script(
+            call("power_grid", Code("population"), pipelines=Code("pipelines"), **options),
+            population=call("Population", **given),
+            pipelines=Code(pipelines),
         ),
     )
 
     def work(job: Job) -> None:
-        so_far = partial(job.show, "curves")
-        grid = power_grid(population, pipelines=rivals, **CURVES, **seed, on_cell=so_far)
-        job.show("curves", grid, curves)
-        job.show("plan", solver(population, pipeline=pipeline, **aim, **seed), answer)
+        show = partial(job.show, "curves")
+        show(power_grid(population, pipelines=rivals, **options, on_cell=show), recipe)
 
     return work
+
+
+def _answer(form: Mapping[str, Any]) -> Callable[[Job], None]:
+    described, settings = _population_text(form), keywords(PIPELINE, form)
+    options = keywords([*AIM, FIXED_N, SEED], form)
+    if "n" in options:
+        described.pop("delta", None)  # that is then the question
+    solver = detectable_delta if "n" in options else sample_size
+    given = population_text.keywords(described)
+    population, pipeline = Population(**given), Pipeline(**settings)
+    recipe = Recipe(
+        command_line("plan", described | typed(PIPELINE, form) | options),
+        script(
+            call(solver.__name__, Code("population"), pipeline=Code("pipeline"), **options),
+            population=call("Population", **given),
+            pipeline=call("Pipeline", **settings),
+        ),
+    )
+    return lambda job: job.show("plan", solver(population, pipeline=pipeline, **options), recipe)
 
 
 def warm_up() -> None:

@@ -23,7 +23,7 @@ from tocluster._core.version import __version__
 from tocluster.analysis.result import Analysis
 from tocluster.data.examples import EXAMPLES
 from tocluster.data.writing import csv_bytes, xlsx_bytes
-from tocluster.reporting import html, present
+from tocluster.reporting import figures, html, present
 from tocluster.web import analyse, fields, guard, plan
 from tocluster.web.jobs import Job, Recent, Shown
 
@@ -34,6 +34,7 @@ _DOWNLOADS: dict[str, tuple[str, Callable[[Any], str | bytes]]] = {
     "report.html": ("Report", present.as_report),
     "rows.xlsx": ("Labelled rows (Excel)", lambda result: xlsx_bytes(result.to_frame())),
     "rows.csv": ("Labelled rows (CSV)", lambda result: csv_bytes(result.to_frame())),
+    "figures.zip": ("Figures", lambda result: figures.archive(present.charts_of(result))),
     "result.json": ("JSON", lambda result: json.dumps(result.to_dict(), indent=2)),
 }
 
@@ -44,7 +45,7 @@ class _InMemory(MultiPartParser):
 
 def _article(shown: Shown) -> str:
     result = shown.result
-    methods = present.methods_of(result) if isinstance(result, Analysis) else []
+    methods = present.methods_of(result) if shown.recipe else []
     return html.to_article([*present.blocks_of(result), *methods], present.charts_of(result))
 
 

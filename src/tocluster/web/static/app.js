@@ -73,6 +73,7 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   results.replaceChildren();
   if (file && file.files[0].size > Number(file.dataset.most)) {
     event.preventDefault();
+    document.querySelector("#preview").replaceChildren();
     complain(file.dataset.tooLarge, target, "file");
   }
   if (file) file.value = ""; // so that choosing the same file again is a change
@@ -90,6 +91,10 @@ document.addEventListener("htmx:afterSettle", (event) => {
     event.target.scrollIntoView({ block: "start" });
     event.target.querySelector("[data-cancel]").focus({ preventScroll: true });
   }
+  // The Cancel button had the focus, and is gone: hand it to the answer, for keys and screen readers.
+  if (event.target.matches("[data-done]") && document.activeElement === document.body) {
+    event.target.parentElement.querySelector("article, [role=status]")?.focus({ preventScroll: true });
+  }
   for (const error of all(".error[data-for]")) placeError(error, journeyOf(error));
   all(".results :is(blockquote, pre):not([data-copy])").forEach(addCopyButton);
 });
@@ -106,6 +111,10 @@ document.addEventListener("click", ({ target }) => {
     cancelJobs(target.parentElement);
     target.textContent = "Cancelling";
   }
+  if (target.dataset.tick) {
+    for (const box of all(".ticks :enabled", target.form)) box.checked = target.dataset.tick === "all" && box.defaultChecked;
+    target.dispatchEvent(new Event("input", { bubbles: true }));
+  }
   if (target.dataset.preset) {
     target.form.reset();
     for (const [name, value] of Object.entries(JSON.parse(target.dataset.preset))) {
@@ -113,6 +122,10 @@ document.addEventListener("click", ({ target }) => {
     }
     htmx.trigger("#picture", "shown");
   }
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.closest("form[data-job]")) journeyOf(target).classList.add("editing");
 });
 
 // A file may be dropped anywhere: outside the box, the browser would leave the page to show it.
