@@ -263,7 +263,8 @@ def test_answers_have_their_shares_whatever_the_groups():
 
 
 @pytest.mark.parametrize(
-    "answers", [0.5, "rare", [], [1.0], [0.5, 0.4], [0, 1], [0.2, 0.3, 0.5], [[0.5, 0.5]] * 3]
+    "answers",
+    [0.5, "rare", [], [1.0], [0.5, 0.4], [0, 1], [0.2, 0.3, 0.5], [[0.5, 0.5], [0.2, 0.8]] * 2],
 )
 def test_answers_that_are_no_shares_of_a_binary_item_are_refused(answers):
     with pytest.raises(tc.InputError, match="answers"):

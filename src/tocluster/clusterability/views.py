@@ -10,7 +10,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.result import Result
-from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.clusterability import distances
 from tocluster.clusterability.components import first_axis, sparse_axis
 from tocluster.clusterability.curve import Curve, CurveFit, principal_curve
@@ -111,14 +111,14 @@ class Subject:
     def rows(self, most: int) -> IntArray | slice:
         """All rows, or a random `most` of them."""
         n = len(self.values)
-        return slice(None) if n <= most else np.sort(self.rng(_ORDER).choice(n, most, False))
+        return slice(None) if n <= most else sample_rows(n, most, self.rng(_ORDER))
 
     def prepared(self, most: int | None = None) -> tuple[FloatArray, bool]:
         """At most `most` rows with ties spread and features scaled, and whether any tie was."""
         values, spread = self._prepared
         if most is None or len(values) <= most:
             return values, spread
-        return values[np.sort(self.rng(_ORDER, 1).choice(len(values), most, False))], spread
+        return values[sample_rows(len(values), most, self.rng(_ORDER, 1))], spread
 
     @cached_property
     def _prepared(self) -> tuple[FloatArray, bool]:

@@ -34,11 +34,6 @@ def squared_distances_between(first: FloatArray, second: FloatArray) -> FloatArr
     return products
 
 
-def sample_rows(rows: int, most: int, rng: np.random.Generator) -> IntArray:
-    """All rows, or a random `most` of them, ascending."""
-    return np.arange(rows) if rows <= most else np.sort(rng.choice(rows, most, replace=False))
-
-
 def sample_note(method: str, rows: int, most: int, rest: str) -> tuple[str, ...]:
     """Says that `method` ran on a sample, if it did; `rest` is what became of every other row."""
     if rows <= most:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tocluster._core.arrays import IntArray
-from tocluster.pipeline.pairwise import sample_rows
+from tocluster._core.seeds import sample_rows
 
 _OF_EACH = 100
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.result import Result
-from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.clusterability.valley import min_group_rows
 from tocluster.data.dataset import DataSummary
 from tocluster.data.reading import as_dataset
@@ -95,9 +95,9 @@ def what_could_be_found(
     smallest = min_group_rows(asked.min_group, rows)
     pipeline = Pipeline(alpha=alpha, min_group=smallest and math.ceil(smallest * n / rows))
 
-    pick = stream(seed, 2).choice
-    chosen_rows = np.sort(pick(rows, min(rows, 5 * MOST_ROWS), replace=False))
-    values = dataset.values[np.ix_(chosen_rows, np.sort(pick(columns, p, replace=False)))]
+    picker = stream(seed, 2)
+    chosen = sample_rows(rows, 5 * MOST_ROWS, picker), sample_rows(columns, p, picker)
+    values = dataset.values[np.ix_(*chosen)]
     varying = np.ptp(values, axis=0) > 0
     if not varying.any():  # all but a few rows are the same
         values, varying = dataset.values[:, :1], np.array([True])

@@ -23,7 +23,7 @@ def check_answers(answers: Any, kinds: list[str]) -> list[list[float]]:
         checks.refuse("answers", allowed, answers)
     if np.isscalar(listed[0]):
         listed = [listed]
-    if len(listed) == 1:
+    if len(listed) != len(kinds) and all(np.array_equal(one, listed[0]) for one in listed):
         listed = [listed[0] if kind in ITEMS else [] for kind in kinds]
     if len(listed) != len(kinds):
         checks.refuse("answers", allowed, answers)

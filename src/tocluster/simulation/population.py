@@ -37,10 +37,7 @@ _GROUPS = (
     "direction",
     "layout",
 )
-_PER_FEATURE = (
-    *("centroids", "covariance", "effects", "reliability"),
-    *("distribution", "categories", "answers"),
-)
+_PER_FEATURE = ("centroids", "covariance", "effects", "reliability", "distribution", "categories")
 _SPREAD = ("correlation", "covariance", "strength", "factors", "sd")
 
 
@@ -230,8 +227,6 @@ class Population:
     def with_features(self, n_features: int) -> "Population":
         """The same with another number of features, of which the same share differs."""
         settings: model.Settings = self._settings | {"n_features": n_features}
-        if len(set(map(tuple, settings.get("answers", ())))) == 1:
-            settings["answers"] = tuple(settings["answers"][0])
         for name in _PER_FEATURE:
             if isinstance(settings.get(name), list) and n_features != self.n_features:
                 raise InputError(

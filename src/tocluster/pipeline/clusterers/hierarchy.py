@@ -6,6 +6,7 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.seeds import sample_rows
 from tocluster.pipeline import pairwise
 from tocluster.pipeline.steps import Partitions
 
@@ -31,7 +32,7 @@ def from_distances(
     found = []
     for values, key in zip(stack, keys, strict=True):
         progress.stop_if_cancelled()
-        sample = pairwise.sample_rows(rows, TREE_ROWS, rng)
+        sample = sample_rows(rows, TREE_ROWS, rng)
         sample = sample[key[sample].argsort()]
         chosen = values[sample]
         known = cut(pairwise.squared_distances_between(chosen, chosen))

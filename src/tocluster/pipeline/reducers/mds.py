@@ -4,6 +4,7 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
+from tocluster._core.seeds import sample_rows
 from tocluster._kernels.embedding import guttman_transform
 from tocluster.pipeline import pairwise
 from tocluster.pipeline.reducers.pca import pca
@@ -25,7 +26,7 @@ def mds(stack: FloatArray, dimensions: int, rng: np.random.Generator) -> Reducti
     stack, unit = pairwise.normalised(stack)
     reduced = pca(stack, dimensions, rng).values
     for values, points in zip(stack, reduced, strict=True):
-        sample = pairwise.sample_rows(rows, MDS_ROWS, rng)
+        sample = sample_rows(rows, MDS_ROWS, rng)
         chosen = values[sample]
         targets = np.sqrt(pairwise.squared_distances_between(chosen, chosen))
         anchors = smacof(targets, points[sample].T.copy())

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster._core.seeds import sample_rows
 from tocluster.pipeline import pairwise
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.pipeline.steps import Reduction
@@ -27,7 +28,7 @@ def embed_each(
     rest = f"was placed among its {_NEAREST} nearest of them"
     notes = list(pairwise.sample_note(method, rows, most, rest))
     for values, points in zip(pairwise.normalised(stack)[0], reduced, strict=True):
-        sample = pairwise.sample_rows(rows, most, rng)
+        sample = sample_rows(rows, most, rng)
         # These methods would scatter identical rows, or make an island of each value.
         as_bytes = np.ascontiguousarray(values[sample] + 0.0).view(f"V{8 * features}").ravel()
         _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tocluster._core.seeds import stream
 from tocluster.data.scaling import standardize
+from tocluster.pipeline.reducers.pca import pca
 from tocluster.reporting.document import Block, Chart, Headline, charts, describe
 from tocluster.reporting.figures import COLORS, MARKERS
 from tocluster.reporting.simulation.population import population_blocks, sizes_text
@@ -38,8 +40,8 @@ def _draw(sample: Sample, figure: "Figure") -> None:
     values, labels = sample.values[:_MOST_DRAWN], sample.labels[:_MOST_DRAWN]
     names = sample.population.names
     if values.shape[1] > 2:
-        left, spread, _ = np.linalg.svd(standardize(values), full_matrices=False)
-        values = np.pad((left * spread)[:, :2], ((0, 0), (0, 1)))
+        scores = pca(standardize(values)[None], 2, stream(0)).values[0]
+        values = np.pad(scores, ((0, 0), (0, 1)))
         names = ("First principal component", "Second principal component")
     elif values.shape[1] == 1:
         values, names = np.column_stack([values, np.arange(len(values))]), (*names, "Row")
