@@ -87,12 +87,13 @@ def test_another_file_is_never_taken_for_a_checkpoint(tmp_path):
 
 def test_a_killed_command_goes_on_where_it_stopped(tmp_path, cli, monkeypatch):
     line = "power --n 20-120:20 --cluster kmeans --k 2 --rule silhouette --sims 1000 --json"
-    command = [sys.executable, "-m", "tocluster", *line.split()]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
+    command = [sys.executable, "-m", "tocluster", *line.split(), "--checkpoint", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None and not any(f.stat().st_size for f in tmp_path.iterdir()):
             time.sleep(0.002)
         process.kill()
-    monkeypatch.chdir(tmp_path)
+    # The same folder as the user's cache, which is where a checkpoint is sought by default.
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *names, **options: tmp_path)
     resumed = cli(*line.split())
     assert "Going on from" in resumed.err
     assert not list(tmp_path.iterdir())

@@ -21,6 +21,7 @@ from tocluster.reporting.document import (
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import curves, outcomes, power
 from tocluster.reporting.planning.outcomes import NAMES, estimate_text, labels_of, with_interval
+from tocluster.reporting.references import references
 from tocluster.reporting.simulation.population import figure, population_blocks, population_sentence
 from tocluster.reporting.wording import count, listing, percent
 
@@ -89,7 +90,8 @@ def _(result: PowerGrid) -> list[Block]:
         *_pipeline_sentences(result),
         outcomes.simulation_sentence(f"{sets}, at {design},", result.seed, result.version),
     ]
-    return [Heading("Methods"), Quote(" ".join(sentences)), *outcomes.references(result.pipelines)]
+    text = " ".join(sentences)
+    return [Heading("Methods"), Quote(text), *references(text)]
 
 
 def _one_cell(grid: PowerGrid) -> bool:

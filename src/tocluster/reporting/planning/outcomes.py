@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, Simulated
 from tocluster.planning.tally import RATES
-from tocluster.reporting.document import Block, Bullets, Caution, Heading
+from tocluster.reporting.document import Block, Bullets, Caution
 from tocluster.reporting.wording import DALMAIJER, count, percent, percent_range
 
 LIMIT = percent(USABLE_FALSE_POSITIVE_RATE)
@@ -105,26 +105,3 @@ def simulation_sentence(data_sets: str, seed: int, version: str) -> str:
         "False positives were measured on data from one group with the same within-group "
         "covariance and kind of features."
     )
-
-
-def references(pipelines: Sequence[Pipeline]) -> list[Block]:
-    """The works that the methods paragraph cites."""
-    works = [
-        "Dalmaijer ES, Nord CL, Astle DE (2020). Statistical power for cluster analysis. "
-        "Published in BMC Bioinformatics 23:205 (2022)."
-    ]
-    selections = {
-        one.selection for one in pipelines if len(one.candidates) > 1 and not one.clusterer.finds_k
-    }
-    if "silhouette" in selections:
-        works.append(
-            "Rousseeuw PJ (1987). Silhouettes: a graphical aid to the interpretation and "
-            "validation of cluster analysis. Journal of Computational and Applied Mathematics "
-            "20:53–65."
-        )
-    if "fuzzy-silhouette" in selections:
-        works.append(
-            "Campello RJGB, Hruschka ER (2006). A fuzzy extension of the silhouette width "
-            "criterion for cluster analysis. Fuzzy Sets and Systems 157:2858–2875."
-        )
-    return [Heading("References"), Bullets(sorted(works))]

@@ -20,6 +20,7 @@ from tocluster.reporting.figures import COLORS, GREY
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, with_interval
+from tocluster.reporting.references import references
 from tocluster.reporting.simulation.population import (
     figure,
     population_blocks,
@@ -50,11 +51,12 @@ def _(result: Plan) -> list[Block]:
     blocks += outcomes.remarks([result])
     if "notes" in result.population.settings():
         blocks += [Heading("From the pilot"), *population_blocks(result.population)[1:]]
+    grant = grant_paragraph(result)
     return [
         *blocks,
         Heading("For a grant or preregistration"),
-        Quote(grant_paragraph(result)),
-        *outcomes.references([result.pipeline]),
+        Quote(grant),
+        *references(grant),
     ]
 
 

@@ -22,6 +22,7 @@ from tocluster.reporting.figures import GREY, series_style
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, estimate_text, labels_of
+from tocluster.reporting.references import references
 from tocluster.reporting.simulation.population import (
     population_blocks,
     population_sentence,
@@ -77,7 +78,8 @@ def _(result: PowerResult) -> list[Block]:
         outcomes.simulation_sentence(sets, result.seed, result.version),
         found + ("." if result.usable else ", which makes the rule unusable for this design."),
     ]
-    return [Heading("Methods"), Quote(" ".join(sentences)), *outcomes.references([result.pipeline])]
+    text = " ".join(sentences)
+    return [Heading("Methods"), Quote(text), *references(text)]
 
 
 def _size(result: PowerResult) -> str:
