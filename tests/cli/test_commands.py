@@ -23,6 +23,7 @@ def test_each_command_has_help(cli, name):
         (["analyze", "example:iris", "--cluster", "ward,kmeans"], "--cluster"),
         (["analyze", "example:iris", "--out", "rows.txt"], "rows.txt"),
         (["analyze", "example:iris", "--report", "absent/r.html"], "folder"),
+        (["analyze", "example:iris", "--mixture-covariance", "x"], "--mixture-covariance"),
         (["analyze", "example:iris", "--seed", "x"], "--seed"),
         (["analyze", "example:iris", "--nonsense"], "--nonsense"),
     ],

@@ -1,7 +1,6 @@
 """The output options that commands share, and showing a result."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from cyclopts import Parameter
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError
-from tocluster._core.files import StrPath, check_target
+from tocluster._core.files import StrPath, check_target, expanded
 from tocluster._core.result import Result
 from tocluster._core.text import printable
 from tocluster.reporting import figures, present
@@ -36,7 +35,6 @@ class Output:
 
     def check(self, *inputs: StrPath | None, table: Path | None = None) -> None:
         """Refuse what cannot be written, before the work starts."""
-        inputs = tuple(os.path.expanduser(path) for path in inputs if path)  # noqa: PTH111
         if table is not None:
             from tocluster.data.writing import check_table_target
 
@@ -46,7 +44,7 @@ class Output:
         checks.choice("figure_format", self.figure_format, figures.FORMATS)
         if self.report is not None:
             check_target(self.report, inputs=inputs)
-        if self.figures is not None and not (folder := self.figures.expanduser()).is_dir():
+        if self.figures is not None and not (folder := expanded(self.figures)).is_dir():
             if folder.exists():
                 raise InputError(f"Cannot save figures in {self.figures}: it is not a folder.")
             check_target(folder)
@@ -69,7 +67,7 @@ class Output:
             result.report(self.report)
             tell(f"Wrote {self.report}")
         if self.figures is not None:
-            self.figures.expanduser().mkdir(exist_ok=True)
+            expanded(self.figures).mkdir(exist_ok=True)
             for chart in present.charts_of(result):
                 path = self.figures / f"{chart.name}.{self.figure_format}"
                 figures.save(chart, path)

@@ -50,6 +50,10 @@ class PipelineOptions:
 
     def given(self) -> dict[str, Any]:
         """What was typed, as keywords of `Pipeline`; reduce, cluster and rule are lists."""
+        from tocluster.pipeline.pipeline import COVARIANCES
+
+        if self.mixture_covariance is not None:  # Pipeline would blame --covariance, another flag
+            checks.choice("mixture_covariance", self.mixture_covariance, COVARIANCES)
         typed = {field.name: getattr(self, field.name) for field in fields(self)}
         typed["covariance"] = typed.pop("mixture_covariance")
         typed = {name: value for name, value in typed.items() if value is not None}

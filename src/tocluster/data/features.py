@@ -98,11 +98,11 @@ def _take(numbers: FloatArray, rows: IntArray, columns: list[int] | None = None)
         numbers = numbers[rows[0] : rows[-1] + 1]
     if columns is None or columns == list(range(numbers.shape[1])):
         return numbers if len(numbers) == len(rows) else numbers[rows]
-    return (
-        numbers.take(columns, axis=1)
-        if len(numbers) == len(rows)
-        else numbers[rows[:, None], columns]
-    )
+    if len(numbers) != len(rows):
+        return numbers[rows[:, None], columns]
+    if columns and columns == list(range(columns[0], columns[-1] + 1)):  # a slice copies faster
+        return numbers[:, columns[0] : columns[-1] + 1].copy()
+    return numbers.take(columns, axis=1)
 
 
 def _doubtful(examiner: Examiner) -> set[int]:

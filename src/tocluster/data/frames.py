@@ -67,7 +67,9 @@ def from_frame(frame: "DataFrame") -> Table:
     n_index = 0
     if any(name is not None for name in frame.index.names) or frame.index.dtype.kind not in "iuf":
         n_index = frame.index.nlevels
-    frame = frame.reset_index(drop=not n_index, allow_duplicates=True)
+    # The user's table keeps its index, so that a column added to it lines up with their frame.
+    index = frame.index.set_names([None] * frame.index.nlevels)
+    frame = frame.reset_index(drop=not n_index, allow_duplicates=True).set_axis(index)
     names = [
         " ".join(map(as_text, name if isinstance(name, tuple) else [name])).strip()
         for name in frame.columns

@@ -95,8 +95,9 @@ def _commented(table: Table, words: Mapping[int, BoolArray]) -> list[int]:
     if not table.separator or 0 not in words:
         return []
     cells = table.text[0]
-    rows = [row for row, cell in enumerate(cells) if cell[:1] == "#" and not cell[1:].isdigit()]
-    return [row for row in rows if words[0][row]] if 4 * len(rows) <= len(cells) else []
+    early = np.flatnonzero((cells < "$") & words[0]).tolist()  # quicker than a look at each
+    rows = [row for row in early if cells[row][0] == "#" and not cells[row][1:].isdigit()]
+    return rows if 4 * len(rows) <= len(cells) else []
 
 
 def _second_table(table: Table, words: Mapping[int, BoolArray]) -> range:

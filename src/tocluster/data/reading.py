@@ -11,6 +11,7 @@ import numpy as np
 from tocluster._core import checks
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
+from tocluster._core.files import expanded
 from tocluster.data import options as parse
 from tocluster.data.dataset import Column, Dataset, find_column
 from tocluster.data.examples import PREFIX, find_example
@@ -160,7 +161,7 @@ def _load(source: Any, options: Options) -> tuple[Table, str, str | None]:
         table.notes = (f"{example.title}, from {example.credit}, by way of R's datasets package.",)
         return table, example.source, str(example.path)
     if isinstance(source, str | os.PathLike):
-        path = None if str(source) == "-" else Path(os.path.expanduser(source))  # noqa: PTH111
+        path = None if str(source) == "-" else expanded(source)
         name = "standard input" if path is None else path.name
         with opened(path) as stream:
             return read_file(stream, name, options), name, str(path.absolute()) if path else None
