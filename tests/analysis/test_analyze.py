@@ -84,6 +84,80 @@ def test_a_poor_solution_says_what_to_try():
     assert "largest candidate" in " ".join(capped.advice)
 
 
+def _said(result):
+    return " ".join(str(result).split())
+
+
+def test_more_groups_than_candidates_are_at_least_so_many():
+    values = tc.Population(groups=10, delta=12, n_features=9).sample(300, rng=0).values
+    capped = tc.analyze(values, resamples=3)
+    assert _said(capped).startswith("The data hold at least 8 clusters, of 30 to")
+    assert len(capped.advice) == 1 and "range further" in capped.advice[0]
+    whole = tc.analyze(values, pipeline=tc.Pipeline(k=range(2, 13)), resamples=0)
+    assert _said(whole).startswith("The data hold 10 clusters, of 30 rows each")
+    named = {text.get_text() for text in whole.plot("projection").axes[0].texts}
+    assert named == set("0123456789") and len(whole.plot("profiles").axes[0].texts) == 10 * 9
+
+
+def test_rows_with_the_same_answers_do_not_hide_each_other():
+    answers = np.random.default_rng(0).integers(1, 6, (60, 2))
+    result = tc.analyze(answers, pipeline=tc.Pipeline(k=2), resamples=0)
+    points = np.vstack([line.get_xydata() for line in result.plot("projection").axes[0].lines])
+    assert len(np.unique(points, axis=0)) == 60
+    assert sorted(points.round().tolist()) == sorted(answers.tolist())
+
+
+WILD = np.vstack([GROUPS.values, [[-400, 300, 20, 500]]])
+
+
+def test_an_outlier_keeps_its_row_but_not_its_hold_on_profiles_separations_and_axes():
+    clean, wild = (tc.analyze(values, resamples=0) for values in (GROUPS.values, WILD))
+    assert wild.outliers.tolist() == [150] and wild.to_frame()["cluster_note"][150] == "outlier"
+    assert wild.profiles.means == pytest.approx(clean.profiles.means)
+    assert wild.profiles.sds == pytest.approx(clean.profiles.sds)
+    assert [p.apparent for p in wild.pairs] == pytest.approx([p.apparent for p in clean.pairs])
+    assert np.abs(wild.drawn.projection.points).max() < 15
+    assert "1 outlier is left out" in _said(wild)
+
+
+def test_the_tests_p_value_is_not_lent_to_clusters_that_ignore_its_valley():
+    result = tc.analyze(WILD, pipeline=tc.Pipeline(cluster="kmeans"), resamples=0)
+    assert _said(result).startswith("The pipeline finds 2 clusters, of 150 and 1 rows, with doubts")
+    assert "do not follow the valley" in result.advice[0] and "only 1 row" in result.advice[1]
+    assert result.profiles.means[1] == pytest.approx(WILD[-1])
+
+
+def test_a_cluster_under_the_smallest_group_is_named():
+    pipeline = tc.Pipeline(cluster="kmeans", min_group=40)
+    assert "only 30 rows" in tc.analyze(GROUPS.values, pipeline=pipeline, resamples=0).advice[0]
+
+
+def test_too_few_rows_are_not_called_no_evidence():
+    said = _said(tc.analyze(CLOUD[:8], pipeline=tc.Pipeline(k=2), resamples=0))
+    assert "too few rows to tell" in said and "p = 1" not in said
+
+
+def test_a_frame_keeps_its_index_and_labels_in_another_order_are_refused():
+    frame = pd.DataFrame(GROUPS.values, columns=list("abcd")).sample(frac=1, random_state=0)
+    mine = pd.Series(GROUPS.labels)
+    rows = tc.analyze(frame, resamples=0).to_frame()
+    pd.testing.assert_frame_equal(rows[list("abcd")], frame)
+    assert adjusted_rand_score(mine, rows["cluster"].sort_index()) == 1
+    with pytest.raises(tc.InputError, match="in another order"):
+        tc.analyze(frame, labels=mine)
+    for data in (frame, frame.to_numpy()):
+        assert tc.analyze(data, labels=mine[frame.index], resamples=0).agreement == 1
+
+
+def test_one_group_stays_a_candidate_beside_a_single_other():
+    assert tc.analyze(CLOUD, pipeline=tc.Pipeline(k=[1, 2], rule="silhouette")).k == 1
+
+
+def test_a_rule_that_simulates_gives_its_data_sets_their_own_valleys():
+    pipeline = tc.Pipeline(rule="calibrated-silhouette", alpha=0.2)
+    assert tc.analyze(GROUPS.values, pipeline=pipeline, resamples=0).k == 3
+
+
 def test_another_rule_decides_and_the_valley_test_dissents():
     skewed = np.exp(np.random.default_rng(0).normal(size=(200, 1)))
     pipeline = tc.Pipeline(cluster="kmeans", rule="silhouette")
@@ -113,6 +187,7 @@ def test_labels_are_judged_from_a_column_or_a_list_and_are_no_feature():
 def test_random_labels_are_judged_worthless():
     result = tc.analyze(GROUPS.values, labels=np.arange(150) % 2, resamples=0)
     assert result.pairs[0].separation < 1 and abs(result.agreement) < 0.1 and result.advice
+    assert "rows each, overlap (" in _said(result) and "`k" not in " ".join(result.advice)
 
 
 @pytest.mark.parametrize(

@@ -197,6 +197,7 @@ def test_by_keyboard_alone_and_without_scrolling_sideways(page, width):
     expect(page.locator(".account")).to_be_visible()
     tab_to("Analyse")
     expect(page.locator("[data-slot=analysis]:has(.downloads)")).to_be_focused()
+    assert page.locator(".headline").bounding_box()["y"] < 300
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     unlabelled = "all => all.filter(one => !one.labels.length).length"
     assert page.locator("input:not([type=hidden]), select").evaluate_all(unlabelled) == 0

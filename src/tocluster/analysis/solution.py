@@ -9,6 +9,7 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.data.cells import as_labels
 from tocluster.data.dataset import Dataset
+from tocluster.data.prose import count
 from tocluster.pipeline.pipeline import MOST_CLUSTERS, Pipeline
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.steps import UNASSIGNED
@@ -41,10 +42,12 @@ def given_by(labels: Any, dataset: Dataset) -> Solution:
     assigned = np.array([cell not in (None, "-1") for cell in cells], dtype=np.bool_)
     codes = np.full(len(cells), UNASSIGNED)
     names, codes[assigned] = np.unique(cells[assigned], return_inverse=True)
-    if not 2 <= len(names) <= min(MOST_CLUSTERS, len(cells) // 2):
+    most = min(MOST_CLUSTERS, len(cells) // 2)
+    if not 2 <= len(names) <= most:
+        limit = "at least 2 clusters" if len(names) < 2 else f"at most {count(most, 'cluster')}"
         raise InputError(
-            f"{option('labels')} must name from 2 to {max(min(MOST_CLUSTERS, len(cells) // 2), 2)} "
-            f"clusters among these {len(cells):,} rows, not {len(names):,}.",
+            f"{option('labels')} must name {limit} among "
+            f"these {len(cells):,} rows, not {len(names):,}.",
             option="labels",
         )
     numbered, originals = _by_size(codes)
@@ -68,10 +71,14 @@ def _aligned(labels: Any, dataset: Dataset) -> np.ndarray[Any, np.dtype[np.objec
     """A label for each row that was used, from one for each of those or for each of the table's."""
     import pandas as pd
 
-    if isinstance(labels, pd.Series) and labels.index.is_unique:
+    if isinstance(labels, pd.Series) and dataset.source == "a data frame":
         index = dataset.table().index
-        if len(index) == len(labels) and index.is_unique and index.isin(labels.index).all():
-            labels = labels.reindex(index)  # the same rows, perhaps in another order
+        if not index.equals(labels.index) and set(index) == set(labels.index):
+            raise InputError(
+                f"{option('labels')} has the index of the data in another order. To match rows by "
+                "index, pass labels.reindex(data.index); to match by position, labels.to_numpy().",
+                option="labels",
+            )
     cells = np.asarray(labels, dtype=object)
     if cells.shape == (len(dataset) + dataset.n_rows_left_out,):
         cells = cells[dataset.rows]

@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tocluster._core.arrays import FloatArray
 from tocluster._core.text import printable
 from tocluster.analysis.result import Analysis
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.reporting import present
 from tocluster.reporting.analysis.tables import noun, outliers_text, telling_features
 from tocluster.reporting.document import Chart
-from tocluster.reporting.figures import GREY, series_style
+from tocluster.reporting.figures import COLORS, GREY, series_style
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_IN_A_LEGEND, _LONGEST_NAME = 12, 28
+_MOST_NAMED, _MOST_LINES, _FEW_VALUES, _LONGEST_NAME = 20, 5, 12, 28
 _PLANES = {
     "features": ("", "The rows as they were recorded."),
     "reduction": ("Dimension", "The rows in the reduced space that was clustered."),
@@ -30,7 +31,12 @@ _PLANES = {
 
 
 def analysis_charts(result: Analysis) -> list[Chart]:
-    caption = _PLANES[result.drawn.projection.kind][1]
+    plane = result.drawn.projection
+    caption = _PLANES[plane.kind][1]
+    if plane.kind == "discriminants" and result.k > 3:
+        caption += " Clusters that overlap here may lie apart in other directions."
+    if plane.kind == "features" and any(map(_step, plane.points.T)):
+        caption += " Equal values are jittered, so that each row shows."
     if len(result.drawn.labels) < len(result.labels):
         caption += f" A sample of {len(result.drawn.labels):,} rows is drawn."
     caption += outliers_text(result)
@@ -47,10 +53,11 @@ def analysis_charts(result: Analysis) -> list[Chart]:
         "The table of profiles has the original units."
     )
     height = max(1.3 + 0.24 * len(telling_features(result)), 2.4)
+    draw_profiles = _profile_lines if result.k <= _MOST_LINES else _profile_grid
     return [
         *found,
         Chart("silhouettes", silhouettes, partial(_silhouettes, result), (6.4, 3.2)),
-        Chart("profiles", profiles, partial(_profiles, result), (6.4, height)),
+        Chart("profiles", profiles, partial(draw_profiles, result), (6.4, height)),
     ]
 
 
@@ -65,18 +72,28 @@ def _name(result: Analysis, label: int) -> str:
 
 
 def _legend(figure: "Figure", handles: list[Any], names: list[str], scale: float = 1) -> None:
-    if 1 < len(handles) <= _MOST_IN_A_LEGEND + 1:
+    if len(handles) > 1:
         figure.legend(handles, names, loc="outside right upper", markerscale=scale)
+
+
+def _step(values: FloatArray) -> float:
+    """The smallest gap in a feature with few values, each of them repeated; else 0."""
+    levels = np.unique(values)
+    few = 1 < len(levels) <= min(_FEW_VALUES, len(values) // 2)
+    return float(np.diff(levels).min()) if few else 0.0
 
 
 def _projection(result: Analysis, figure: "Figure") -> None:
     axes, plane = figure.subplots(), result.drawn.projection
     features = plane.kind == "features"
     titles = result.data.columns if features else [f"{_PLANES[plane.kind][0]} {i}" for i in (1, 2)]
-    x, y = plane.points[:, 0], plane.points[:, -1]
+    rng, points = np.random.default_rng(0), plane.points
+    if features:
+        points = points + rng.uniform(-0.3, 0.3, points.shape) * list(map(_step, points.T))
+    x, y = points[:, 0], points[:, -1]
     axes.set_xlabel(_short(titles[0]))
     if plane.points.shape[1] == 1:
-        y = np.random.default_rng(0).random(len(x))
+        y = rng.random(len(x))
         axes.set(yticks=[], ylabel="Spread at random, to show each row")
     else:
         axes.set_ylabel(_short(titles[1]))
@@ -94,7 +111,12 @@ def _projection(result: Analysis, figure: "Figure") -> None:
         handles += axes.plot(x[rows], y[rows], **style, rasterized=len(x) > 1500)
         total = np.count_nonzero(result.labels == label)
         names.append(f"{'None' if label == UNASSIGNED else _name(result, label)} ({total:,})")
-    _legend(figure, handles, names, 6 / size)
+        if result.k > len(COLORS) and label != UNASSIGNED:  # the colours repeat
+            box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
+            centre, name = (np.median(x[rows]), np.median(y[rows])), result.clusters[label].name
+            axes.annotate(_short(name), centre, ha="center", va="center", bbox=box, fontsize=8)
+    if result.k <= len(COLORS):
+        _legend(figure, handles, names, 6 / size)
 
 
 def _silhouettes(result: Analysis, figure: "Figure") -> None:
@@ -112,7 +134,7 @@ def _silhouettes(result: Analysis, figure: "Figure") -> None:
         top += len(widths) + gap
     axes.axvline(result.silhouette, color="black", linestyle="--", linewidth=0.9)
     axes.axvline(0, color=GREY, linewidth=0.6)
-    named = range(min(result.k, _MOST_IN_A_LEGEND))
+    named = range(min(result.k, _MOST_NAMED))
     axes.set_yticks([middles[i] for i in named], [_name(result, i) for i in named])
     lowest = min(float(result.drawn.silhouettes.min()), 0) - 0.03
     axes.set(xlabel="Silhouette width", xlim=(lowest, 1), ylim=(top, -gap))
@@ -120,7 +142,7 @@ def _silhouettes(result: Analysis, figure: "Figure") -> None:
     axes.spines["left"].set_visible(False)
 
 
-def _profiles(result: Analysis, figure: "Figure") -> None:
+def _profile_lines(result: Analysis, figure: "Figure") -> None:
     assert result.profiles is not None
     axes, features = figure.subplots(), telling_features(result)
     places = np.arange(len(features))
@@ -132,3 +154,25 @@ def _profiles(result: Analysis, figure: "Figure") -> None:
     axes.set(xlabel="Mean, in SDs from the mean of all rows", ylim=(len(features) - 0.5, -0.5))
     axes.grid(axis="y", linewidth=0.4, alpha=0.5)
     _legend(figure, handles, [_name(result, label) for label in range(result.k)])
+
+
+def _profile_grid(result: Analysis, figure: "Figure") -> None:
+    """For so many clusters that their lines would tangle."""
+    assert result.profiles is not None
+    axes, features = figure.subplots(), telling_features(result)
+    means = result.profiles.standardized[:, features].T
+    most = float(np.abs(means).max()) or 1.0
+    cells = axes.pcolormesh(means, cmap="RdBu_r", vmin=-most, vmax=most)
+    if result.k <= _MOST_NAMED:  # in print, both ends of the scale are dark
+        for (row, column), mean in np.ndenumerate(means):
+            ink = "white" if abs(mean) > 0.6 * most else "black"
+            place = (column + 0.5, row + 0.5)
+            axes.annotate(f"{mean:z.1f}", place, ha="center", va="center", color=ink, fontsize=6.5)
+    named = np.arange(0, result.k, -(-result.k // _MOST_NAMED))
+    names = [_short(result.clusters[label].name) for label in named]
+    axes.set_xticks(named + 0.5, names, rotation=90 * (max(map(len, names)) > 3))
+    axes.set_yticks(
+        np.arange(len(features)) + 0.5, [_short(result.data.columns[f]) for f in features]
+    )
+    axes.set(xlabel=noun(result), ylim=(len(features), 0))
+    figure.colorbar(cells, label="Mean, in SDs")
