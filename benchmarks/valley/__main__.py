@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 import tocluster as tc
+from benchmarks.valley import held_out
 from benchmarks.valley.populations import HARDEST, ONE_GROUP, SEVERAL_GROUPS, Draw
 from tocluster._core.seeds import stream
 from tocluster.clusterability import published
@@ -58,8 +59,18 @@ def _line(name: str, rates: list[float]) -> str:
 
 def hardest(runs: int) -> None:
     """False alarms where the test is weakest."""
+    _valley_rates(HARDEST, runs)
+
+
+def fresh(runs: int) -> None:
+    """False alarms, then power, on the populations that were written last."""
+    _valley_rates(held_out.ONE_GROUP, runs)
+    _valley_rates(held_out.SEVERAL_GROUPS, runs)
+
+
+def _valley_rates(populations: dict[str, Draw], runs: int) -> None:
     print("| Population | Valley |\n|---|--:|")
-    for name, draw in HARDEST.items():
+    for name, draw in populations.items():
         print(f"| {name} | {_rate(draw, _valley, runs):.3f} |", flush=True)
 
 
@@ -91,7 +102,7 @@ def seeds(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (rates, hardest, calibration, seeds)}
+    studies = {study.__name__: study for study in (rates, hardest, fresh, calibration, seeds)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--runs", type=int, default=1000, help="data sets for each population")

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from tocluster.data.dataset import Dataset as Dataset
     from tocluster.data.reading import read as read
     from tocluster.pipeline.pipeline import Pipeline as Pipeline
-    from tocluster.planning.grid import power_grid as power_grid
     from tocluster.planning.checkup import checkup as checkup
+    from tocluster.planning.grid import power_grid as power_grid
     from tocluster.planning.power import power as power
     from tocluster.planning.sensitivity import what_could_be_found as what_could_be_found
     from tocluster.planning.solvers import detectable_delta as detectable_delta

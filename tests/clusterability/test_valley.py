@@ -128,6 +128,8 @@ def test_a_small_group_among_more_rows_than_are_tested():
     ("counts", "found"),
     [
         ([90, 15, 5, 15, 90], True),
+        ([10, 30, 60, 90, 4, 100, 70, 40, 20, 10], False),
+        ([40, 90, 60, 20, 4, 5, 20, 70, 90, 40], True),
         ([900, 500, 400, 500, 900], False),
         ([10, 40, 100, 40, 10], False),
         ([500, 500], False),

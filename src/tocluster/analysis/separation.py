@@ -7,12 +7,13 @@ from itertools import combinations, permutations
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.clusterability.unmixing import unmixed_separation
 from tocluster.pipeline.discriminant import Discriminant
 from tocluster.pipeline.pairwise import normalised
 from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.pipeline.steps import UNASSIGNED
 
-_ROWS, _SPLITS, _STEPS, _BINS = 20_000, 3, 300, 200
+_ROWS, _SPLITS = 20_000, 3
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def separations(values: FloatArray, labels: IntArray, rng: np.random.Generator) 
         apparent = corrected = _cohens_d(seen[other, members[one]], 1 - seen[one, members[other]])
         if apparent is not None:
             first, second = unseen[other, repeated[one]], 1 - unseen[one, repeated[other]]
-            corrected = min(_unmixed(first, second), apparent)
+            corrected = min(unmixed_separation(first, second), apparent)
         pairs.append(Pair(one, other, apparent, corrected))
     return tuple(pairs)
 
@@ -68,25 +69,3 @@ def _cohens_d(one: FloatArray, other: FloatArray) -> float | None:
         return None
     variance = (len(one) * one.var() + len(other) * other.var()) / (len(one) + len(other) - 2)
     return float((other.mean() - one.mean()) / math.sqrt(variance)) if variance > 1e-12 else None
-
-
-def _unmixed(one: FloatArray, other: FloatArray) -> float:
-    """Cohen's d of two overlapping normal groups, of these sizes, fitted to the pooled places.
-
-    A boundary gives each cluster's tail to the other, which a mixture undoes.
-    """
-    if np.median(other) <= np.median(one):
-        return 0.0
-    # Without the limits, one stray row would decide the variance.
-    counts, edges = np.histogram(np.concatenate([one, other]).clip(-1.5, 2.5), _BINS)
-    places, weights = (edges[1:] + edges[:-1]) / 2, counts / counts.sum()
-    odds = math.log(len(other) / len(one))
-    low, high = np.median(one), np.median(other)
-    second = (places > (low + high) / 2).astype(np.float64)
-    for _ in range(_STEPS):
-        shares = weights * np.array([1 - second, second]) + 1e-300
-        means = shares @ places / shares.sum(axis=1)
-        variance = np.sum(shares * (places - means[:, None]) ** 2) + 1e-12
-        gap = means[1] - means[0]
-        second = 0.5 + 0.5 * np.tanh((odds + gap * (places - means.mean()) / variance) / 2)
-    return abs(float(gap)) / math.sqrt(variance)

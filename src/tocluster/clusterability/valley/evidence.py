@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster.clusterability.unmixing import unmixed_separation
 from tocluster.clusterability.valley.run import Valley
 from tocluster.data.scaling import standardize
 
 _MOST_FEATURES = 8
 _CARRIED = 0.9
-_ROUNDS = 12
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,5 @@ def evidence_of(valley: Valley, values: FloatArray, names: Sequence[str]) -> Evi
 
 
 def _separation(valley: Valley) -> float:
-    """From a mixture of two normals, since a plain cut makes overlapping groups look apart."""
-    scores = (valley.scores - valley.scores.mean()) / valley.scores.std()
-    upper = (valley.scores > valley.cut).astype(np.float64)
-    for _ in range(_ROUNDS):
-        share, moment = upper.sum() / len(upper), upper @ scores / len(upper)
-        high, low = moment / share, -moment / (1 - share)
-        within = max(1 + high * low, 1e-6)
-        odds = np.log(share / (1 - share)) + (high - low) / within * (scores - (high + low) / 2)
-        upper = (1 + np.tanh(odds / 2)) / 2
-    return float((high - low) / np.sqrt(within))
+    upper = valley.scores > valley.cut
+    return unmixed_separation(valley.scores[~upper], valley.scores[upper])

@@ -18,18 +18,20 @@ def item_valley(counts: IntArray, levels: FloatArray) -> tuple[float, float]:
 
     if len(counts) < 3:
         return 1.0, float(levels[0])
-    gaps = np.diff(levels)
+    gaps, long = np.diff(levels), len(counts) > FEW_LEVELS
     widest = int(gaps.argmax())
     # Codes may skip a number, as -2, -1, 1, 2 do. A longer gap is a run of empty categories.
     if 0 < widest < len(gaps) - 1 and gaps[widest] > 2.5 * np.partition(gaps, -2)[-2]:
-        counts = np.insert(counts, widest + 1, 0)
-        levels = np.insert(levels, widest + 1, levels[widest] + gaps[widest] / 2)
-    heights = counts
-    if len(counts) > FEW_LEVELS:  # a lone spike on a long scale is a heap, a floor or a ceiling
+        counts = np.insert(counts, widest + 1, [0, 0])
+        levels = np.insert(levels, widest + 1, levels[widest] + gaps[widest] * np.array([1, 2]) / 3)
+    heights, lows = counts, counts[1:-1]
+    if long:
+        # A lone spike is a heap, a floor or a ceiling, and a lone hole an answer that is avoided.
+        lows = np.maximum(lows[:-1], lows[1:])
         beside = np.maximum(np.append(0, counts[:-1]), np.append(counts[1:], 0))
         heights = np.minimum(counts, 2 * beside)
     left, right = np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
-    peaks, valleys = np.minimum(left[:-2], right[2:]), counts[1:-1]
-    pvalues = bdtr(valleys, peaks + valleys, DEEP / (1 + DEEP))
+    peaks = np.minimum(left[: len(lows)], right[-len(lows) :])
+    pvalues = bdtr(lows, peaks + lows, DEEP / (1 + DEEP))
     deepest = int(pvalues.argmin())
     return float(pvalues[deepest]), float(levels[deepest] + levels[deepest + 1]) / 2
