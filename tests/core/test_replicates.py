@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from tocluster._core import progress
@@ -28,3 +30,12 @@ def test_a_cancel_stops_the_loop(n_jobs):
     with pytest.raises(progress.Cancelled), progress.watching(watcher):
         list(replicate(run, 10_000, batch=1, seed=0, n_jobs=n_jobs))
     assert len(ran) < 10 and not watcher.tasks
+
+
+def test_only_the_default_is_held_to_the_useful_threads():
+    def threads(**options):
+        loop = replicate(lambda rng, count: threading.get_ident(), 8, batch=1, seed=0, **options)
+        return set(loop)
+
+    assert threads(useful_threads=1) == {threading.get_ident()}
+    assert threading.get_ident() not in threads(useful_threads=1, n_jobs=2)

@@ -11,7 +11,7 @@ from tocluster._core.seeds import resolve_seed, stream
 from tocluster.pipeline.agreement import cross_table
 from tocluster.pipeline.one_group import OneGroup
 from tocluster.pipeline.pipeline import Pipeline
-from tocluster.pipeline.run import Run
+from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.simulation.replicates import replicate
 
@@ -47,7 +47,8 @@ def stability(run: Run, labels: IntArray, resamples: int, n_jobs: int) -> Stabil
     rows = sample_keeping_groups(labels, STABILITY_ROWS, stream(run.seed, _KEY))
     share = None if run.min_group is None else min(run.min_group / run.rows, 0.49)
     pipeline = replace(run.pipeline, k=k, min_group=share)
-    loop = partial(replicate, seed=run.seed, n_jobs=n_jobs)
+    threads = useful_threads(pipeline, len(rows) * run.stack.shape[2])
+    loop = partial(replicate, seed=run.seed, n_jobs=n_jobs, useful_threads=threads)
 
     again = partial(_recovered, pipeline, run.stack[0, rows], labels[rows])
     found = loop(again, resamples, batch=1, key=(_KEY + 1,), label="Resampling")

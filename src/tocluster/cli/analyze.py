@@ -45,7 +45,7 @@ def command(
     seed
         The same seed gives the same answer.
     jobs
-        The number of threads; -1 is one for each core.
+        The number of threads; -1 is as many as pay, up to one for each core.
     """
     from tocluster.analysis.analyze import analyze
     from tocluster.planning.study import load_pipeline

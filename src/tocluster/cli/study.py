@@ -23,7 +23,7 @@ class SimulationOptions:
     seed: int | None = None
     """The seed of the simulation; 0 by default."""
     jobs: int = -1
-    """Threads; one for each core by default. The result is the same for any number."""
+    """Threads; by default as many as pay, up to one for each core. The result does not change."""
     save_study: Path | None = None
     """Write every setting to this study file, which power, plan and analyze can run."""
 

@@ -18,7 +18,7 @@ def unmixed_separation(lower: FloatArray, upper: FloatArray) -> float:
     if high <= low:
         return 0.0
     # Without the limits, one stray row would decide the variance.
-    pooled = ((np.concatenate([lower, upper]) - low) / (high - low)).clip(-1.5, 2.5)
+    pooled = ((np.concatenate([lower, upper]) - low) / (high - low)).clip(-2, 3)
     counts, edges = np.histogram(pooled, _BINS)
     places, weights = (edges[1:] + edges[:-1]) / 2, counts / counts.sum()
     places -= weights @ places

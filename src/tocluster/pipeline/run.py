@@ -23,6 +23,15 @@ T = TypeVar("T")
 _STAGES = ("valley", "rule", "reduce", "cluster", "score", "describe")
 
 
+def useful_threads(pipeline: Pipeline, values: int) -> int | None:
+    """The most threads that pay on data sets of so many values; None where any number does.
+
+    On small data the valley test is mostly Python, and threads only queue for the interpreter.
+    """
+    valleys = pipeline.rule == "valley" or pipeline.clusterer.follows_valley
+    return 1 + values // 2_500 if valleys and pipeline.reduce in (None, "pca") else None
+
+
 class _stage(Generic[T]):
     """`cached_property` without the lock that, up to Python 3.11, all instances share."""
 

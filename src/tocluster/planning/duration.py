@@ -8,6 +8,7 @@ from tocluster._core import progress
 from tocluster._core.errors import InputError, option
 from tocluster._core.seeds import stream
 from tocluster.planning.outcomes import Trial
+from tocluster.simulation.replicates import workers
 
 WORTH_SAYING_SECONDS = 10
 MAX_HOURS = 12
@@ -15,15 +16,15 @@ _MOST_ROWS_TIMED = 1_000
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 
-def seconds_per_data_set(trial: Trial) -> float:
-    """On one thread, timed on a few data sets; large ones are timed small and scaled up."""
+def seconds_per_data_set(trial: Trial, n_jobs: int) -> float:
+    """With all workers busy. Timed on a few data sets; large ones are timed small and scaled up."""
     (timed, count), seconds = _rehearsal(trial), math.inf
     for _ in range(2):  # the first run may have had to import and compile
         progress.stop_if_cancelled()
         start = time.perf_counter()
         timed.simulate(stream(0), count)
         seconds = min(seconds, (time.perf_counter() - start) / count)
-    return seconds * trial.n / timed.n
+    return seconds * trial.n / timed.n / workers(n_jobs, trial.threads)
 
 
 def worth_timing(trial: Trial, n_sims: int) -> bool:
@@ -50,12 +51,6 @@ def announce(work: str, seconds: float, max_hours: float, *, resume: str = "") -
         )
     if seconds >= WORTH_SAYING_SECONDS:
         progress.notice(f"{estimate} {resume}".strip())
-
-
-def workers(n_jobs: int) -> int:
-    from joblib import effective_n_jobs
-
-    return max(1, int(effective_n_jobs(n_jobs)))
 
 
 def in_words(seconds: float) -> str:

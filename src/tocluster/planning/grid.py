@@ -232,7 +232,7 @@ def _seconds_each(trials: list[Trial], n_jobs: int) -> Callable[[Trial], float]:
     with progress.task("Estimating the time", len(kinds)) as advance:
         for kind, by_size in kinds.items():
             ends = sorted({min(by_size), max(by_size)})
-            times = [duration.seconds_per_data_set(by_size[n]) for n in ends]
-            curves[kind] = ends, np.array(times) / duration.workers(n_jobs)
+            times = [duration.seconds_per_data_set(by_size[n], n_jobs) for n in ends]
+            curves[kind] = ends, times
             advance(1)
     return lambda trial: float(np.interp(trial.n, *curves[id(trial.pipeline), trial.null]))

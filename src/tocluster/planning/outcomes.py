@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from tocluster._core.seeds import resolve_seed
 from tocluster.pipeline import agreement
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.rules import RULES
-from tocluster.pipeline.run import Run
+from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.tally import Record
 from tocluster.simulation.population import Population
@@ -77,6 +78,10 @@ class Trial:
         compiled = pipeline.reduce in (None, "pca") and isinstance(pipeline.cluster, str)
         return min(affordable, 50 if compiled else 4)
 
+    @property
+    def threads(self) -> int | None:
+        return useful_threads(self.pipeline, self.n * self.population.n_features)
+
     def run(
         self,
         count: int,
@@ -89,7 +94,8 @@ class Trial:
         """Simulate `count` data sets. Another `key` gives independent ones."""
         record, batch = Record(), min(self.batch, (count + 1) // 2)
         key = (int(self.null), *key)
-        for part in replicate(self.simulate, count, batch=batch, seed=seed, key=key, n_jobs=n_jobs):
+        loop = partial(replicate, seed=seed, key=key, n_jobs=n_jobs, useful_threads=self.threads)
+        for part in loop(self.simulate, count, batch=batch):
             record.merge(part)
             advance(part.tallies[self.rate].count)
         return record

@@ -258,8 +258,7 @@ class _Aim:
     def _announce(self, search: Search) -> None:
         """A rough guess, as the answer may lie anywhere on the ladder."""
         typical = search.trial_at(search.rungs[len(search.rungs) // 3])
-        seconds = 2 * self.n_sims * duration.seconds_per_data_set(typical)
-        seconds /= duration.workers(self.n_jobs)
+        seconds = 2 * self.n_sims * duration.seconds_per_data_set(typical, self.n_jobs)
         if seconds >= 2 * duration.WORTH_SAYING_SECONDS:
             progress.notice(
                 f"This search takes roughly {duration.in_words(seconds)}, and longer if the answer "

@@ -21,6 +21,16 @@ def check_jobs(n_jobs: object) -> int:
     return -1 if n_jobs == -1 else checks.integer("n_jobs", n_jobs, low=1, high=1024)
 
 
+def workers(n_jobs: int, useful: int | None = None) -> int:
+    """How many batches run at once. Left to itself, the loop takes at most `useful` threads."""
+    from joblib import effective_n_jobs
+    from joblib.parallel import get_active_backend
+
+    count = max(1, int(effective_n_jobs(n_jobs)))
+    on_threads = get_active_backend(prefer="threads")[0].uses_threads
+    return min(count, useful) if n_jobs == -1 and useful and on_threads else count
+
+
 def replicate(
     run: Batch[T],
     total: int,
@@ -29,6 +39,7 @@ def replicate(
     seed: int,
     key: tuple[int, ...] = (),
     n_jobs: int = -1,
+    useful_threads: int | None = None,
     label: str = "Simulating",
 ) -> Iterator[T]:
     """Yield `run(rng, count)` for `total` replicates in batches of `batch`, in order.
@@ -49,6 +60,8 @@ def replicate(
     from joblib import Parallel, delayed
     from threadpoolctl import threadpool_limits
 
+    if workers(n_jobs, useful_threads) < workers(n_jobs):  # else a cluster keeps its own count
+        n_jobs = workers(n_jobs, useful_threads)
     parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator", batch_size=1)
     with threadpool_limits(1, user_api="blas"), progress.task(label, total) as advance:
         results = parallel(delayed(_run_batch)(*job) for job in jobs)
