@@ -14,7 +14,9 @@ class OneGroup:
         self.rows = len(values)
         self.mean = values.mean(axis=0)
         # R of a QR is a square root of the scatter even for collinear or very wide data.
-        self.root = np.linalg.qr(values - self.mean, mode="r") / math.sqrt(self.rows - 1)
+        self.root = np.asarray(np.linalg.qr(values - self.mean, mode="r")) / math.sqrt(
+            self.rows - 1
+        )
 
     def draw(self, count: int, rng: np.random.Generator) -> FloatArray:
         """A stack of `count` data sets of the same size."""

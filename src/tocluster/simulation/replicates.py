@@ -27,7 +27,7 @@ def workers(n_jobs: int, useful: int | None = None) -> int:
     from joblib.parallel import get_active_backend
 
     count = max(1, int(effective_n_jobs(n_jobs)))
-    on_threads = get_active_backend(prefer="threads")[0].uses_threads
+    on_threads = getattr(get_active_backend(prefer="threads")[0], "uses_threads", False)
     return min(count, useful) if n_jobs == -1 and useful and on_threads else count
 
 

@@ -1,5 +1,6 @@
 """From mixtures of each size to one solution for each k."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from math import isfinite
@@ -71,6 +72,7 @@ def _cluster(
         shares = indicator(solutions[k].cluster_of, k) @ solutions[k].mixture.assign(features)
         return shares.argmax(axis=0), shares.max(axis=0)
 
+    found: dict[int, Callable[[], tuple[IntArray, FloatArray | float]]]
     found = {k: partial(assigned, k) for k in solutions if k <= most or isfinite(support[k])}
     # Clusters with valleys of their own stand against a straight cut, which may run through one.
     yielding = detected and (support[most] < 0 or not valley.straight)
