@@ -40,7 +40,7 @@ def main() -> None:
             verdict = "" if peer / ours >= race.target else " (missed)"
             print(
                 f"| {name} | {race.peer_name} | {_duration(ours)} | {_duration(peer)} "
-                f"| {peer / ours:.3g}x | {race.target:g}x{verdict} "
+                f"| {peer / ours:.3g}x | {race.target:.3g}x{verdict} "
                 f"| {_peak_megabytes(race):,.1f} MB |",
                 flush=True,
             )

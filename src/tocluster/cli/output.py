@@ -91,8 +91,10 @@ def print_blocks(blocks: Iterable[Block]) -> None:
 
     from tocluster.reporting import terminal
 
-    console = Console(width=None if sys.stdout.isatty() else terminal.WIDTH)
-    terminal.print_blocks(blocks, console)
+    if sys.stdout.isatty():
+        terminal.print_blocks(blocks, Console())
+    else:
+        print(terminal.to_text(blocks), end="\n\n", flush=True)
 
 
 def tell(text: str) -> None:

@@ -94,7 +94,9 @@ def _cluster(
 def straddles(labels: IntArray, valley: Valley) -> bool:
     """Whether the clusters lie across the test's valley, as round ones do with two rings."""
     table = cross_table(labels[None], valley.labels[None])[0, 1:, 1:]
-    return bool(table.min(axis=1).sum() > _STRADDLING * table.sum(axis=0).min())
+    # A straight cut through two interlocking bands misplaces only their tips.
+    share = _STRADDLING / 2 if len(table) == 2 and not valley.straight else _STRADDLING
+    return bool(table.min(axis=1).sum() > share * table.sum(axis=0).min())
 
 
 def _solutions(values: FloatArray, valley: Valley, request: Request) -> dict[int, _Solution]:
