@@ -87,7 +87,8 @@ def test_memory_does_not_grow_with_the_simulations():
             tracemalloc.stop()
 
     peak(100)
-    assert peak(5_000) < 1.25 * peak(500)
+    # Keeping one number for each further data set, with the groups and without, takes twice this.
+    assert peak(20_000) - peak(2_000) < 2 * 18_000 * 8 / 2
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
