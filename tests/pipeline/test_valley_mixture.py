@@ -6,9 +6,10 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
+from tocluster._core.arrays import indicator
 from tocluster.pipeline.clusterers.valley_mixture.merging import valley_depths
 from tocluster.pipeline.clusterers.valley_mixture.model import DEGREES_OF_FREEDOM, TMixture
-from tocluster.pipeline.discriminant import Discriminant, indicator, shrinkage
+from tocluster.pipeline.discriminant import Discriminant, shrinkage
 from tocluster.pipeline.run import Run
 
 

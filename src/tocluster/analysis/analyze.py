@@ -22,7 +22,7 @@ from tocluster.analysis.stability import stability, usual_resamples
 from tocluster.clusterability.verdict import Verdict, check
 from tocluster.data.reading import as_dataset
 from tocluster.pipeline.agreement import adjusted_rand
-from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.pipeline.scores import SILHOUETTE_ROWS, silhouette_widths
@@ -68,9 +68,7 @@ def analyze(
     >>> result.k, [cluster.size for cluster in result.clusters]
     (2, [175, 97])
     """
-    pipeline = Pipeline() if pipeline is None else pipeline
-    if not isinstance(pipeline, Pipeline):
-        checks.refuse("pipeline", "a Pipeline", pipeline)
+    pipeline = check_pipeline(pipeline)
     if resamples is not None:
         resamples = checks.integer("resamples", resamples, low=0, high=100_000)
     rivals, seed, n_jobs = check_compare(compare), resolve_seed(rng), check_jobs(n_jobs)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster.data.scaling import standardize
-from tocluster.pipeline.discriminant import indicator, shrinkage
+from tocluster.pipeline.discriminant import shrinkage
 from tocluster.pipeline.narrowing import narrowed
 from tocluster.pipeline.pairwise import normalised
 from tocluster.pipeline.reducers.pca import pca

@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._core.intervals import Interval, Z
+from tocluster._core.intervals import Interval
 from tocluster._core.seeds import resolve_seed, stream
 from tocluster.pipeline.agreement import cross_table
 from tocluster.pipeline.one_group import OneGroup
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.sampling import sample_keeping_groups
+from tocluster.planning.tally import Tally
 from tocluster.simulation.replicates import replicate
 
 STABILITY_ROWS = 5_000
@@ -104,9 +105,6 @@ def _of_one_group(
 
 
 def _mean(similarities: FloatArray) -> tuple[float | None, Interval | None]:
-    known = similarities[np.isfinite(similarities)]
-    if len(known) == 0:
-        return None, None
-    mean = float(known.mean())
-    half = Z * float(known.std(ddof=1)) / len(known) ** 0.5 if len(known) > 1 else 1.0
-    return mean, (max(mean - half, 0.0), min(mean + half, 1.0))
+    tally = Tally()
+    tally.add(similarities)
+    return (tally.mean, tally.mean_interval(0.0, 1.0)) if tally.count else (None, None)

@@ -1,6 +1,5 @@
 """The output options that commands share, and showing a result."""
 
-import json
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -53,7 +52,7 @@ class Output:
         """Print the result, then write its files, even if a pipe such as `head` has closed."""
         try:
             if self.json:
-                print_json(result.to_dict())
+                print(present.as_json(result))
             else:
                 print_blocks(present.blocks_of(result))
         finally:
@@ -80,10 +79,6 @@ def save_table(frame: "DataFrame", path: Path) -> None:
 
     write_table(frame, path)
     tell(f"Wrote {path}")
-
-
-def print_json(content: dict[str, Any]) -> None:
-    print(json.dumps(content, indent=2, allow_nan=False))
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:

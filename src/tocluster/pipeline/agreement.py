@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray, IntArray, indicator
 
 
 def cross_table(first: IntArray, second: IntArray) -> IntArray:
@@ -38,7 +38,7 @@ def accuracy(truth: IntArray, labels: IntArray) -> FloatArray:
 
 def centroid_separation(stack: FloatArray, truth: IntArray) -> FloatArray:
     """The smallest distance between two groups' centroids; NaN without two groups."""
-    members = (truth[:, None, :] == np.arange(truth.max() + 1)[:, None]).astype(np.float64)
+    members = indicator(truth, truth.max() + 1)
     sizes = members.sum(axis=2, keepdims=True)
     centroids = members @ stack / np.where(sizes > 0, sizes, np.nan)
     one, other = np.triu_indices(members.shape[1], 1)

@@ -2,18 +2,12 @@
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray, IntArray, indicator
 
 
 def shrinkage(rows: int, features: int) -> float:
     """How far correlations are drawn to 0: by more, the fewer rows there are to a feature."""
     return min(6 * (features / rows) ** 2 + 0.002, 1.0)
-
-
-def indicator(labels: IntArray, k: int) -> FloatArray:
-    """Labels as a membership, (k, rows)."""
-    membership: FloatArray = (labels == np.arange(k)[:, None]).astype(np.float64)
-    return membership
 
 
 class Discriminant:

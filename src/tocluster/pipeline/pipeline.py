@@ -129,6 +129,13 @@ class Pipeline:
         return settings | {"k": list(settings["k"]), "select": self.selection}
 
 
+def check_pipeline(pipeline: object) -> Pipeline:
+    """The pipeline that a user passed; by default the usual one."""
+    if not isinstance(pipeline, Pipeline | None):
+        checks.refuse("pipeline", "a Pipeline", pipeline)
+    return pipeline or Pipeline()
+
+
 def _checked_reducer(reduce: Any) -> Any:
     if reduce is None or (hasattr(reduce, "fit_transform") and not isinstance(reduce, type)):
         return reduce

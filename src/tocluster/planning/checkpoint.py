@@ -8,7 +8,7 @@ from typing import Any
 
 from tocluster._core import progress
 from tocluster._core.errors import InputError
-from tocluster._core.files import StrPath, check_target
+from tocluster._core.files import StrPath, check_target, expanded
 from tocluster._core.version import __version__
 from tocluster.planning.outcomes import Trial
 from tocluster.planning.tally import Record
@@ -59,7 +59,7 @@ class Checkpoint:
 
     def __init__(self, place: StrPath | None, parts: list[str]) -> None:
         self.records: dict[str, Record] = {}
-        self.path = None if place is None else Path(place).expanduser()
+        self.path = None if place is None else expanded(place)
         self._temporary = self.path is not None and self.path.is_dir()
         if self.path is not None and self._temporary:
             self.path /= f"tocluster-{_digest(parts)[:12]}.checkpoint"

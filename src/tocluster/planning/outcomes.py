@@ -12,7 +12,7 @@ from tocluster._core.arrays import IntArray
 from tocluster._core.errors import InputError
 from tocluster._core.seeds import resolve_seed
 from tocluster.pipeline import agreement
-from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.rules import RULES
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.steps import UNASSIGNED
@@ -29,9 +29,7 @@ def check_design(population: object, pipeline: object) -> Pipeline:
     """Refuse what is no population or no pipeline. Returns the pipeline, by default the usual."""
     if not isinstance(population, Population):
         checks.refuse("population", "a Population", population)
-    if not isinstance(pipeline, Pipeline | None):
-        checks.refuse("pipeline", "a Pipeline", pipeline)
-    return pipeline or Pipeline()
+    return check_pipeline(pipeline)
 
 
 def check_rows(population: Population, n: object, name: str = "n") -> int:

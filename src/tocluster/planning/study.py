@@ -5,12 +5,11 @@ import tomllib
 from collections.abc import Collection, Sequence
 from contextvars import Context
 from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
 from typing import Any
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError, option
-from tocluster._core.files import StrPath, atomic
+from tocluster._core.files import StrPath, atomic, expanded
 from tocluster._core.result import plain
 from tocluster._core.version import __version__
 from tocluster.pipeline.pipeline import Pipeline
@@ -72,7 +71,7 @@ class Study:
 def load_study(path: StrPath) -> Study:
     """Read and check a study file; see docs/study-files.md."""
     try:
-        content = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
+        content = tomllib.loads(expanded(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -94,8 +93,6 @@ def save_study(
     path: StrPath,
     population: Population,
     pipelines: Sequence[Pipeline],
-    *,
-    inputs: Sequence[StrPath | None] = (),
     **settings: Any,
 ) -> None:
     """Write a study file with every setting resolved, so that no later default can change it."""
@@ -111,7 +108,7 @@ def save_study(
         _present(pipeline.to_dict() | {"reduce": pipeline.reduce or "none"})
         for pipeline in pipelines
     ]
-    with atomic(path, inputs=inputs) as scratch:
+    with atomic(path) as scratch:
         scratch.write_text(tomli_w.dumps(content), encoding="utf-8")
 
 

@@ -54,7 +54,11 @@ class Tally:
         """The 95% interval of the mean, kept within the values that the outcome can take."""
         if outcome in RATES:
             return rate_interval(self.total, self.count)
-        (low, high), half = MEANS[outcome], Z * math.sqrt(self.variance / self.count)
+        return self.mean_interval(*MEANS[outcome])
+
+    def mean_interval(self, low: float, high: float) -> Interval:
+        """The normal interval, kept from `low` to `high`."""
+        half = Z * math.sqrt(self.variance / self.count)
         return max(self.mean - half, low), min(self.mean + half, high)
 
 

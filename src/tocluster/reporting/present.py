@@ -1,5 +1,6 @@
 """A result as text, HTML, a figure or a report."""
 
+import json
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,10 @@ def as_html(result: Result) -> str:
     from tocluster.reporting.html import to_html
 
     return to_html(blocks_of(result))
+
+
+def as_json(result: Result) -> str:
+    return json.dumps(result.to_dict(), indent=2, allow_nan=False)
 
 
 def as_report(result: Result) -> str:

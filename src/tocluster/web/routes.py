@@ -1,6 +1,5 @@
 """What each address does."""
 
-import json
 import sys
 from collections.abc import Callable, Mapping
 from importlib.resources import files
@@ -35,7 +34,7 @@ _DOWNLOADS: dict[str, tuple[str, Callable[[Any], str | bytes]]] = {
     "rows.xlsx": ("Labelled rows (Excel)", lambda result: xlsx_bytes(result.to_frame())),
     "rows.csv": ("Labelled rows (CSV)", lambda result: csv_bytes(result.to_frame())),
     "figures.zip": ("Figures", lambda result: figures.archive(present.charts_of(result))),
-    "result.json": ("JSON", lambda result: json.dumps(result.to_dict(), indent=2)),
+    "result.json": ("JSON", present.as_json),
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.seeds import sample_rows
 from tocluster.clusterability.ties import Levels, find_levels, row_keys
 from tocluster.clusterability.valley.items import MOST_CATEGORIES
 from tocluster.data.scaling import standardize
@@ -41,8 +42,7 @@ def rows_to_test(values: FloatArray, rng: np.random.Generator) -> Rows:
         elif len(first) > 12:  # a whole table, pasted in several times
             order = order[:: np.gcd.reduce(times)]
     copies = len(values) - len(order)
-    if len(order) > MOST_ROWS:
-        order = order[np.sort(rng.choice(len(order), MOST_ROWS, replace=False))]
+    order = order[sample_rows(len(order), MOST_ROWS, rng)]
     kept = find_levels(values[order]) if len(order) < len(values) else levels[:, order]
     return Rows(order, np.ascontiguousarray(kept), copies, keys)
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
 from tocluster._kernels.kmeans import kmeans_of_stack
 from tocluster._kernels.views import discriminate, neighbouring_cells
 from tocluster.clusterability.valley.space import Space, components
@@ -133,7 +133,7 @@ def neighbours(space: Space, least: int) -> list[View]:
 
 def _fit(space: Space, values: FloatArray, cell: IntArray, k: int) -> tuple[FloatArray, FloatArray]:
     """The whitener of the scatter within cells, and the whitened centres."""
-    members = (cell == np.arange(k)[:, None]).astype(np.float64)
+    members = indicator(cell, k)
     centres = members @ values / np.maximum(members.sum(axis=1), 1)[:, None]
     residuals = values - centres[cell]
     whitener = space.whitener(residuals.T @ residuals)

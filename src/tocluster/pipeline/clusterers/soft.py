@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
 
 START_ROWS = 5_000
 """Past this many rows, starts compete on a random sample; the best then runs on all rows."""
@@ -30,7 +30,7 @@ class Fits:
 
     @classmethod
     def at_labels(cls, labels: IntArray, k: int) -> "Fits":
-        return cls.at((labels[:, None, :] == np.arange(k)[:, None]).astype(np.float64))
+        return cls.at(indicator(labels, k))
 
     def improve(self, step: Callable[["Fits", int], None], most: int, work: int) -> "Fits":
         """Take up to `most` steps, each of `work` multiplications for a row and a cluster."""

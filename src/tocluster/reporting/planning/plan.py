@@ -19,6 +19,7 @@ from tocluster.reporting.document import (
 from tocluster.reporting.figures import COLORS, GREY
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
+from tocluster.reporting.planning.curves import CONVENTIONAL_POWER
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, with_interval
 from tocluster.reporting.references import references
 from tocluster.reporting.simulation.population import (
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
 
 _AXES = {"n": "Total sample size", "delta": "Separation Δ", "n_features": "Number of features"}
 _SYMBOLS = {"n": "n", "delta": "Δ", "n_features": "number of features"}
-_LOW_POWER = 0.8
 
 
 @describe.register
@@ -152,7 +152,7 @@ def _cautions(plan: Plan) -> list[str]:
             f"A smaller {_SYMBOLS[plan.solved]} seems to reach the target, but its false-positive "
             f"rate may be above {LIMIT}."
         )
-    if plan.goal == "accuracy" and plan.power is not None and plan.power < _LOW_POWER:
+    if plan.goal == "accuracy" and plan.power is not None and plan.power < CONVENTIONAL_POWER:
         texts.append(
             "Accuracy takes the number of groups as known. The groups themselves are detected "
             f"only {percent(plan.power)} of the time."

@@ -7,14 +7,13 @@ from math import isfinite
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster.clusterability.ties import spread_ties
 from tocluster.clusterability.valley import Valley
 from tocluster.pipeline.agreement import cross_table
 from tocluster.pipeline.clusterers.kmeans import kmeans
 from tocluster.pipeline.clusterers.valley_mixture.merging import merges
 from tocluster.pipeline.clusterers.valley_mixture.model import TMixture, mixtures
-from tocluster.pipeline.discriminant import indicator
 from tocluster.pipeline.narrowing import most_dimensions, narrowed
 from tocluster.pipeline.pairwise import normalised, sample_note
 from tocluster.pipeline.sampling import sample_keeping_groups
