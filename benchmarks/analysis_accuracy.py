@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.datasets import load_iris, load_wine, make_circles, make_moons
 
 import tocluster as tc
-from tocluster.pipeline.agreement import adjusted_rand
+from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.run import Run
 
 PIPELINES = {

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from tocluster._core.files import atomic
-from tocluster.clusterability.dip import TABLE, uniform_dips
+from tocluster.clusterability.published.dip import TABLE, uniform_dips
 from tocluster.simulation.replicates import replicate
 
 PVALUES = np.array([

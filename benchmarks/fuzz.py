@@ -25,7 +25,7 @@ from pathlib import Path
 import numpy as np
 
 from tocluster.cli import run
-from tocluster.clusterability.published import NAMES
+from tocluster.clusterability.published.battery import NAMES
 from tocluster.pipeline.clusterers import CLUSTERERS
 from tocluster.pipeline.rules import RULES
 

@@ -6,7 +6,7 @@ from sklearn.mixture import GaussianMixture
 
 import tocluster as tc
 from benchmarks.timing import Race
-from tocluster.data.scaling import standardize
+from tocluster._core.scaling import standardize
 from tocluster.pipeline.run import Run
 
 

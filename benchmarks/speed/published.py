@@ -7,7 +7,7 @@ import numpy as np
 
 import tocluster as tc
 from benchmarks.timing import Race
-from tocluster.clusterability.curve import principal_curve
+from tocluster.clusterability.published.curve import principal_curve
 
 
 def _normal(n: int, p: int) -> np.ndarray:

@@ -9,12 +9,12 @@ import numpy as np
 import tocluster as tc
 from benchmarks.valley import held_out
 from benchmarks.valley.populations import HARDEST, ONE_GROUP, SEVERAL_GROUPS, Draw
+from tocluster._core.scaling import standardize
 from tocluster._core.seeds import stream
-from tocluster.clusterability import published
+from tocluster.clusterability.published import battery
 from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import default_min_group
-from tocluster.data.scaling import standardize
 
 ALPHA = 0.05
 _LARGE = 100_000  # values; such a population gets a tenth of the runs
@@ -33,20 +33,20 @@ def _valley(values: np.ndarray) -> float:
 
 def _published(name: str, values: np.ndarray) -> float:
     rng = np.random.default_rng(0)
-    return published.pvalue_of(name, standardize(rng.permutation(values)[:_PUBLISHED_ROWS]), rng)
+    return battery.pvalue_of(name, standardize(rng.permutation(values)[:_PUBLISHED_ROWS]), rng)
 
 
 def rates(runs: int) -> None:
     """How often each test says yes; the published ones get a tenth of the runs."""
-    print("| Population | Valley |", " | ".join(published.RECOMMENDED), "|")
-    print("|---|" + "--:|" * (1 + len(published.RECOMMENDED)))
+    print("| Population | Valley |", " | ".join(battery.RECOMMENDED), "|")
+    print("|---|" + "--:|" * (1 + len(battery.RECOMMENDED)))
     for title, populations, summary in (
         ("Worst false-alarm rate", ONE_GROUP, np.max),
         ("Mean power", SEVERAL_GROUPS, np.mean),
     ):
         table = []
         for name, draw in populations.items():
-            others = (partial(_published, test) for test in published.RECOMMENDED)
+            others = (partial(_published, test) for test in battery.RECOMMENDED)
             row = [_rate(draw, _valley, runs)]
             table.append(row + [_rate(draw, test, runs // 10) for test in others])
             print(_line(name, table[-1]), flush=True)

@@ -9,7 +9,7 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 import tocluster as tc
-from tocluster.data.scaling import standardize
+from tocluster._core.scaling import standardize
 from tocluster.pipeline.clusterers import CLUSTERERS
 
 GROUPS = tc.Population(weights=(0.2, 0.5, 0.3), delta=8, n_features=4).sample(150, rng=0)

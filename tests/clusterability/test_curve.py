@@ -7,9 +7,9 @@ from scipy.interpolate import make_smoothing_spline
 from sklearn.decomposition import PCA, SparsePCA
 
 import tocluster as tc
-from tocluster.clusterability import curve
-from tocluster.clusterability.components import first_axis, sparse_axis
-from tocluster.data.scaling import standardize
+from tocluster._core.scaling import standardize
+from tocluster.clusterability.published import curve
+from tocluster.clusterability.published.components import first_axis, sparse_axis
 
 
 def test_curves_are_those_of_r(fixtures):

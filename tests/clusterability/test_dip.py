@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tocluster as tc
-from tocluster.clusterability.dip import dip_pvalue, uniform_dips
-from tocluster.clusterability.line import Line
+from tocluster.clusterability.published.dip import dip_pvalue, uniform_dips
+from tocluster.clusterability.published.line import Line
 
 
 @given(st.integers(0, 10_000), st.integers(4, 300), st.integers(0, 6))

@@ -9,10 +9,10 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import tocluster as tc
-from tocluster.clusterability import pairs
-from tocluster.clusterability.line import Line
-from tocluster.clusterability.settings import AS_RECORDED, BINARY, GEOMETRIC
-from tocluster.clusterability.silverman import critical_bandwidth
+from tocluster.clusterability.published import pairs
+from tocluster.clusterability.published.line import Line
+from tocluster.clusterability.published.settings import AS_RECORDED, BINARY, GEOMETRIC
+from tocluster.clusterability.published.silverman import critical_bandwidth
 
 RAW = {"scale": False, "ties": "keep"}
 

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from scipy.stats import beta
 
 import tocluster as tc
-from tocluster.clusterability.neighbours import nearest_distances
+from tocluster.clusterability.published.neighbours import nearest_distances
 
 
 @given(st.integers(0, 10_000), st.integers(2, 1500), st.integers(1, 12), st.booleans())

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tocluster as tc
-from tocluster.clusterability.published import RECOMMENDED
+from tocluster.clusterability.published.battery import RECOMMENDED
 
 
 @pytest.fixture(scope="module")

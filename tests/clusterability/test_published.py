@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import tocluster as tc
 from tocluster._core import progress
-from tocluster.clusterability.published import NAMES, PAPER, pvalue_of
+from tocluster.clusterability.published.battery import NAMES, PAPER, pvalue_of
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import gaussian_kde
 
-from tocluster.clusterability.line import Line
-from tocluster.clusterability.silverman import critical_bandwidth, density, silverman
+from tocluster.clusterability.published.line import Line
+from tocluster.clusterability.published.silverman import critical_bandwidth, density, silverman
 
 
 def direct_modes(values, bandwidth, points=512):

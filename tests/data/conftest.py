@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tocluster.data.reading import read
+from tocluster.table.reading import read
 
 
 @pytest.fixture(scope="session")

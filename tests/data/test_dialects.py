@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import tocluster as tc
 from tocluster._core import progress
-from tocluster.data import delimited
+from tocluster.files import delimited
 
 MARKS = [(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", "\u00a0")]
 REMARKS = ["", "fine", "late, by 2 days", 'said "no"', "two\nlines", "a;b|c", "Müller"]

@@ -12,12 +12,12 @@ import pytest
 from scipy import sparse
 
 import tocluster as tc
-from tocluster.data.names import as_typed
-from tocluster.data.reading import as_dataset, read_matrix
-from tocluster.data.scaling import standardize
+from tocluster._core.scaling import standardize
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.html import to_html
 from tocluster.reporting.terminal import to_text
+from tocluster.table.names import as_typed
+from tocluster.table.reading import as_dataset, read_matrix
 
 SOURCES = {
     "array": np.array,
@@ -51,7 +51,7 @@ def test_every_source_follows_the_same_rules(values, source):
 def test_a_clean_array_is_not_copied_and_needs_no_pandas(values):
     assert np.shares_memory(as_dataset(values).values, values)
     script = (
-        "import sys, numpy; from tocluster.data.reading import as_dataset;"
+        "import sys, numpy; from tocluster.table.reading import as_dataset;"
         "as_dataset(numpy.eye(5)); as_dataset('example:iris');"
         "sys.exit(bool({'pandas', 'pyarrow', 'scipy'} & set(sys.modules)))"
     )

@@ -13,7 +13,7 @@ import pytest
 from scipy import sparse
 
 import tocluster as tc
-from tocluster.data import limits
+from tocluster.files import limits
 
 WRITERS = {
     "csv": lambda frame, path: frame.to_csv(path, index=False),

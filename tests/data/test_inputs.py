@@ -6,9 +6,9 @@ import pytest
 
 import tocluster as tc
 from tocluster._core.errors import options_as_flags
-from tocluster.data.examples import EXAMPLES
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.terminal import to_text
+from tocluster.table.examples import EXAMPLES
 
 NAMES = ("größe", "cost", "score")
 

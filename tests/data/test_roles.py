@@ -8,7 +8,7 @@ import pyreadstat
 import pytest
 
 import tocluster as tc
-from tocluster.data.reading import read_matrix
+from tocluster.table.reading import read_matrix
 
 N = 30
 _rng = np.random.default_rng(1)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import tocluster as tc
-from tocluster.data.writing import csv_text, write_table, xlsx_bytes
+from tocluster.files.writing import csv_text, write_table, xlsx_bytes
 
 FORMULAS = ["=1+1", "+1+1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
 TEXT = ["<script>", "<r>x</r>", "{=1+1}", "https://example.org", "007", "-0,22", "a\rb", "😀"]

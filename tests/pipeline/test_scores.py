@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from tocluster.pipeline import agreement, scores
+from tocluster.models import agreement
+from tocluster.pipeline import scores
 from tocluster.pipeline.steps import Partitions
 
 seeds = st.integers(0, 10_000)

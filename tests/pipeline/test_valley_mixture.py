@@ -7,9 +7,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
 from tocluster._core.arrays import indicator
+from tocluster.models.discriminant import Discriminant, shrinkage
 from tocluster.pipeline.clusterers.valley_mixture.merging import valley_depths
 from tocluster.pipeline.clusterers.valley_mixture.model import DEGREES_OF_FREEDOM, TMixture
-from tocluster.pipeline.discriminant import Discriminant, shrinkage
 from tocluster.pipeline.run import Run
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tocluster._core.errors import option
-from tocluster.data.prose import count, listing
+from tocluster._core.prose import count, listing
 from tocluster.pipeline.clusterers import CLUSTERERS
 from tocluster.pipeline.clusterers.valley_mixture import straddles
 from tocluster.pipeline.pipeline import MOST_CLUSTERS

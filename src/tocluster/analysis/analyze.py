@@ -20,15 +20,15 @@ from tocluster.analysis.separation import separations
 from tocluster.analysis.solution import Solution, given_by, is_fixed, selected_by, strays
 from tocluster.analysis.stability import stability, usual_resamples
 from tocluster.clusterability.verdict import Verdict, check
-from tocluster.data.reading import as_dataset
-from tocluster.pipeline.agreement import adjusted_rand
+from tocluster.models.agreement import adjusted_rand
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.run import Run
-from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.pipeline.scores import SILHOUETTE_ROWS, silhouette_widths
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import what_could_be_found
 from tocluster.simulation.replicates import check_jobs
+from tocluster.table.reading import as_dataset
 
 
 def analyze(

@@ -4,8 +4,8 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.pipeline.pairwise import normalised, squared_distances_between
-from tocluster.pipeline.sampling import sample_keeping_groups
+from tocluster.models.pairwise import normalised, squared_distances_between
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.steps import UNASSIGNED
 
 NEIGHBOURS = 10

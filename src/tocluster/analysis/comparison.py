@@ -10,7 +10,7 @@ from tocluster._core.arrays import IntArray
 from tocluster._core.errors import InputError
 from tocluster.analysis.separation import separations
 from tocluster.analysis.solution import strays
-from tocluster.pipeline.agreement import adjusted_rand
+from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.clusterers import CLUSTERERS
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.scores import silhouettes

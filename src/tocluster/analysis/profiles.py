@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.data.scaling import standardize
+from tocluster._core.scaling import standardize
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
-from tocluster.data.scaling import standardize
-from tocluster.pipeline.discriminant import shrinkage
+from tocluster._core.scaling import standardize
+from tocluster.models.discriminant import shrinkage
+from tocluster.models.pairwise import normalised
 from tocluster.pipeline.narrowing import narrowed
-from tocluster.pipeline.pairwise import normalised
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.pipeline.run import Run
 

@@ -15,12 +15,12 @@ from tocluster.analysis.projection import Projection
 from tocluster.analysis.separation import Pair
 from tocluster.analysis.stability import Stability
 from tocluster.clusterability.verdict import Verdict
-from tocluster.data.dataset import Dataset, DataSummary
-from tocluster.data.writing import write_table
-from tocluster.pipeline.agreement import adjusted_rand
+from tocluster.files.writing import write_table
+from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import Sensitivity
+from tocluster.table.dataset import Dataset, DataSummary
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,9 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.clusterability.unmixing import unmixed_separation
-from tocluster.pipeline.discriminant import Discriminant
-from tocluster.pipeline.pairwise import normalised
-from tocluster.pipeline.sampling import sample_keeping_groups
+from tocluster.models.discriminant import Discriminant
+from tocluster.models.pairwise import normalised
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.steps import UNASSIGNED
 
 _ROWS, _SPLITS = 20_000, 3

@@ -7,12 +7,12 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
-from tocluster.data.cells import as_labels
-from tocluster.data.dataset import Dataset
-from tocluster.data.prose import count
+from tocluster._core.prose import count
+from tocluster.files.cells import as_labels
 from tocluster.pipeline.pipeline import MOST_CLUSTERS, Pipeline
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.steps import UNASSIGNED
+from tocluster.table.dataset import Dataset
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.intervals import Interval
 from tocluster._core.seeds import resolve_seed, stream
-from tocluster.pipeline.agreement import cross_table
+from tocluster.models.agreement import cross_table
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.one_group import OneGroup
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run, useful_threads
-from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.planning.tally import Tally
 from tocluster.simulation.replicates import replicate
 

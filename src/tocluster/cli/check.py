@@ -42,7 +42,7 @@ def command(
     output.check(file)
 
     def work() -> Result:
-        from tocluster.clusterability.published import published_tests
+        from tocluster.clusterability.published.battery import published_tests
         from tocluster.planning.checkup import checkup
 
         data = (reading or ReadOptions()).read(file)

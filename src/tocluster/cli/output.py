@@ -35,7 +35,7 @@ class Output:
     def check(self, *inputs: StrPath | None, table: Path | None = None) -> None:
         """Refuse what cannot be written, before the work starts."""
         if table is not None:
-            from tocluster.data.writing import check_table_target
+            from tocluster.files.writing import check_table_target
 
             target = check_table_target(table, inputs=inputs)
             if self.report is not None and check_target(self.report) == target:
@@ -75,7 +75,7 @@ class Output:
 
 def save_table(frame: "DataFrame", path: Path) -> None:
     """Write a table to a path that `Output.check` has passed."""
-    from tocluster.data.writing import write_table
+    from tocluster.files.writing import write_table
 
     write_table(frame, path)
     tell(f"Wrote {path}")

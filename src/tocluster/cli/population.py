@@ -72,9 +72,9 @@ class PopulationOptions:
         self, reading: ReadOptions | None = None, study: "Study | None" = None
     ) -> "Population":
         """What was typed, laid over a study file's population."""
-        from tocluster.data.reading import read_matrix
         from tocluster.simulation import typed
         from tocluster.simulation.population import Population
+        from tocluster.table.reading import read_matrix
 
         given = {field.name: getattr(self, field.name) for field in fields(self)}
         given["n_features"] = given.pop("features")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from tocluster.clusterability.published import NAMES
+from tocluster.clusterability.published.battery import NAMES
 
 _Switch = Annotated[bool, Parameter(negative=())]
 

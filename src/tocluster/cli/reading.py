@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from tocluster._core.files import StrPath
 
 if TYPE_CHECKING:
-    from tocluster.data.dataset import Dataset
+    from tocluster.table.dataset import Dataset
 
 _Text = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
@@ -44,6 +44,6 @@ class ReadOptions:
 
     def read(self, file: StrPath, *, labels: str | None = None) -> "Dataset":
         """Read `file`, keeping the column `labels` out of the features."""
-        from tocluster.data.reading import read
+        from tocluster.table.reading import read
 
         return read(file, labels=labels, **asdict(self))

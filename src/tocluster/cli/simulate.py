@@ -43,7 +43,7 @@ def command(
     study
         Take the population from this study file.
     """
-    from tocluster.data.writing import csv_text
+    from tocluster.files.writing import csv_text
     from tocluster.planning.study import load_study
     from tocluster.simulation import scenarios
 

@@ -7,8 +7,8 @@ from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
 from tocluster.clusterability.valley.evidence import Evidence, evidence_of
-from tocluster.data.dataset import DataSummary
-from tocluster.data.reading import as_dataset
+from tocluster.table.dataset import DataSummary
+from tocluster.table.reading import as_dataset
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.seeds import resolve_seed
-from tocluster.clusterability import published
+from tocluster.clusterability.published import battery
 from tocluster.pipeline.one_group import OneGroup
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def _valley(run: "Run") -> Decisions:
 def _published(name: str, run: "Run") -> Decisions:
     # In a batch only the decision is read, so a bootstrap may stop once that is settled.
     settle_at = run.pipeline.alpha if len(run.stack) > 1 else None
-    test = partial(published.pvalue_of, name, rng=run.rng("rule"), settle_at=settle_at)
+    test = partial(battery.pvalue_of, name, rng=run.rng("rule"), settle_at=settle_at)
     return _by_pvalue(run, [test(values) for values in run.prepared])
 
 
@@ -101,5 +101,5 @@ RULES = {
         "calibrated silhouette rule", _calibrated_silhouette, needs_clusters=True
     ),
     "bic": Rule("BIC rule", _bic, "gain in BIC", needs_clusters=True),
-    **{name: Rule(f"{name} rule", partial(_published, name)) for name in published.NAMES},
+    **{name: Rule(f"{name} rule", partial(_published, name)) for name in battery.NAMES},
 }

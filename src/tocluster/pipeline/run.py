@@ -8,9 +8,9 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
+from tocluster._core.scaling import standardize
 from tocluster._core.seeds import stream
 from tocluster.clusterability.valley import Valley, min_group_rows, valley_test
-from tocluster.data.scaling import standardize
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.reducers import REDUCERS, from_transformer
 from tocluster.pipeline.rules import RULES, Decisions

@@ -5,7 +5,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.seeds import sample_rows
 from tocluster._kernels.silhouette import widths_of_stack
-from tocluster.pipeline.geometry import feature_major
+from tocluster.models.geometry import feature_major
 from tocluster.pipeline.steps import UNASSIGNED, Partitions
 
 SILHOUETTE_ROWS = 5_000

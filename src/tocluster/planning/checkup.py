@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from tocluster._core.result import Result
+from tocluster._core.scaling import standardize
 from tocluster._core.seeds import Seed, resolve_seed
-from tocluster.clusterability.published import PublishedTests, published_tests
+from tocluster.clusterability.published.battery import PublishedTests, published_tests
+from tocluster.clusterability.published.views import FEWEST_ROWS
 from tocluster.clusterability.verdict import Verdict, check
-from tocluster.clusterability.views import FEWEST_ROWS
-from tocluster.data.dataset import Dataset, DataSummary
-from tocluster.data.reading import as_dataset
-from tocluster.data.scaling import standardize
 from tocluster.planning.sensitivity import Sensitivity, what_could_be_found
+from tocluster.table.dataset import Dataset, DataSummary
+from tocluster.table.reading import as_dataset
 
 _ROWS_DESCRIBED = 5000
 _SKEWED = 1.0

@@ -11,7 +11,7 @@ from tocluster._core import checks
 from tocluster._core.arrays import IntArray
 from tocluster._core.errors import InputError
 from tocluster._core.seeds import resolve_seed
-from tocluster.pipeline import agreement
+from tocluster.models import agreement
 from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.rules import RULES
 from tocluster.pipeline.run import Run, useful_threads

@@ -9,15 +9,15 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.result import Result
+from tocluster._core.scaling import standardize
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.clusterability.valley import min_group_rows
-from tocluster.data.dataset import DataSummary
-from tocluster.data.reading import as_dataset
-from tocluster.data.scaling import standardize
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.outcomes import Trial
 from tocluster.planning.search import Search, ladder
 from tocluster.simulation import pilot
+from tocluster.table.dataset import DataSummary
+from tocluster.table.reading import as_dataset
 
 MOST_ROWS = 2_000
 MOST_FEATURES = 200

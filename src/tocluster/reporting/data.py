@@ -1,8 +1,8 @@
 """What was read, in words."""
 
-from tocluster.data.dataset import DataSummary
 from tocluster.reporting.document import Block, Bullets, Heading, Paragraph
 from tocluster.reporting.wording import count, listing
+from tocluster.table.dataset import DataSummary
 
 
 def describe_data(summary: DataSummary) -> list[Block]:

@@ -1,41 +1,31 @@
 """A result as text, HTML, a figure or a report."""
 
 import json
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError
 from tocluster._core.files import StrPath, atomic
 from tocluster._core.result import Result
-from tocluster.reporting import document, figures
+from tocluster.reporting import document, figures, topics
 from tocluster.reporting.document import Block, Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _load_topic(result: Result) -> None:
-    """Import the module that words this result: `reporting.a.b` for one defined in `a.b`.
-
-    A layer above this one has registered its own.
-    """
-    if document.describe.dispatch(type(result)) is document.describe.dispatch(object):
-        import_module(type(result).__module__.replace("tocluster.", "tocluster.reporting.", 1))
-
-
 def blocks_of(result: Result) -> list[Block]:
-    _load_topic(result)
+    topics.load(result)
     return document.describe(result)
 
 
 def charts_of(result: Result) -> list[Chart]:
-    _load_topic(result)
+    topics.load(result)
     return document.charts(result)
 
 
 def methods_of(result: Result) -> list[Block]:
-    _load_topic(result)
+    topics.load(result)
     return document.methods(result)
 
 

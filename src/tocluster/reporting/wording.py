@@ -1,8 +1,8 @@
 """How numbers and lists are written, the same everywhere."""
 
 from tocluster._core.intervals import Interval
-from tocluster.data.prose import count as count
-from tocluster.data.prose import listing as listing
+from tocluster._core.prose import count as count
+from tocluster._core.prose import listing as listing
 
 ADOLFSSON = "Adolfsson, Ackerman and Brownstein (2017)"
 DALMAIJER = "Dalmaijer, Nord and Astle (2020)"

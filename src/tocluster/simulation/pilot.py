@@ -9,11 +9,11 @@ import numpy as np
 from tocluster._core import checks
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
-from tocluster.data.dataset import Dataset
-from tocluster.data.reading import as_dataset, read
 from tocluster.simulation import correlations, geometry, inputs
 from tocluster.simulation.population import Population
 from tocluster.simulation.underlying import underlying_correlation, underlying_means
+from tocluster.table.dataset import Dataset
+from tocluster.table.reading import as_dataset, read
 
 ORIGIN = "Estimated from a pilot"
 MOST_CATEGORIES = 11

@@ -9,16 +9,17 @@ from typing import Any
 from starlette.datastructures import FormData
 
 from tocluster._core.errors import InputError
+from tocluster._core.options import Option, number, ticked
 from tocluster.analysis.analyze import analyze
-from tocluster.data.dataset import Dataset
-from tocluster.data.names import as_typed
-from tocluster.data.reading import read
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.checkup import checkup
 from tocluster.reporting import html, present
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import Table
-from tocluster.web.fields import PIPELINE, SEED, Field, keywords, labels, number, ticked, typed
+from tocluster.table.dataset import Dataset
+from tocluster.table.names import as_typed
+from tocluster.table.reading import read
+from tocluster.web.fields import PIPELINE, SEED, keywords, labels, typed
 from tocluster.web.jobs import Job
 from tocluster.web.recipes import Code, Recipe, call, command_line, script
 
@@ -27,18 +28,18 @@ MOST_TICK_BOXES = 300
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
 
 READING = (
-    Field("sheet", "Sheet", "Of a workbook, by name or number."),
-    Field("header", "Line of column names", "0 if there is none.", read=number),
-    Field("separator", "Separator", "A character, tab or space."),
-    Field("decimal", "Decimal mark", choices={"": "Find it", ".": "Point", ",": "Comma"}),
-    Field("missing", "Codes for missing", "Such as -999, refused; none if they are real."),
-    Field("levels", "Ordered answers", "Lowest first: never, sometimes, often."),
-    Field("exclude", "Columns to leave out", "Their names, with commas between."),
-    Field("encoding", "Text encoding", "If names look garbled, such as cp1251."),
-    Field("embedding", "Embedding", "Of an .h5ad file, such as X_pca."),
-    Field("transpose", "Each column is one observation", read=ticked),
+    Option("sheet", "Sheet", "Of a workbook, by name or number."),
+    Option("header", "Line of column names", "0 if there is none.", read=number),
+    Option("separator", "Separator", "A character, tab or space."),
+    Option("decimal", "Decimal mark", choices={"": "Find it", ".": "Point", ",": "Comma"}),
+    Option("missing", "Codes for missing", "Such as -999, refused; none if they are real."),
+    Option("levels", "Ordered answers", "Lowest first: never, sometimes, often."),
+    Option("exclude", "Columns to leave out", "Their names, with commas between."),
+    Option("encoding", "Text encoding", "If names look garbled, such as cp1251."),
+    Option("embedding", "Embedding", "Of an .h5ad file, such as X_pca."),
+    Option("transpose", "Each column is one observation", read=ticked),
 )
-COMPARE = Field("compare", "Compare clustering methods", read=ticked)
+COMPARE = Option("compare", "Compare clustering methods", read=ticked)
 LABELS = labels(READING, PIPELINE, (COMPARE, SEED)) | {
     "columns": "Features",
     "labels": "Judge my own clusters",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from tocluster._core.options import Option, number
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.grid import power_grid, side_by_side
 from tocluster.planning.solvers import detectable_delta, sample_size
@@ -13,7 +14,7 @@ from tocluster.reporting.document import Paragraph
 from tocluster.reporting.simulation.population import population_sentence
 from tocluster.simulation import typed as population_text
 from tocluster.simulation.population import Population
-from tocluster.web.fields import PIPELINE, SEED, Field, keywords, labels, number, typed
+from tocluster.web.fields import PIPELINE, SEED, keywords, labels, typed
 from tocluster.web.jobs import Job
 from tocluster.web.recipes import Code, Recipe, call, command_line, script
 
@@ -22,13 +23,13 @@ CURVES: dict[str, Any] = {"n_sims": 200, "detection_only": True}
 _PICTURED_ROWS = 200
 
 GROUPS = (
-    Field("groups", "Groups", "How many you expect.", "2"),
-    Field("weights", "Shares", "Such as 0.2, 0.8. Blank is equal."),
+    Option("groups", "Groups", "How many you expect.", "2"),
+    Option("weights", "Shares", "Such as 0.2, 0.8. Blank is equal."),
 )
 FEATURES = (
-    Field("n_features", "Features", "Variables you will cluster on.", "10"),
-    Field("informative", "Features that differ", "Blank is all of them."),
-    Field(
+    Option("n_features", "Features", "Variables you will cluster on.", "10"),
+    Option("informative", "Features that differ", "Blank is all of them."),
+    Option(
         "distribution",
         "Kind of features",
         choices={
@@ -39,26 +40,26 @@ FEATURES = (
             "binary": "Yes or no items",
         },
     ),
-    Field("correlation", "Correlation", "Between features, within a group.", "0"),
+    Option("correlation", "Correlation", "Between features, within a group.", "0"),
 )
 SIZES = (
-    Field("effects", "Cohen's d", "One for every feature that differs, or a list.", "1.3"),
-    Field("delta", "Separation Δ", "Distance between group centres, in SDs.", "4"),
+    Option("effects", "Cohen's d", "One for every feature that differs, or a list.", "1.3"),
+    Option("delta", "Separation Δ", "Distance between group centres, in SDs.", "4"),
 )
-MEASURE = Field(
+MEASURE = Option(
     "measure",
     "What I can estimate",
     value="effects",
     choices={"effects": "The effect size of each feature", "delta": "The overall separation"},
 )
-DIRECTION = Field(
+DIRECTION = Option(
     "direction",
     "Pattern of differences",
     "With correlated features this can decide the answer.",
     choices={"": "Higher on some features, lower on others", "same": "Higher on all, as severity"},
 )
 AIM = (
-    Field(
+    Option(
         "goal",
         "Goal",
         choices={
@@ -67,9 +68,9 @@ AIM = (
             "accuracy": "Put people in the right group",
         },
     ),
-    Field("target", "Target", "Power, or accuracy.", "0.8", read=number),
+    Option("target", "Target", "Power, or accuracy.", "0.8", read=number),
 )
-FIXED_N = Field(
+FIXED_N = Option(
     "n", "Fixed sample size", "If yours is fixed, get the smallest Δ it can detect.", read=number
 )
 LABELS = labels(GROUPS, FEATURES, SIZES, AIM, PIPELINE, (DIRECTION, FIXED_N, SEED))

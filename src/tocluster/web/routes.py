@@ -20,9 +20,9 @@ from tocluster._core.errors import InputError, options_as_flags
 from tocluster._core.text import printable
 from tocluster._core.version import __version__
 from tocluster.analysis.result import Analysis
-from tocluster.data.examples import EXAMPLES
-from tocluster.data.writing import csv_bytes, xlsx_bytes
+from tocluster.files.writing import csv_bytes, xlsx_bytes
 from tocluster.reporting import figures, html, present
+from tocluster.table.examples import EXAMPLES
 from tocluster.web import analyse, fields, guard, plan
 from tocluster.web.jobs import Job, Recent, Shown
 

@@ -8,7 +8,7 @@ a blend of the two peaks' rows. On a curve they are a bridge, in a place of thei
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray
-from tocluster.clusterability.valley.space import components
+from tocluster._core.axes import principal_axes
 
 _CHANCE, _CERTAIN = 1.5, 10.0  # the evidence at which a bridge starts to count, and is certain
 
@@ -42,7 +42,7 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, *, linea
     used = inside.any(axis=0)
     across -= across[used].mean(axis=0)
     d = across.shape[1]
-    principal = across @ components(across[used], min(3, d - linear))[1]
+    principal = across @ principal_axes(across[used], min(3, d - linear))[1]
     across = principal if d == 2 else np.hstack([principal, across])
     across = across[:, across.std(axis=0) > 1e-6]
     if not across.size:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster._core.scaling import standardize
 from tocluster.clusterability.unmixing import unmixed_separation
 from tocluster.clusterability.valley.run import Valley
-from tocluster.data.scaling import standardize
 
 _MOST_FEATURES = 8
 _CARRIED = 0.9

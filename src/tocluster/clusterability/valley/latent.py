@@ -9,7 +9,7 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.clusterability.valley.space import components
+from tocluster._core.axes import principal_axes
 
 _SWEEPS = 12
 _MOST_DRAWS = 30_000_000
@@ -41,7 +41,7 @@ def draw_latent(
     normal[coarse] = draw(0.0, 1.0)
     if p == 1:
         return normal
-    variances, axes = components(normal.T, min(_MOST_FACTORS, p - 1))
+    variances, axes = principal_axes(normal.T, min(_MOST_FACTORS, p - 1))
     count = max(1, int(np.count_nonzero(variances > 1 + np.sqrt(p / n))))
     loadings = axes[:, :count] * np.sqrt(np.maximum(variances[:count] - 0.5, 0.01))
     unique = np.maximum(1 - (loadings**2).sum(axis=1), 0.05)

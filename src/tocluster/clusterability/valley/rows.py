@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.scaling import standardize
 from tocluster._core.seeds import sample_rows
 from tocluster.clusterability.ties import Levels, find_levels, row_keys
 from tocluster.clusterability.valley.items import MOST_CATEGORIES
-from tocluster.data.scaling import standardize
 
 MOST_ROWS = 50_000
 """Past this, a random sample of the rows is tested."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.result import UNSAVED
+from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import groups
 from tocluster.clusterability.valley.combine import Finding, deepest_valley
 from tocluster.clusterability.valley.recording import Recording, find_recording
 from tocluster.clusterability.valley.rows import free_columns, rows_to_test
 from tocluster.clusterability.valley.views import STRAIGHT, Kind, View
-from tocluster.data.scaling import standardize
 
 FEWEST_ROWS = 10
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.axes import principal_axes
 
 _RIDGE = 2.0  # rows' worth of prior for each dimension
 _LEAST_VARIANCE = 1e-3  # thinner directions hold little but the rounding of a total
@@ -30,18 +31,6 @@ class Space:
         return whitener
 
 
-def components(values: FloatArray, most: int) -> tuple[FloatArray, FloatArray]:
-    """The variances and the axes (in columns) of the first principal components of centred rows."""
-    n, p = values.shape
-    variances, axes = np.linalg.eigh(values.T @ values if p <= n else values @ values.T)
-    variances, axes = variances[::-1][:most] / n, axes[:, ::-1][:, :most]
-    if p > n:
-        axes = values.T @ axes
-        axes /= np.linalg.norm(axes, axis=0) + 1e-300
-    # The sign is arbitrary, and must not hang on rounding error.
-    return variances, axes * np.where(np.cos(np.arange(len(axes))) @ axes < 0, -1, 1)
-
-
 def search_space(scaled: FloatArray, promising: IntArray) -> Space:
     """All standardised features where the rows can bear them, and otherwise a summary.
 
@@ -61,7 +50,7 @@ def search_space(scaled: FloatArray, promising: IntArray) -> Space:
 def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
     """The components that stand out of the noise, and the few features that may be telling."""
     n, p = scaled.shape
-    variances, axes = components(scaled, min(_MOST_COMPONENTS, n - 1))
+    variances, axes = principal_axes(scaled, min(_MOST_COMPONENTS, n - 1))
     noise = (1 + np.sqrt(p / n)) ** 2  # Marchenko and Pastur's edge
     axes = axes[:, : max(3, int(np.count_nonzero(variances > noise)))]
     # Features that tell the same groups apart correlate, however many others drown them.
@@ -75,5 +64,5 @@ def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
     extra = np.zeros((p, len(singles) + (0 if few or len(linked) > p / 2 else 4)))
     extra[singles, np.arange(len(singles))] = 1
     if extra.shape[1] > len(singles):
-        extra[linked, len(singles) :] = components(scaled[:, linked], 4)[1]
+        extra[linked, len(singles) :] = principal_axes(scaled[:, linked], 4)[1]
     return np.hstack([axes, extra])

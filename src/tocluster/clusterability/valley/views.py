@@ -7,9 +7,10 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
+from tocluster._core.axes import principal_axes
 from tocluster._kernels.kmeans import kmeans_of_stack
 from tocluster._kernels.views import discriminate, neighbouring_cells
-from tocluster.clusterability.valley.space import Space, components
+from tocluster.clusterability.valley.space import Space
 
 Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "radius", "distant"]
 STRAIGHT = ("feature", "item", "combination")
@@ -55,7 +56,7 @@ def combinations(space: Space, scaled: FloatArray, features: IntArray, least: in
     """
     values = space.values
     n, d = values.shape
-    axes = components(values, 3)[1]
+    axes = principal_axes(values, 3)[1]
     principal = (values @ axes).T
     whitener = space.whitener(values.T @ values)
     white = np.ascontiguousarray((values @ whitener).T)

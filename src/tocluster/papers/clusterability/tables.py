@@ -16,14 +16,14 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.intervals import Interval, rate_interval
 from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed
-from tocluster.clusterability.modality import ModalityTest
-from tocluster.clusterability.published import PAPER, run_test
-from tocluster.clusterability.settings import Settings
-from tocluster.clusterability.views import Subject
-from tocluster.data.reading import read
+from tocluster.clusterability.published.battery import PAPER, run_test
+from tocluster.clusterability.published.modality import ModalityTest
+from tocluster.clusterability.published.settings import Settings
+from tocluster.clusterability.published.views import Subject
 from tocluster.papers.agreement import same_rate
 from tocluster.simulation.replicates import check_jobs, replicate
 from tocluster.simulation.scenarios import SCENARIOS, Scenario, scenario
+from tocluster.table.reading import read
 
 if TYPE_CHECKING:
     from pandas import DataFrame

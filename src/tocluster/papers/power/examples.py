@@ -7,10 +7,9 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.seeds import stream
-from tocluster.data.reading import read
+from tocluster.models import agreement
 from tocluster.papers.power import protocol
 from tocluster.papers.power.protocol import Effort, Row, where
-from tocluster.pipeline import agreement
 from tocluster.pipeline.clusterers import CLUSTERERS
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.scores import silhouette_widths
@@ -18,6 +17,7 @@ from tocluster.reporting.document import Block, Chart, Heading, Paragraph, Table
 from tocluster.reporting.figures import COLORS, GREY, MARKERS
 from tocluster.reporting.wording import percent
 from tocluster.simulation.population import Population
+from tocluster.table.reading import read
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

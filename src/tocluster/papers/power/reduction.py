@@ -9,10 +9,10 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.seeds import stream
+from tocluster.models import agreement
 from tocluster.papers.power import protocol
 from tocluster.papers.power.panels import colour_scale, panels
 from tocluster.papers.power.protocol import FEATURES, SHARES, Effort, Row, column, levels, where
-from tocluster.pipeline import agreement
 from tocluster.pipeline.run import Run
 from tocluster.reporting.document import Block, Caution, Chart, Heading, Paragraph, Table
 from tocluster.reporting.figures import GREY, series_style

@@ -7,9 +7,9 @@ from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import sample_rows
 from tocluster._kernels.cmeans import improve_memberships
+from tocluster.models.geometry import feature_major
 from tocluster.pipeline.clusterers import soft
 from tocluster.pipeline.clusterers.kmeans import kmeans
-from tocluster.pipeline.geometry import feature_major
 from tocluster.pipeline.steps import Partitions, Request
 
 TOLERANCE = 0.005

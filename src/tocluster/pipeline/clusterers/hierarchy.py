@@ -7,7 +7,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.seeds import sample_rows
-from tocluster.pipeline import pairwise
+from tocluster.models import pairwise
 from tocluster.pipeline.steps import Partitions
 
 TREE_ROWS = 5_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster._kernels.kmeans import kmeans_of_stack
-from tocluster.pipeline.geometry import feature_major
+from tocluster.models.geometry import feature_major
 from tocluster.pipeline.steps import Partitions, Request
 
 

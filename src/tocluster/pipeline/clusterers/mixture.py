@@ -12,9 +12,9 @@ from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.seeds import sample_rows
 from tocluster._kernels import mixture as em
+from tocluster.models.geometry import feature_major
 from tocluster.pipeline.clusterers import soft
 from tocluster.pipeline.clusterers.kmeans import kmeans
-from tocluster.pipeline.geometry import feature_major
 from tocluster.pipeline.steps import Partitions, Request
 
 SHAPES = {"full": em.FULL, "tied": em.TIED, "diagonal": em.DIAGONAL, "spherical": em.SPHERICAL}

@@ -6,7 +6,7 @@ from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import sample_rows
 from tocluster._kernels.embedding import guttman_transform
-from tocluster.pipeline import pairwise
+from tocluster.models import pairwise
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.pipeline.steps import Reduction
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import sample_rows
-from tocluster.pipeline import pairwise
+from tocluster.models import pairwise
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.pipeline.steps import Reduction
 

@@ -7,7 +7,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
 from tocluster._kernels.embedding import tsne_gradient
-from tocluster.pipeline.pairwise import squared_distances_between
+from tocluster.models.pairwise import squared_distances_between
 from tocluster.pipeline.reducers.neighbours import embed_each
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.pipeline.steps import Reduction

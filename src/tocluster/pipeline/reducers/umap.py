@@ -7,8 +7,8 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import import_extra
+from tocluster.models.pairwise import squared_distances_between
 from tocluster.pipeline.adapting import NUMBA_PARALLEL
-from tocluster.pipeline.pairwise import squared_distances_between
 from tocluster.pipeline.reducers.neighbours import embed_each
 from tocluster.pipeline.steps import Reduction
 

@@ -9,9 +9,8 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.text import printable
 from tocluster.analysis.result import Analysis
 from tocluster.pipeline.steps import UNASSIGNED
-from tocluster.reporting import present
 from tocluster.reporting.analysis.tables import noun, outliers_text, telling_features
-from tocluster.reporting.document import Chart
+from tocluster.reporting.document import Chart, charts
 from tocluster.reporting.figures import COLORS, GREY, series_style
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def analysis_charts(result: Analysis) -> list[Chart]:
         caption += f" A sample of {len(result.drawn.labels):,} rows is drawn."
     caption += outliers_text(result)
     projection = Chart("projection", caption, partial(_projection, result), (6.4, 4.2))
-    found = [projection, *present.charts_of(result.verdict)]
+    found = [projection, *charts(result.verdict)]
     if result.k == 1:
         return found
     silhouettes = (

@@ -5,7 +5,6 @@ from tocluster.analysis.advice import OVERLAPPING, at_least
 from tocluster.analysis.result import Analysis
 from tocluster.analysis.solution import is_fixed
 from tocluster.pipeline.rules import RULES
-from tocluster.reporting import present
 from tocluster.reporting.analysis import tables
 from tocluster.reporting.analysis.figures import analysis_charts
 from tocluster.reporting.analysis.methods import analysis_methods
@@ -23,6 +22,7 @@ from tocluster.reporting.document import (
     methods,
 )
 from tocluster.reporting.pipeline import rule_text
+from tocluster.reporting.planning import sensitivity  # noqa: F401  (it registers its wording)
 from tocluster.reporting.wording import count, p_text
 
 _SEGMENTS = (
@@ -55,7 +55,7 @@ def _one_group(result: Analysis) -> list[Block]:
     else:
         lead = [Headline(f"No evidence of clusters ({_test(result)})."), *_dissent(result)]
     if result.sensitivity is not None:
-        lead += present.blocks_of(result.sensitivity)
+        lead += describe(result.sensitivity)
     segments = (
         f"One fixed k, such as {option('k', 4)}, cuts the data into segments all the same."
         if not result.pipeline.clusterer.finds_k

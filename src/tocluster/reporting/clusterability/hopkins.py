@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tocluster.clusterability.hopkins import Hopkins
+from tocluster.clusterability.published.hopkins import Hopkins
 from tocluster.reporting.clusterability import remarks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import Block, Chart, Headline, charts, describe, methods

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tocluster.clusterability.modality import ModalityTest
-from tocluster.clusterability.silverman import density
+from tocluster.clusterability.published.modality import ModalityTest
+from tocluster.clusterability.published.silverman import density
 from tocluster.reporting.clusterability import remarks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import (

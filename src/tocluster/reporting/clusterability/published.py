@@ -1,8 +1,8 @@
 """Several published tests side by side."""
 
-from tocluster.clusterability.hopkins import Hopkins
-from tocluster.clusterability.modality import ModalityTest
-from tocluster.clusterability.published import PublishedTests
+from tocluster.clusterability.published.battery import PublishedTests
+from tocluster.clusterability.published.hopkins import Hopkins
+from tocluster.clusterability.published.modality import ModalityTest
 from tocluster.reporting.clusterability import remarks
 from tocluster.reporting.clusterability.hopkins import hopkins_charts
 from tocluster.reporting.clusterability.modality import view_chart

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from tocluster.clusterability.dip import MOST_SIMULATED
-from tocluster.clusterability.hopkins import Hopkins
-from tocluster.clusterability.modality import ModalityTest
-from tocluster.clusterability.settings import AS_RECORDED
-from tocluster.clusterability.views import PublishedTest
+from tocluster.clusterability.published.dip import MOST_SIMULATED
+from tocluster.clusterability.published.hopkins import Hopkins
+from tocluster.clusterability.published.modality import ModalityTest
+from tocluster.clusterability.published.settings import AS_RECORDED
+from tocluster.clusterability.published.views import PublishedTest
 from tocluster.reporting.document import Block, Bullets, Caution, Heading, Quote
 from tocluster.reporting.wording import ADOLFSSON, count, listing, p_text
 

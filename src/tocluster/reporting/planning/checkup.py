@@ -1,14 +1,15 @@
 """The verdict first, then the published tests, and why they differ where they do."""
 
 from tocluster._core.result import Result
-from tocluster.clusterability.modality import ModalityTest
+from tocluster.clusterability.published.modality import ModalityTest
 from tocluster.planning.checkup import Checkup
-from tocluster.reporting import present
+from tocluster.reporting.clusterability import published as _published  # noqa: F401
 from tocluster.reporting.clusterability import remarks
 from tocluster.reporting.clusterability.published import published_blocks
 from tocluster.reporting.clusterability.verdict import answer_blocks, detail_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import Block, Chart, Paragraph, charts, describe, methods
+from tocluster.reporting.planning import sensitivity as _sensitivity  # noqa: F401
 from tocluster.reporting.wording import count, listing
 
 
@@ -17,7 +18,7 @@ def _describe(result: Checkup) -> list[Block]:
     published = published_blocks(result.published) if result.published else []
     return [
         *answer_blocks(result.verdict),
-        *(present.blocks_of(result.sensitivity) if result.sensitivity else []),
+        *(describe(result.sensitivity) if result.sensitivity else []),
         *detail_blocks(result.verdict),
         *published[:2],
         *map(Paragraph, _disagreement(result)),
@@ -72,12 +73,12 @@ def _causes(result: Checkup) -> list[str]:
 
 @charts.register
 def _charts(result: Checkup) -> list[Chart]:
-    return [chart for part in _parts(result) for chart in present.charts_of(part)]
+    return [chart for part in _parts(result) for chart in charts(part)]
 
 
 @methods.register
 def _methods(result: Checkup) -> list[Block]:
-    return [block for part in _parts(result) for block in present.methods_of(part)]
+    return [block for part in _parts(result) for block in methods(part)]
 
 
 def _parts(result: Checkup) -> list[Result]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tocluster._core.scaling import standardize
 from tocluster._core.seeds import stream
-from tocluster.data.scaling import standardize
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.reporting.document import Block, Chart, Headline, charts, describe
 from tocluster.reporting.figures import COLORS, MARKERS

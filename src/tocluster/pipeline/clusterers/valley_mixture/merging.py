@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster.pipeline.discriminant import Discriminant
+from tocluster.models.discriminant import Discriminant
 
 # Bins along the line from one centre (0) to another (1); a window is three neighbouring bins.
 _BINS, _BIN_WIDTH = 13, 0.125

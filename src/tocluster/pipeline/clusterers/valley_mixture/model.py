@@ -8,8 +8,8 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._kernels import t_mixture as kernels
+from tocluster.models.discriminant import shrinkage
 from tocluster.pipeline.clusterers.kmeans import kmeans
-from tocluster.pipeline.discriminant import shrinkage
 from tocluster.pipeline.steps import Request
 
 DEGREES_OF_FREEDOM = 8.0

@@ -10,13 +10,13 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster.clusterability.ties import spread_ties
 from tocluster.clusterability.valley import Valley
-from tocluster.pipeline.agreement import cross_table
+from tocluster.models.agreement import cross_table
+from tocluster.models.pairwise import normalised, sample_note
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.clusterers.kmeans import kmeans
 from tocluster.pipeline.clusterers.valley_mixture.merging import merges
 from tocluster.pipeline.clusterers.valley_mixture.model import TMixture, mixtures
 from tocluster.pipeline.narrowing import most_dimensions, narrowed
-from tocluster.pipeline.pairwise import normalised, sample_note
-from tocluster.pipeline.sampling import sample_keeping_groups
 from tocluster.pipeline.steps import Partitions, Request
 
 FITTED_ROWS = 10_000

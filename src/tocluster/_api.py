@@ -1,0 +1,47 @@
+"""The public names."""
+
+from tocluster._core.errors import InputError
+from tocluster._core.result import Result
+from tocluster._core.version import __version__
+from tocluster.analysis.analyze import analyze
+from tocluster.clusterability.published.battery import published_tests
+from tocluster.clusterability.published.hopkins import hopkins
+from tocluster.clusterability.published.modality import modality_test
+from tocluster.clusterability.verdict import check
+from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.checkup import checkup
+from tocluster.planning.grid import power_grid
+from tocluster.planning.power import power
+from tocluster.planning.sensitivity import what_could_be_found
+from tocluster.planning.solvers import detectable_delta, features_needed, sample_size
+from tocluster.planning.study import load_study
+from tocluster.simulation.effects import separation
+from tocluster.simulation.population import Population
+from tocluster.simulation.scenarios import scenario
+from tocluster.table.dataset import Dataset
+from tocluster.table.reading import read
+
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Pipeline",
+    "Population",
+    "Result",
+    "__version__",
+    "analyze",
+    "check",
+    "checkup",
+    "detectable_delta",
+    "features_needed",
+    "hopkins",
+    "load_study",
+    "modality_test",
+    "power",
+    "power_grid",
+    "published_tests",
+    "read",
+    "sample_size",
+    "scenario",
+    "separation",
+    "what_could_be_found",
+]

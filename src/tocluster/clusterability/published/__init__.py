@@ -1,0 +1,1 @@
+"""The tests of Adolfsson, Ackerman and Brownstein (2017): dip, Silverman and Hopkins."""

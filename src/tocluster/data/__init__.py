@@ -1,1 +1,0 @@
-"""Files and frames become one validated `Dataset`."""

@@ -1,0 +1,159 @@
+"""What stands between the cells of a text file."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from tocluster._core.errors import InputError, option
+from tocluster.files.cells import parse_number
+
+_SAMPLE_LINES, _SAMPLE_CELLS = 150, 40
+_WRAPPED = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A separator. In aligned text, `padding` matches what stands in its place."""
+
+    separator: str
+    padding: str = ""
+    wrapped: bool = False
+    """Whether each line is in quotes, as a spreadsheet saves a file that it failed to split."""
+
+    def unpadded(self, text: str) -> str:
+        """`text` with one separator between cells."""
+        if self.wrapped:
+            text = _WRAPPED.sub(lambda match: match[1].replace('""', '"'), text)
+        if not self.padding:
+            return text
+        trimmed = "\n".join(line.strip(" \t") for line in text.split("\n"))
+        return re.sub(self.padding, self.separator, trimmed)
+
+    def split(self, text: str, first_line: int = 1) -> tuple[list[list[str]], list[int]]:
+        """The rows of unpadded text that are not blank, and the line at which each starts."""
+        lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
+        spaced = self.separator != " "
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=spaced)
+        rows, starts, done = [], [], 0
+        try:
+            for row in reader:
+                if reader.line_num > done + 1:  # a quote left open would swallow rows unnoticed
+                    list(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+                if any(map(str.strip, row)):
+                    rows.append(row)
+                    starts.append(first_line + done)
+                done = reader.line_num
+        except csv.Error as error:
+            raise InputError(
+                f"Line {first_line + done} has a quotation mark that is never closed, or a cell "
+                "that is too long for a table. Correct that line."
+            ) from error
+        return rows, starts
+
+
+_ONE_COLUMN = Dialect("\x1f")
+_SPACED = Dialect(" "), Dialect(" ", r"[ \t]+"), Dialect("\t", r"[ \t]{2,}|\t")
+_CANDIDATES = Dialect("\t"), Dialect(";"), Dialect(","), Dialect("|"), *_SPACED
+
+
+def find_dialect(text: str, separator: str | None, decimal: str | None) -> Dialect:
+    """The dialect that makes the most numbers, in rows of equal length, out of a file's start."""
+    if separator not in (None, " "):
+        return Dialect(separator)
+    # Lines of prose say nothing about the separator, and a preamble of them can be long.
+    lines = [line for line in text.split("\n", 10 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    lines = lines[:_SAMPLE_LINES]
+    if separator is None and any(map(_WRAPPED.fullmatch, lines)) and _is_wrapped(lines):
+        inner = Dialect(",", wrapped=True).unpadded("\n".join(lines) + "\n")
+        return replace(find_dialect(inner, None, decimal), wrapped=True)
+    best = max(_CANDIDATES if separator is None else _SPACED, key=lambda d: _merit(d, lines))
+    if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines, decimal)):
+        return _ONE_COLUMN
+    if separator is None and decimal is None and _may_be_fractions(lines):
+        raise InputError(
+            f"Lines such as {lines[0].strip()} could be one number or two. Add "
+            f"{option('decimal', ',')} for one, or {option('separator', ',')} for two.",
+            option="decimal",
+        )
+    return best
+
+
+def _may_be_fractions(lines: list[str]) -> bool:
+    """Whether each line is like 53,5, with digits after the comma as varied as decimals are."""
+    if not all(re.fullmatch(r"\s*-?[0-9]+,[0-9]{1,9}\s*", line) for line in lines):
+        return False
+    before, after = zip(*(line.strip().split(",") for line in lines), strict=True)
+    whole, fraction = (
+        np.array(part, dtype=float) / 10 ** len(after[0]) for part in (before, after)
+    )
+    alike = whole.max() < 1 and np.ptp(whole) >= 0.5  # two columns on one scale
+    even = np.ptp(fraction) >= 0.7 and 0.3 < fraction.mean() < 0.7
+    # Among many fractions of two digits, one would start with 0 and have settled it.
+    unsettled = len(after[0]) == 1 or len(lines) < 30
+    return bool(len({*map(len, after)}) == 1 and unsettled and even and not alike)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    quoted = [match[1] for match in map(_WRAPPED.fullmatch, lines) if match]
+    joined = [text for text in quoted if re.search(r"\d[,;\t]", text) and not parse_number(text)]
+    return 2 * len(joined) > len(lines)
+
+
+def _rows(dialect: Dialect, lines: list[str]) -> list[list[str]]:
+    """Each line on its own, so that a wrong dialect's open quotes cannot reach the next."""
+    try:
+        return [row for line in lines for row in dialect.split(dialect.unpadded(line))[0]]
+    except InputError:
+        return []
+
+
+def _merit(dialect: Dialect, lines: list[str]) -> tuple[float, ...]:
+    """Best is a mark that splits header and rows alike; then whatever yields the most digits."""
+    rows = _rows(dialect, lines)
+    digits = [_digits(row) for row in rows]
+    counted = [row for row, found in zip(rows, digits, strict=True) if found] or rows
+    if not any(len(row) > 1 for row in counted):
+        return (0,)
+    width, usual = Counter(map(len, counted)).most_common(1)[0]
+    regular = usual / len(counted)
+    if (width == 1 and not any(digits)) or (dialect in _SPACED and regular < 0.6):  # prose
+        return (0,)
+    alike = [len(row) == width > 1 for row in rows]
+    headed = any(fits and not found for fits, found in zip(alike, digits, strict=True))
+    evenness = sum(alike) / len(rows)
+    clear = headed and min(regular, evenness + 0.2) >= 0.9 and dialect not in _SPACED
+    return clear, sum(digits) * (1 + regular) * (1.2 if headed else 1), evenness
+
+
+def _digits(row: list[str]) -> int:
+    """How many digits stand in cells that are numbers."""
+    cells = islice((cell for cell in row if cell), _SAMPLE_CELLS)
+    return sum(sum(map(str.isdigit, cell)) for cell in cells if parse_number(cell))
+
+
+def _is_one_column(best: Dialect, lines: list[str], decimal: str | None) -> bool:
+    """Whether the separator found is really a mark inside single numbers: 24,00 or 2 719."""
+    whole, split = _rows(_ONE_COLUMN, lines), _rows(best, lines)
+    is_number = [bool(_digits(row)) for row in whole]
+    if not any(is_number):
+        return False
+    first = is_number.index(True)
+    below = list(zip(split[first:], is_number[first:], strict=False))
+    # A line such as 3,-4 or 1.5,2.5 is no single number.
+    apart = sum(_digits(row) for row, single in zip(split, is_number, strict=False) if not single)
+    if not below or 5 * apart > sum(map(_digits, whole)):
+        return False
+    body = [row for row, single in below if single]
+    width = max(map(len, body))
+    padded = any(re.fullmatch(r"0\d[\d.,]*", cell) for row in body for cell in row[1:])
+    if width == 1 or best.separator == decimal:
+        return True
+    if first == 0:
+        return padded or any(len(row) < width for row in body)
+    # A name such as "Body weight" or "Height, cm" splits too.
+    return len(split[first - 1]) < width or (padded and " " in whole[first - 1][0])

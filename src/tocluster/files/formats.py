@@ -1,0 +1,193 @@
+"""Opening a file, and handing it to the library that reads its format."""
+
+import gzip
+import io
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, BinaryIO
+
+import numpy as np
+
+from tocluster._core import progress
+from tocluster._core.checks import did_you_mean
+from tocluster._core.errors import InputError, import_extra, option
+from tocluster._core.prose import naming, quoted
+from tocluster.files import limits
+from tocluster.files.delimited import read_delimited
+from tocluster.files.frames import from_array, from_frame, from_memory
+from tocluster.files.options import Options
+from tocluster.files.sheet import Table
+from tocluster.files.statistics_files import read_statistics_file
+from tocluster.files.workbooks import read_workbook
+
+# A file's first bytes outrank its name: many an ".xls" export is text.
+_SIGNATURES = {
+    b"PK\x03\x04": "workbook",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b"PAR1\x15": "Parquet",
+    b"\x93NUMPY": "NumPy",
+    b"\x89HDF": "AnnData",
+    b"$FL2": "sav",
+    b"$FL3": "sav",
+    b"<stata_dta>": "dta",
+    b"HEADER RECORD*******": "xport",
+}
+_SUFFIXES = {".dta": "dta", ".sas7bdat": "sas7bdat", ".por": "por", ".parquet": "Parquet"}
+_NO_TABLES = (
+    ".doc .docx .htm .html .jpg .json .jsonl .mat .npz .numbers .pdf .pickle .pkl .png .rda .rdata "
+    ".rds .xml .zip .7z .bz2 .xz .feather .arrow .h5"
+)
+_TITLES = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "xport": "SAS", "sas7bdat": "SAS"}
+_APPLIES_TO = {
+    "sheet": ("workbook",),
+    "embedding": ("AnnData",),
+    "header": ("text", "workbook"),
+    "separator": ("text",),
+    "encoding": ("text", *_TITLES),
+}
+
+
+def check_applicable(kind: str, options: Options) -> None:
+    """Refuse an option that would have no effect on this kind of source."""
+    for name, kinds in _APPLIES_TO.items():
+        if getattr(options, name) is not None and kind not in kinds:
+            raise InputError(
+                f"{option(name)} does not apply to {_TITLES.get(kind, kind)} data.", option=name
+            )
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[BinaryIO]:
+    """The file at `path`, or standard input."""
+    if path is None:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Name a file.")
+        yield sys.stdin.buffer
+        return
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file.")
+        with path.open("rb") as stream:
+            yield stream
+    except FileNotFoundError as error:
+        beside = [other.name for other in path.parent.glob("*")]
+        raise InputError(f"There is no file {path}.{did_you_mean(path.name, beside)}") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def read_file(stream: IO[Any], name: str, options: Options) -> Table:
+    """The table in an open file, whatever its format."""
+    kind = "gzip"
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if suffix and suffix in _NO_TABLES.split():
+        raise InputError(f"A {suffix} file cannot be read. Save the table as CSV, xlsx or Parquet.")
+    try:
+        content, size = _unpacked(stream)
+        start = content.read(32)
+        content.seek(0)
+        if (
+            start.lstrip()
+            .lower()
+            .startswith((b"<!doctype", b"<?xml", b"<html", b"<table", b"%pdf"))
+        ):
+            raise InputError(f"{name} is a web page or a document. Save its table as CSV or xlsx.")
+        signed = (kind for signature, kind in _SIGNATURES.items() if start.startswith(signature))
+        kind = next(signed, _SUFFIXES.get(suffix, "text"))
+        check_applicable(kind, options)
+        if kind in _TITLES:
+            return read_statistics_file(content, kind, options)
+        if kind != "text":
+            return _READERS[kind](content, options)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has errors of its own for a damaged file
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"Cannot read {name}: it is damaged, protected by a password, or not "
+            f"{_TITLES.get(kind, kind)} data ({cause})."
+        ) from error
+    return read_delimited(content, size, options)
+
+
+def _unpacked(stream: IO[Any]) -> tuple[BinaryIO, int]:
+    """A file's content and size, in a stream that can be read twice."""
+    plain = isinstance(stream, io.BufferedIOBase) and stream.seekable()
+    content: Any = stream if plain else _in_memory(stream, unpacked=False)
+    size = content.seek(0, os.SEEK_END)
+    limits.check_bytes(size)
+    content.seek(0)
+    if content.read(2) == b"\x1f\x8b":
+        content.seek(0)
+        content = _in_memory(gzip.GzipFile(fileobj=content), unpacked=True)
+        size = content.tell()
+    content.seek(0)
+    return content, size
+
+
+def _in_memory(stream: IO[Any] | gzip.GzipFile, *, unpacked: bool) -> io.BytesIO:
+    content = io.BytesIO()
+    while piece := stream.read(1 << 22):
+        content.write(piece.encode() if isinstance(piece, str) else piece)
+        limits.check_bytes(content.tell(), unpacked=unpacked)
+        progress.stop_if_cancelled()
+    return content
+
+
+def _read_parquet(stream: BinaryIO, options: Options) -> Table:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(stream)
+    limits.check_cells(file.metadata.num_rows, file.metadata.num_columns)
+    return from_frame(file.read().to_pandas())
+
+
+def _read_numpy(stream: BinaryIO, options: Options) -> Table:
+    array = np.load(stream, allow_pickle=False)
+    limits.check_cells(len(np.atleast_1d(array)), int(np.prod(array.shape[1:])))
+    return from_array(array)
+
+
+def _read_anndata(stream: BinaryIO, options: Options) -> Table:
+    """One embedding, or the matrix, beside the observations' names and annotations."""
+    purpose = "Reading an .h5ad file"
+    read_element = import_extra("anndata.io", extra="anndata", purpose=purpose).read_elem
+    import h5py
+    import pandas as pd
+
+    with h5py.File(stream) as file, warnings.catch_warnings(action="ignore"):
+        choices = [*file.get("obsm", ()), *(["X"] if "X" in file else [])]
+        name = options.embedding or ("X_pca" if "X_pca" in choices else "X")
+        if name not in choices:
+            raise InputError(
+                f"There is no embedding {quoted(name)}. The file has {naming(choices) or 'none'}.",
+                option="embedding",
+            )
+        element = file["X"] if name == "X" else file["obsm"][name]
+        n_rows, n_columns = element.attrs.get("shape", getattr(element, "shape", (0, 0)))
+        limits.check_cells(int(n_rows), int(n_columns), f"Choose a smaller {option('embedding')}.")
+        values = from_memory(read_element(element))[0].numbers
+        annotations = read_element(file["obs"])
+        numbered = [f"{name}_{i + 1}" for i in range(values.shape[1])]
+        names = read_element(file["var"]).index if name == "X" else numbered
+    features = pd.DataFrame(values, annotations.index, names)
+    table = from_frame(pd.concat([annotations, features], axis=1))
+    table.coded = False
+    table.declared |= dict.fromkeys(range(1, 1 + annotations.shape[1]), "metadata")
+    if options.embedding is None and (others := [other for other in choices if other != name]):
+        table.notes = (
+            f"Read {quoted(name)}, not {naming(others)}; {option('embedding')} chooses.",
+        )
+    return table
+
+
+_READERS: dict[str, Callable[[BinaryIO, Options], Table]] = {
+    "workbook": read_workbook,
+    "Parquet": _read_parquet,
+    "NumPy": _read_numpy,
+    "AnnData": _read_anndata,
+}

@@ -1,0 +1,1 @@
+"""From a typed table to the complete numbers that tests and distances need."""

@@ -1,0 +1,1 @@
+"""The typed table: what each column is, what it is used for, and its values."""
