@@ -8,7 +8,8 @@ from tocluster.clusterability.valley.groups import (
     default_min_group,
     min_group_rows,
 )
-from tocluster.clusterability.valley.run import FEWEST_ROWS, Valley, valley_test
+from tocluster.clusterability.valley.result import Valley
+from tocluster.clusterability.valley.run import FEWEST_ROWS, valley_test
 
 __all__ = [
     "FEWEST_ROWS",

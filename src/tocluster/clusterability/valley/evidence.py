@@ -8,7 +8,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.unmixing import unmixed_separation
-from tocluster.clusterability.valley.run import Valley
+from tocluster.clusterability.valley.result import Valley
 
 _MOST_FEATURES = 8
 _CARRIED = 0.9

@@ -2,18 +2,19 @@
 
 import math
 import sys
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
-from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster._core.result import UNSAVED
+from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import groups
 from tocluster.clusterability.valley.combine import Finding, deepest_valley
 from tocluster.clusterability.valley.recording import Recording, find_recording
+from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.rows import free_columns, rows_to_test
-from tocluster.clusterability.valley.views import STRAIGHT, Kind, View
+from tocluster.clusterability.valley.sides import sides
+from tocluster.clusterability.valley.views import View
 
 FEWEST_ROWS = 10
 
@@ -21,57 +22,6 @@ FEWEST_ROWS = 10
 # lie below the first bound or all above the second. The median counts.
 _SETTLED = ((1e-6, 0.99), (0.005, 0.3))
 _MOST_VALUES_REDRAWN = 500_000
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Valley:
-    """The most convincing valley that was found, whether or not it is significant.
-
-    Attributes
-    ----------
-    view
-        Where it lies: along a "feature", an ordinal "item" or a "combination" of features; between
-        "neighbours", two adjacent parts of the data; along the "radius" from the centre; or before
-        a few "distant" rows. None where there are too few rows to look.
-    direction
-        A unit vector over the standardised features, from side 0 to side 1. Where the valley is
-        not `straight`, no cut across it need give the labels.
-    labels
-        The side, 0 or 1, of every row.
-    outliers
-        The positions of the stray rows that were set aside.
-    scores, cut
-        The tested rows that are in the view, along it, and the bottom of the valley.
-    unit
-        For a feature or an item, the origin and the step that turn scores into its values.
-    n_rows_tested, n_copies
-        The rows that were tested, and those that were left out as copies of others.
-    min_group
-        The fewest rows that count as a group.
-    ties
-        Whether there were ties to undo, which is where the seed comes in.
-    bridged
-        Whether a valley was set aside because a curved bridge of rows crosses it.
-    """
-
-    pvalue: float
-    view: Kind | None
-    direction: FloatArray
-    labels: IntArray = field(metadata=UNSAVED)
-    outliers: IntArray
-    scores: FloatArray = field(metadata=UNSAVED)
-    cut: float = field(metadata=UNSAVED)
-    unit: tuple[float, float] = field(default=(0.0, 1.0), metadata=UNSAVED)
-    n_rows_tested: int
-    n_copies: int
-    min_group: int
-    ties: bool = False
-    bridged: bool = False
-
-    @property
-    def straight(self) -> bool:
-        """Whether the labels are a cut across `direction`."""
-        return self.view in STRAIGHT
 
 
 def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Generator) -> Valley:
@@ -114,7 +64,7 @@ def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Gen
     inliers = scaled[rows.positions[kept]]
     scaled -= inliers.mean(axis=0)
     scaled /= inliers.std(axis=0) + 1e-100
-    upper, towards = _sides(finding, scaled, rows.positions[kept])
+    upper, towards = sides(finding, scaled, rows.positions[kept])
     direction = np.zeros(p)
     direction[free] = towards / (np.linalg.norm(towards) + 1e-300)
     unit = nothing.unit
@@ -162,33 +112,3 @@ def _draw(
         cut = np.sort(radius)[-few - 1 :][:2].mean()
         found.append(Finding(2 * pvalue, View("distant", radius), cut))
     return min(found, key=lambda finding: finding.pvalue), kept
-
-
-def _sides(finding: Finding, scaled: FloatArray, tested: IntArray) -> tuple[BoolArray, FloatArray]:
-    """Which of all the standardised rows lie above the valley, and the way there.
-
-    The view is applied to the values as recorded, so that equal rows are on the same side.
-    """
-    view, space = finding.view, finding.space
-    towards = None
-    if view.feature is not None:
-        towards = np.eye(1, scaled.shape[1], view.feature)[0]
-        scores = scaled[:, view.feature]
-    elif space is None or view.axis is None:
-        scores = np.linalg.norm(groups.robust_scale(scaled, scaled[tested]), axis=1)
-    elif view.kind == "radius":
-        scores = np.linalg.norm(scaled @ space.loadings @ view.axis, axis=1)
-    else:
-        towards = space.loadings @ view.axis
-        if view.cells is not None:
-            return view.cells.side_of(scaled @ space.loadings), towards
-        scores = scaled @ towards
-    ordered = np.sort(scores[tested[np.isfinite(view.scores)]])
-    # As many rows lie below the cut as in the view, or as nearly as ties allow.
-    below = np.count_nonzero(view.scores <= finding.cut)
-    steps = np.flatnonzero(np.diff(ordered) > 1e-9)
-    last = steps[np.abs(steps + 1 - below).argmin()] if len(steps) else 0
-    upper = scores > ordered[last : last + 2].mean()
-    if towards is None:
-        towards = upper[tested] @ scaled[tested]
-    return upper, towards

@@ -1,0 +1,58 @@
+"""What the valley test returns."""
+
+from dataclasses import dataclass, field
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.result import UNSAVED
+from tocluster.clusterability.valley.views import STRAIGHT, Kind
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Valley:
+    """The most convincing valley that was found, whether or not it is significant.
+
+    Attributes
+    ----------
+    view
+        Where it lies: along a "feature", an ordinal "item" or a "combination" of features; between
+        "neighbours", two adjacent parts of the data; along the "radius" from the centre; or before
+        a few "distant" rows. None where there are too few rows to look.
+    direction
+        A unit vector over the standardised features, from side 0 to side 1. Where the valley is
+        not `straight`, no cut across it need give the labels.
+    labels
+        The side, 0 or 1, of every row.
+    outliers
+        The positions of the stray rows that were set aside.
+    scores, cut
+        The tested rows that are in the view, along it, and the bottom of the valley.
+    unit
+        For a feature or an item, the origin and the step that turn scores into its values.
+    n_rows_tested, n_copies
+        The rows that were tested, and those that were left out as copies of others.
+    min_group
+        The fewest rows that count as a group.
+    ties
+        Whether there were ties to undo, which is where the seed comes in.
+    bridged
+        Whether a valley was set aside because a curved bridge of rows crosses it.
+    """
+
+    pvalue: float
+    view: Kind | None
+    direction: FloatArray
+    labels: IntArray = field(metadata=UNSAVED)
+    outliers: IntArray
+    scores: FloatArray = field(metadata=UNSAVED)
+    cut: float = field(metadata=UNSAVED)
+    unit: tuple[float, float] = field(default=(0.0, 1.0), metadata=UNSAVED)
+    n_rows_tested: int
+    n_copies: int
+    min_group: int
+    ties: bool = False
+    bridged: bool = False
+
+    @property
+    def straight(self) -> bool:
+        """Whether the labels are a cut across `direction`."""
+        return self.view in STRAIGHT

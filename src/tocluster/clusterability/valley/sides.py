@@ -1,0 +1,37 @@
+"""From a valley among the tested rows to the side of every row."""
+
+import numpy as np
+
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster.clusterability.valley import groups
+from tocluster.clusterability.valley.combine import Finding
+
+
+def sides(finding: Finding, scaled: FloatArray, tested: IntArray) -> tuple[BoolArray, FloatArray]:
+    """Which of all the standardised rows lie above the valley, and the way there.
+
+    The view is applied to the values as recorded, so that equal rows are on the same side.
+    """
+    view, space = finding.view, finding.space
+    towards = None
+    if view.feature is not None:
+        towards = np.eye(1, scaled.shape[1], view.feature)[0]
+        scores = scaled[:, view.feature]
+    elif space is None or view.axis is None:
+        scores = np.linalg.norm(groups.robust_scale(scaled, scaled[tested]), axis=1)
+    elif view.kind == "radius":
+        scores = np.linalg.norm(scaled @ space.loadings @ view.axis, axis=1)
+    else:
+        towards = space.loadings @ view.axis
+        if view.cells is not None:
+            return view.cells.side_of(scaled @ space.loadings), towards
+        scores = scaled @ towards
+    ordered = np.sort(scores[tested[np.isfinite(view.scores)]])
+    # As many rows lie below the cut as in the view, or as nearly as ties allow.
+    below = np.count_nonzero(view.scores <= finding.cut)
+    steps = np.flatnonzero(np.diff(ordered) > 1e-9)
+    last = steps[np.abs(steps + 1 - below).argmin()] if len(steps) else 0
+    upper = scores > ordered[last : last + 2].mean()
+    if towards is None:
+        towards = upper[tested] @ scaled[tested]
+    return upper, towards
