@@ -114,7 +114,7 @@ def test_a_long_grid_says_so_first_and_can_be_cancelled():
     assert notices[0].startswith("This grid takes roughly")
 
 
-def test_a_dask_cluster_gives_identical_results():
+def test_a_dask_cluster_gives_identical_results_and_its_loss_costs_no_cell(tmp_path, monkeypatch):
     from distributed import LocalCluster
 
     local = tc.power_grid(POPULATION, **GRID)
@@ -126,8 +126,17 @@ def test_a_dask_cluster_gives_identical_results():
         address = cluster.scheduler_address
         remote = tc.power_grid(POPULATION, **GRID, dask=address)
         assert cluster.scheduler.n_tasks >= 12
-        cluster.scale(0)
-        cluster.sync(cluster._correct_state)
+
+        def lose_the_workers(grid):
+            cluster.scale(0)
+            cluster.sync(cluster._correct_state)
+
+        monkeypatch.setattr("tocluster.planning.remote.GRACE_SECONDS", 0.2)
+        with pytest.raises(tc.InputError, match=r"all gone\. Finished cells are kept"):
+            tc.power_grid(
+                POPULATION, **GRID, dask=address, checkpoint=tmp_path, on_cell=lose_the_workers
+            )
+        assert len(next(tmp_path.iterdir()).read_text().splitlines()) == 3
         with pytest.raises(tc.InputError, match="no workers"):
             tc.power_grid(POPULATION, **GRID, dask=address)
     assert remote.to_dict() == local.to_dict()

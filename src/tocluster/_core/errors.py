@@ -1,11 +1,12 @@
 """The one error that bad input raises, and how a message spells an option."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
+
+from tocluster._core.shell import quote
 
 _labels: ContextVar[Mapping[str, str] | None] = ContextVar("option_labels", default=None)
 _FLAG_NAMES = {"rng": "seed", "n_jobs": "jobs", "n_sims": "sims", "n_features": "features"}
@@ -40,7 +41,7 @@ def option(name: str, value: object = ...) -> str:
     if value is False:
         return f"--no-{flag[2:]}"
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    return f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"
+    return f"{flag}{'=' if text.startswith('-') else ' '}{quote(text)}"
 
 
 @contextmanager

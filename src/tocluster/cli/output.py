@@ -1,23 +1,24 @@
 """The output options that commands share, and showing a result."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError
-from tocluster._core.files import StrPath, check_target, expanded
+from tocluster._core.files import StrPath, check_target, expanded, is_same_file, try_writing
 from tocluster._core.result import Result
 from tocluster._core.text import printable
 from tocluster.reporting import figures, present
-from tocluster.reporting.document import Block
+from tocluster.reporting.document import Block, Chart
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
+File: TypeAlias = tuple[Path | None, Callable[[Path], object]]
+"""A path, or None where none was asked for, and what writes it."""
 
 
 @Parameter(name="*", group="Output")
@@ -32,53 +33,78 @@ class Output:
     figure_format: str = "png"
     """png, svg or pdf."""
 
-    def check(self, *inputs: StrPath | None, table: Path | None = None) -> None:
-        """Refuse what cannot be written, before the work starts."""
+    def check(
+        self, *inputs: StrPath | None, table: Path | None = None, also: Iterable[Path | None] = ()
+    ) -> None:
+        """Try every output before the work starts: a `table`, the files `also`, and our own."""
+        checks.choice("figure_format", self.figure_format, figures.FORMATS)
         if table is not None:
             from tocluster.files.writing import check_table_target
 
-            target = check_table_target(table, inputs=inputs)
-            if self.report is not None and check_target(self.report) == target:
-                raise InputError(f"The table and the report cannot both be {table}.")
-        checks.choice("figure_format", self.figure_format, figures.FORMATS)
-        if self.report is not None:
-            check_target(self.report, inputs=inputs)
-        if self.figures is not None and not (folder := expanded(self.figures)).is_dir():
-            if folder.exists():
+            check_table_target(table)
+        taken: list[Path] = []
+        for path in filter(None, (table, *also, self.report)):
+            target = check_target(path, inputs=inputs)
+            _claim(path, target, taken)
+            try_writing(path)
+        if self.figures is not None:
+            folder = expanded(self.figures).resolve()
+            _claim(self.figures, folder, taken)
+            if folder.exists() and not folder.is_dir():
                 raise InputError(f"Cannot save figures in {self.figures}: it is not a folder.")
-            check_target(folder)
+            try_writing(self.figures / "figure" if folder.exists() else check_target(folder))
 
-    def show(self, result: Result, *, table: Path | None = None) -> None:
-        """Print the result, then write its files, even if a pipe such as `head` has closed."""
+    def show(self, result: Result, *, table: Path | None = None, also: Iterable[File] = ()) -> None:
+        """Print the result, then write its files, even if a pipe such as `head` has closed.
+
+        `table` gets the result's `to_frame()`. `also` pairs each further path with its writer.
+        """
         try:
             if self.json:
                 print(present.as_json(result))
             else:
                 print_blocks(present.blocks_of(result))
         finally:
-            if table is not None:
-                save_table(cast("Any", result).to_frame(), table)
-            self.write(result)
+            self.write(result, also=[(table, partial(_write_frame, result)), *also])
 
-    def write(self, result: Result) -> None:
-        """Write the report and the figures that were asked for."""
-        if self.report is not None:
-            result.report(self.report)
-            tell(f"Wrote {self.report}")
+    def write(self, result: Result, *, also: Iterable[File] = ()) -> None:
+        """Write every file that can be written, and only then refuse for those that cannot."""
+        files, faults = [*also, (self.report, result.report)], []
         if self.figures is not None:
-            expanded(self.figures).mkdir(exist_ok=True)
             for chart in present.charts_of(result):
                 path = self.figures / f"{chart.name}.{self.figure_format}"
-                figures.save(chart, path)
-                tell(f"Wrote {path}")
+                files.append((path, partial(_write_figure, chart)))
+        for target, write in files:
+            if target is None:
+                continue
+            replaced = ", in place of the file that was there" if expanded(target).exists() else ""
+            try:
+                write(target)
+            except (InputError, OSError) as error:
+                faults.append(str(error))
+            else:
+                tell(f"Wrote {target}{replaced}")
+        if faults:
+            raise InputError("\n".join(faults))
 
 
-def save_table(frame: "DataFrame", path: Path) -> None:
-    """Write a table to a path that `Output.check` has passed."""
+def _claim(path: Path, target: Path, taken: list[Path]) -> None:
+    """Names that differ only in case are one file on Windows and macOS."""
+    shared = any(str(target).casefold() == str(other).casefold() for other in taken)
+    if shared or is_same_file(target, sys.stdout):
+        raise InputError(f"Two outputs cannot both be {path}. Choose another name for one.")
+    taken.append(target)
+
+
+def _write_frame(result: Any, path: Path) -> None:
     from tocluster.files.writing import write_table
 
-    write_table(frame, path)
-    tell(f"Wrote {path}")
+    write_table(result.to_frame(), path)
+
+
+def _write_figure(chart: Chart, path: Path) -> None:
+    expanded(path).parent.mkdir(exist_ok=True)
+    figures.save(chart, path)
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:

@@ -52,9 +52,7 @@ def command(
 
     options, steps = population or PopulationOptions(), pipeline or PipelineOptions()
     simulation, output = simulation or SimulationOptions(), output or Output()
-    inputs = [study, *options.files()]
-    output.check(*inputs)
-    simulation.check(inputs)
+    output.check(study, *options.files(), also=[simulation.save_study])
 
     saved = Study() if study is None else load_study(study)
     if solve is None:
@@ -77,7 +75,7 @@ def command(
     analysis = steps.pipeline(saved.pipeline)
     plan = compute(lambda: solver(groups, pipeline=analysis, **keywords))
     limits = {name: round(plan.limit) for name in own if name != "n"}
-    simulation.save(
+    study_file = simulation.study_file(
         groups,
         [analysis],
         solve=solve,
@@ -88,4 +86,4 @@ def command(
         seed=plan.seed,
         **limits,
     )
-    output.show(plan)
+    output.show(plan, also=[study_file])

@@ -7,6 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tocluster._core import parsing
+from tocluster._core.errors import InputError
+from tocluster._core.files import expanded
 from tocluster.cli.output import Output
 from tocluster.cli.pipeline import PipelineOptions
 from tocluster.cli.population import PopulationOptions
@@ -23,7 +25,6 @@ def command(
     table: Annotated[Path | None, Parameter(name=["--table", "--csv"])] = None,
     checkpoint: Path | None = None,
     dask: str | None = None,
-    max_hours: float | None = None,
     population: PopulationOptions | None = None,
     pipeline: PipelineOptions | None = None,
     simulation: SimulationOptions | None = None,
@@ -49,18 +50,15 @@ def command(
         A file that keeps finished cells. By default they are in your cache folder until the end.
     dask
         Run on the Dask cluster whose scheduler has this address.
-    max_hours
-        Refuse a grid that would take longer; 12 by default.
     """
-    from tocluster.planning.checkpoint import default_folder
+    from tocluster.planning.checkpoint import Checkpoint, default_folder
     from tocluster.planning.grid import power_grid, side_by_side
     from tocluster.planning.study import Study, load_study
 
     options, steps = population or PopulationOptions(), pipeline or PipelineOptions()
     simulation, output = simulation or SimulationOptions(), output or Output()
-    inputs = [study, *options.files()]
-    output.check(*inputs, table=table)
-    simulation.check(inputs)
+    kept = None if checkpoint is None or expanded(checkpoint).is_dir() else checkpoint
+    output.check(study, *options.files(), table=table, also=[simulation.save_study, kept])
 
     saved = Study() if study is None else load_study(study)
     deltas = None if options.delta is None else parsing.numbers("delta", options.delta)
@@ -73,16 +71,13 @@ def command(
         n=None if n is None else parsing.whole_numbers("n", n),
         delta=deltas,
         detection_only=detection_only,
-        max_hours=max_hours,
     )
     pipelines = [one for base in bases for one in steps.pipelines(base)]
-    checkpoint = checkpoint or default_folder()
+    cells = Checkpoint(checkpoint or default_folder())
     grid = compute(
-        lambda: power_grid(
-            groups, pipelines=pipelines, checkpoint=checkpoint, dask=dask, **keywords
-        )
+        lambda: power_grid(groups, pipelines=pipelines, checkpoint=cells, dask=dask, **keywords)
     )
-    simulation.save(
+    study_file = simulation.study_file(
         grid.population,
         grid.pipelines,
         n=grid.n,
@@ -91,4 +86,8 @@ def command(
         seed=grid.seed,
         detection_only=keywords.get("detection_only", False),
     )
-    output.show(grid, table=table)
+    try:
+        output.show(grid, table=table, also=[study_file])
+    except InputError as error:
+        raise InputError(f"{error} {cells.resuming}".strip()) from error
+    cells.finish()

@@ -2,14 +2,8 @@
 
 from cyclopts import App
 
+from tocluster.cli import reproduce_clusterability, reproduce_power
+
 command = App(name="reproduce", help="The two papers' tables and figures, computed afresh.")
-command.command(
-    "tocluster.cli.reproduce_clusterability:command",
-    name="clusterability",
-    help="Tables 1 and 2 of Adolfsson, Ackerman and Brownstein (2017).",
-)
-command.command(
-    "tocluster.cli.reproduce_power:command",
-    name="power",
-    help="Tables 1-3 and Figures 1-11 of Dalmaijer, Nord and Astle (2020).",
-)
+command.command(reproduce_clusterability.command, name="clusterability")
+command.command(reproduce_power.command, name="power")

@@ -1,13 +1,14 @@
 """`tocluster simulate`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from tocluster._core.errors import InputError, option
-from tocluster.cli.output import Output, save_table
+from tocluster.cli.output import Output
 from tocluster.cli.population import PopulationOptions
 from tocluster.cli.reading import ReadOptions
 
@@ -43,7 +44,7 @@ def command(
     study
         Take the population from this study file.
     """
-    from tocluster.files.writing import csv_text
+    from tocluster.files.writing import csv_text, write_table
     from tocluster.planning.study import load_study
     from tocluster.simulation import scenarios
 
@@ -57,10 +58,8 @@ def command(
         sample = scenarios.scenario(scenario).sample(rng=seed)
     else:
         raise InputError(f"{option('scenario')} fixes the sample size and the population.")
-    if file is not None:
-        save_table(sample.to_frame(labels=truth), file)
     if file is not None or output.json:
-        output.show(sample)
+        output.show(sample, also=[(file, partial(write_table, sample.to_frame(labels=truth)))])
     else:
         sys.stdout.write(csv_text(sample.to_frame(labels=truth)))
         output.write(sample)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
 
-from tocluster._core.files import StrPath, check_target
-from tocluster.cli.output import tell
+from tocluster.cli.output import File
 
 if TYPE_CHECKING:
     from tocluster.pipeline.pipeline import Pipeline
@@ -24,26 +23,21 @@ class SimulationOptions:
     """The seed of the simulation; 0 by default."""
     jobs: int = -1
     """Threads; by default as many as pay, up to one for each core. The result does not change."""
+    max_hours: float | None = None
+    """Refuse work that would take longer; 12 by default."""
     save_study: Path | None = None
     """Write every setting to this study file, which power, plan and analyze can run."""
-
-    def check(self, inputs: Sequence[StrPath | None]) -> None:
-        """Refuse what cannot be written, before the work starts."""
-        if self.save_study is not None:
-            check_target(self.save_study, inputs=inputs)
 
     def keywords(self, saved: dict[str, Any], **typed: Any) -> dict[str, Any]:
         """For the library: what was typed, or else what the study file says."""
         typed |= {"n_sims": self.sims, "seed": self.seed}
         given = {name: saved.get(name) if x is None else x for name, x in typed.items()}
-        given |= {"rng": given.pop("seed"), "n_jobs": self.jobs}
+        given |= {"rng": given.pop("seed"), "n_jobs": self.jobs, "max_hours": self.max_hours}
         return {name: value for name, value in given.items() if value is not None}
 
-    def save(
+    def study_file(
         self, population: "Population", pipelines: "Sequence[Pipeline]", **settings: Any
-    ) -> None:
+    ) -> File:
         from tocluster.planning.study import save_study
 
-        if self.save_study is not None:
-            save_study(self.save_study, population, pipelines, **settings)
-            tell(f"Wrote {self.save_study}")
+        return self.save_study, lambda path: save_study(path, population, pipelines, **settings)

@@ -53,18 +53,27 @@ def _digest(content: Any) -> str:
 class Checkpoint:
     """A line for each finished part. Lines are only ever added, so a kill can spoil just one.
 
-    `place` is a file, which is kept; a folder, where a file named after `parts` lasts until the
-    grid is done; or None, to remember nothing beyond this run.
+    `place` is a file, which is kept; a folder, where a file named after the grid lasts until
+    `finish`; or None, to remember nothing beyond this run.
     """
 
-    def __init__(self, place: StrPath | None, parts: list[str]) -> None:
+    def __init__(self, place: StrPath | None) -> None:
         self.records: dict[str, Record] = {}
         self.path = None if place is None else expanded(place)
         self._temporary = self.path is not None and self.path.is_dir()
+
+    def open(self, parts: list[str]) -> None:
+        """Take up what has been done of a grid with these parts."""
         if self.path is not None and self._temporary:
             self.path /= f"tocluster-{_digest(parts)[:12]}.checkpoint"
         if self.path is not None and check_target(self.path).exists():
             self._load(self.path)
+
+    @property
+    def resuming(self) -> str:
+        """How to go on after a stop; empty where nothing is kept."""
+        kept = f"Finished cells are kept in {self.path}, and the same command goes on from there."
+        return kept if self.path else ""
 
     def _load(self, path: Path) -> None:
         try:

@@ -96,7 +96,7 @@ def power_grid(
     rng: Seed = 0,
     n_jobs: int = -1,
     detection_only: bool = False,
-    checkpoint: StrPath | None = None,
+    checkpoint: StrPath | Checkpoint | None = None,
     dask: str | None = None,
     max_hours: float = duration.MAX_HOURS,
     on_cell: Callable[[PowerGrid], object] | None = None,
@@ -154,15 +154,15 @@ def power_grid(
         seed=resolve_seed(rng),
     )
     parts, cell_parts = _parts(grid, populations, recovery)
-    saved = Checkpoint(checkpoint, list(parts))
+    saved = checkpoint if isinstance(checkpoint, Checkpoint) else Checkpoint(checkpoint)
+    saved.open(list(parts))
     left = [trial for part, trial in parts.items() if part not in saved.records]
     if len(left) < len(parts):
         progress.notice(f"Going on from {saved.path}: {1 - len(left) / len(parts):.0%} is done.")
-    with on_cluster(dask):
+    with on_cluster(dask, resume=saved.resuming):
         seconds = _seconds_each(left, n_jobs)
         total = grid.n_sims * sum(map(seconds, left))
-        resume = f"If it stops, run it again: finished cells are kept in {saved.path}."
-        duration.announce("grid", total, max_hours, resume=resume if saved.path else "")
+        duration.announce("grid", total, max_hours, resume=saved.resuming)
         with progress.task("Simulating", total) as advance:
             for pair in cell_parts:
                 for part in pair:
@@ -174,7 +174,8 @@ def power_grid(
                 grid = replace(grid, cells=(*grid.cells, cell), complete=complete)
                 if on_cell is not None:
                     on_cell(grid)
-    saved.finish()
+    if saved is not checkpoint:  # whoever made it may still have files to write
+        saved.finish()
     Record().merge(*(saved.records[part] for part in parts)).refuse_if_all_failed()
     return grid
 

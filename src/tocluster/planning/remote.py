@@ -1,17 +1,26 @@
 """Sending the replicate loop to a Dask cluster."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from tocluster._core import checks
+from tocluster._core import checks, progress
 from tocluster._core.errors import InputError, import_extra
 from tocluster._core.version import __version__
+from tocluster.simulation.replicates import ahead, running_on
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
+GRACE_SECONDS = 15
+"""For a worker to come back: one that has crashed is often restarted."""
 
 
 @contextmanager
-def on_cluster(address: str | None) -> Iterator[None]:
+def on_cluster(address: str | None, *, resume: str = "") -> Iterator[None]:
     """Within this block, replicates run on the workers of the scheduler at `address`, if any."""
     if address is None:
         yield
@@ -19,7 +28,6 @@ def on_cluster(address: str | None) -> Iterator[None]:
     if not isinstance(address, str) or not address.strip():
         checks.refuse("dask", "a scheduler's address, such as tcp://127.0.0.1:8786", address)
     distributed = import_extra("distributed", extra="dask", purpose="Running on a Dask cluster")
-    from joblib import parallel_config
 
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -33,8 +41,42 @@ def on_cluster(address: str | None) -> Iterator[None]:
                 f"Every worker of {address} needs tocluster {__version__}; found {found}.",
                 option="dask",
             )
-        with parallel_config(backend="dask", client=client):
+        with running_on(_Cluster(client, sum(client.nthreads().values()), address, resume)):
             yield
+
+
+@dataclass(frozen=True)
+class _Cluster:
+    client: Any
+    threads: int
+    address: str
+    resume: str
+
+    def run(self, jobs: Iterable[Callable[[], T]]) -> Generator[T, None, None]:
+        from distributed import KilledWorker
+
+        futures = (self.client.submit(job, pure=False) for job in jobs)
+        try:
+            yield from map(self._result, ahead(futures, 2 * self.threads))
+        except KilledWorker as error:
+            raise self._stopped("keep dying, perhaps for lack of memory") from error
+        except (OSError, CancelledError) as error:
+            raise self._stopped("can no longer be reached") from error
+
+    def _result(self, future: Any) -> Any:
+        """Dask itself would wait for new workers for ever."""
+        last_seen = time.monotonic()
+        while time.monotonic() - last_seen < GRACE_SECONDS:
+            progress.stop_if_cancelled()
+            with suppress(TimeoutError):
+                return future.result(timeout=min(1, GRACE_SECONDS))
+            if self.client.status == "running" and self.client.nthreads():
+                last_seen = time.monotonic()
+        raise self._stopped("are all gone")
+
+    def _stopped(self, cause: str) -> InputError:
+        text = f"Stopped, because the Dask workers of {self.address} {cause}. {self.resume}"
+        return InputError(text.strip(), option="dask")
 
 
 def _version() -> str:

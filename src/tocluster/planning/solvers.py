@@ -40,6 +40,7 @@ def sample_size(
     n_sims: int = 1500,
     rng: Seed = 0,
     n_jobs: int = -1,
+    max_hours: float = duration.MAX_HOURS,
 ) -> Plan:
     """The smallest total sample size that reaches a target, with a usable false-positive rate.
 
@@ -58,6 +59,8 @@ def sample_size(
         The data sets to simulate near the answer; 1,500 put a power within about 0.02.
     rng, n_jobs
         The seed, and the number of threads, which does not change the result.
+    max_hours
+        A search that would take longer is refused before it starts.
 
     Examples
     --------
@@ -65,7 +68,7 @@ def sample_size(
     >>> 10 < sample_size(Population(delta=4), pipeline=pipeline, n_sims=200).n < 40
     True
     """
-    aim = _aim(population, pipeline, target, goal, n_sims, rng, n_jobs)
+    aim = _aim(population, pipeline, target, goal, n_sims, rng, n_jobs, max_hours)
     equal = len(set(population.weights)) == 1 and population.settings()["sizes"] != "random"
     step = population.k if equal else 1
     fewest = max(FEWEST_PLANNED, 2 / min(population.weights), aim.pipeline.candidates[0] + 1)
@@ -104,6 +107,7 @@ def detectable_delta(
     n_sims: int = 1500,
     rng: Seed = 0,
     n_jobs: int = -1,
+    max_hours: float = duration.MAX_HOURS,
 ) -> Plan:
     """The smallest separation Δ at which `n` observations reach a target.
 
@@ -116,7 +120,7 @@ def detectable_delta(
     >>> 3 < detectable_delta(Population(), n=80, pipeline=pipeline, n_sims=200).delta < 4
     True
     """
-    aim = _aim(population, pipeline, target, goal, n_sims, rng, n_jobs)
+    aim = _aim(population, pipeline, target, goal, n_sims, rng, n_jobs, max_hours)
     least = 0.5 / max(population.with_delta(1).mahalanobis, 1)
     return aim.solve(
         "delta", aim.over_delta(population, check_rows(population, n), least, Record())
@@ -134,6 +138,7 @@ def features_needed(
     n_sims: int = 1500,
     rng: Seed = 0,
     n_jobs: int = -1,
+    max_hours: float = duration.MAX_HOURS,
 ) -> Plan:
     """The fewest features, up to `max_features`, with which `n` observations reach a target.
 
@@ -147,7 +152,7 @@ def features_needed(
     >>> 4 < plan.n_features < 10
     True
     """
-    aim = _aim(population, pipeline, target, goal, n_sims, rng, n_jobs)
+    aim = _aim(population, pipeline, target, goal, n_sims, rng, n_jobs, max_hours)
     if "delta" in population.settings():
         raise InputError(
             "With Δ fixed, more features only add noise. To find the number of features, give "
@@ -188,6 +193,7 @@ class _Aim:
     n_sims: int
     seed: int
     n_jobs: int
+    max_hours: float
 
     def search(
         self, design: Callable[[int], tuple[Population, int]], rungs: list[int], unit: float = 1
@@ -259,11 +265,8 @@ class _Aim:
         """A rough guess, as the answer may lie anywhere on the ladder."""
         typical = search.trial_at(search.rungs[len(search.rungs) // 3])
         seconds = 2 * self.n_sims * duration.seconds_per_data_set(typical, self.n_jobs)
-        if seconds >= 2 * duration.WORTH_SAYING_SECONDS:
-            progress.notice(
-                f"This search takes roughly {duration.in_words(seconds)}, and longer if the answer "
-                f"is large. A lower {option('n_sims')} is quicker and less precise."
-            )
+        longer = f"A large answer takes longer. A lower {option('n_sims')} is quicker."
+        duration.announce("search", seconds, self.max_hours, resume=longer)
 
 
 def _aim(
@@ -274,6 +277,7 @@ def _aim(
     n_sims: int,
     rng: Seed,
     n_jobs: int,
+    max_hours: float,
 ) -> _Aim:
     pipeline, goal = check_design(population, pipeline), checks.choice("goal", goal, GOALS)
     if population.k < 2:
@@ -292,4 +296,6 @@ def _aim(
             f"The right k, {population.k}, is never chosen unless {option('k')} includes it.",
             option="k",
         )
-    return _Aim(pipeline, target, goal, check_sims(n_sims), resolve_seed(rng), check_jobs(n_jobs))
+    hours = checks.number("max_hours", max_hours, low=0, ends=False)
+    seed, n_jobs = resolve_seed(rng), check_jobs(n_jobs)
+    return _Aim(pipeline, target, goal, check_sims(n_sims), seed, n_jobs, hours)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tocluster._core import checks
 from tocluster._core.files import StrPath, atomic
+from tocluster.reporting import fonts
 from tocluster.reporting.document import Chart
 
 if TYPE_CHECKING:
@@ -58,11 +59,19 @@ def _styled() -> Iterator[None]:
 
 def draw(chart: Chart) -> "Figure":
     """The chart as a matplotlib figure, which needs no display and shows itself in a notebook."""
+    from matplotlib import rcParams
     from matplotlib.figure import Figure
 
     with _styled():
         figure = Figure(figsize=chart.size, layout="constrained")
         chart.draw(figure)
+        if lacking := fonts.lacking(figure):
+            families, boxes = fonts.fallbacks(lacking)
+            rcParams["font.family"] = [*rcParams["font.family"], *families]
+            figure.clear()
+            chart.draw(figure)
+            if boxes:
+                figure.text(1, 0, fonts.NO_FONT, ha="right", va="bottom", size=6, color=GREY)
     figure._repr_png_ = lambda: _encode(figure, "png", dpi=110)  # type: ignore[attr-defined]
     return figure
 

@@ -3,34 +3,59 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, suppress
-from contextvars import copy_context
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from contextvars import ContextVar, copy_context
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.seeds import stream
 
+MOST_THREADS = 1024
+
 T = TypeVar("T")
 Batch = Callable[[np.random.Generator, int], T]
 
+
+class Remote(Protocol):
+    """Workers on other machines."""
+
+    @property
+    def threads(self) -> int: ...
+
+    def run(self, jobs: Iterable[Callable[[], T]]) -> Generator[T, None, None]:
+        """Each job's result, in order."""
+
+
 _thread = threading.local()
+_remote: ContextVar[Remote | None] = ContextVar("remote", default=None)
+
+
+@contextmanager
+def running_on(remote: Remote) -> Iterator[None]:
+    """Within this block, replicates run there."""
+    token = _remote.set(remote)
+    try:
+        yield
+    finally:
+        _remote.reset(token)
 
 
 def check_jobs(n_jobs: object) -> int:
     """The number of threads; -1 means one for each core."""
-    return -1 if n_jobs == -1 else checks.integer("n_jobs", n_jobs, low=1, high=1024)
+    return -1 if n_jobs == -1 else checks.integer("n_jobs", n_jobs, low=1, high=MOST_THREADS)
 
 
 def workers(n_jobs: int, useful: int | None = None) -> int:
     """How many batches run at once. Left to itself, the loop takes at most `useful` threads."""
-    from joblib import effective_n_jobs
+    from joblib import cpu_count
 
-    count = max(1, int(effective_n_jobs(n_jobs)))
-    return min(count, useful) if n_jobs == -1 and useful and not _is_remote() else count
+    if (remote := _remote.get()) is not None:
+        return remote.threads
+    return min(int(cpu_count()), useful or MOST_THREADS) if n_jobs == -1 else n_jobs
 
 
 def replicate(
@@ -47,7 +72,7 @@ def replicate(
     """Yield `run(rng, count)` for `total` replicates in batches of `batch`, in order.
 
     Batch i draws from stream `(*key, i)` of the seed, so the results do not depend on `n_jobs`
-    or on where they are computed: `joblib.parallel_config` can send them to a cluster. Choose
+    or on where they are computed: `running_on` can send them to a cluster. Choose
     `batch` from the size of the problem, never from a clock, so that one takes well under a
     second; work stops between batches. A loop inside a replicate runs on that replicate's thread.
     """
@@ -65,7 +90,8 @@ def replicate(
     from threadpoolctl import threadpool_limits
 
     threads = min(workers(n_jobs, useful_threads), len(starts))
-    results = _on_cluster(jobs, n_jobs) if _is_remote() else _on_threads(jobs, threads)
+    remote = _remote.get()
+    results = _on_threads(jobs, threads) if remote is None else remote.run(jobs)
     with (
         threadpool_limits(1, user_api="blas"),
         progress.task(label, total) as advance,
@@ -76,41 +102,27 @@ def replicate(
             yield result
 
 
-def _is_remote() -> bool:
-    """Whether `joblib.parallel_config` has chosen workers other than this process's threads."""
-    from joblib.parallel import get_active_backend
-
-    return not getattr(get_active_backend(prefer="threads")[0], "uses_threads", False)
-
-
 def _on_threads(jobs: Iterable[Callable[[], T]], threads: int) -> Generator[T, None, None]:
     """Not by joblib, whose polling adds 10 ms to each of a search's many short loops."""
     if threads <= 1:
         yield from (job() for job in jobs)
         return
     pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[T]] = deque()
     try:
-        for job in jobs:
-            pending.append(pool.submit(copy_context().run, job))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        futures = (pool.submit(copy_context().run, job) for job in jobs)
+        yield from (future.result() for future in ahead(futures, 2 * threads))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _on_cluster(jobs: Iterable[Callable[[], T]], n_jobs: int) -> Generator[T, None, None]:
-    from joblib import Parallel, delayed
-
-    parallel = Parallel(n_jobs=n_jobs, return_as="generator", batch_size=1)
-    results = parallel(delayed(job)() for job in jobs)
-    try:  # Closing the results, as `yield from` would, makes joblib warn; throwing does not.
-        for result in results:  # noqa: UP028
-            yield result
-    finally:
-        with suppress(progress.Cancelled):
-            results.throw(progress.Cancelled())
+def ahead(items: Iterable[T], lead: int) -> Iterator[T]:
+    """The same items, each only once `lead` more have been started."""
+    pending: deque[T] = deque()
+    for item in items:
+        pending.append(item)
+        if len(pending) > lead:
+            yield pending.popleft()
+    yield from pending
 
 
 def _run_batch(

@@ -1,11 +1,11 @@
 """The command and the Python that reproduce a result."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from tocluster._core.errors import option, options_as_flags
+from tocluster._core.shell import quote
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,10 @@ class Code(str):
 
 
 def command_line(name: str, options: Mapping[str, Any], file: str | None = None) -> str:
-    """Quoted for a POSIX shell, so that a file's or a column's name stays text."""
+    """Quoted, so that a file's or a column's name stays text."""
     with options_as_flags():
         flags = [option(keyword, value) for keyword, value in options.items()]
-    files = [] if file is None else [shlex.quote(f"./{file}" if file.startswith("-") else file)]
+    files = [] if file is None else [quote(f"./{file}" if file.startswith("-") else file)]
     return " ".join(["tocluster", name, *files, *flags])
 
 

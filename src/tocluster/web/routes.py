@@ -1,5 +1,6 @@
 """What each address does."""
 
+import mimetypes
 import sys
 from collections.abc import Callable, Mapping
 from importlib.resources import files
@@ -28,6 +29,7 @@ from tocluster.web.jobs import Job, Recent, Shown
 
 Handler = Callable[[Mapping[str, str], FormData], Response]
 _POLL_SECONDS = 0.25
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 _DOWNLOADS: dict[str, tuple[str, Callable[[Any], str | bytes]]] = {
     "report.html": ("Report", present.as_report),
@@ -167,6 +169,9 @@ def _route(path: str, method: str, handler: Handler, labels: Mapping[str, str]) 
 
 
 def build_app(token: str) -> Starlette:
+    # Windows' registry may call a script plain text, which a browser then refuses to run.
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     site, both = _Site(), plan.LABELS | analyse.LABELS
     routes = [
         _route("/", "GET", site.index, {}),
