@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.models.assigner import Assigner
+from tocluster.table.schema import Column
 
 if TYPE_CHECKING:
     from tocluster.clusterability.valley import Valley
@@ -25,6 +27,11 @@ class Request:
     ks: IntArray
     """The candidate numbers of clusters, ascending; each is from 2 to rows - 1."""
     rng: np.random.Generator
+    open_ended: bool = False
+    """Whether the clusterer is to choose k itself, without a limit. Its choice is then the first
+    solution, before those for `ks`, which may be empty."""
+    features: tuple[Column, ...] | None = None
+    """What each column is, for a clusterer that takes the cells; None if all are continuous."""
     starts: int = 10
     covariance: str = "full"
     """Of a Gaussian mixture: full, tied, diagonal or spherical."""
@@ -54,6 +61,8 @@ class Partitions:
     """(sets, candidates, rows): the membership of a row's own cluster, NaN where there is none."""
     support: FloatArray | None = None
     """(sets, candidates): at least 0 where a valley lies between every two clusters."""
+    model: Callable[[int, int], Assigner] | None = None
+    """What was fitted, for a set and a candidate. Without it, new rows go by their neighbours."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as that a sample was clustered and the rest assigned."""
 
