@@ -147,7 +147,7 @@ def test_plan_gives_the_librarys_answer_and_ends_with_the_paragraph(cli):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("format = 2", "newer tocluster"),
+        ("format = 3", "newer tocluster"),
         ("nsims = 3", "Did you mean 'n_sims'"),
         ("[population]\ndelat = 3", "Did you mean 'delta'"),
         ("[pipeline]\nn = 3", "above the first"),

@@ -80,7 +80,12 @@ def test_a_fresh_simulation_at_the_detectable_separation_meets_the_target():
 
 def test_the_separation_for_an_accuracy_is_that_of_theory():
     plan = tc.detectable_delta(
-        tc.Population(), n=300, pipeline=KMEANS, goal="accuracy", target=0.95, n_sims=200
+        tc.Population(direction="alternating"),
+        n=300,
+        pipeline=KMEANS,
+        goal="accuracy",
+        target=0.95,
+        n_sims=200,
     )
     assert plan.delta == pytest.approx(2 * stats.norm.ppf(0.95), abs=0.05)
 
@@ -124,7 +129,7 @@ def test_an_impossible_request_is_refused(solver, population, options, cause):
 
 
 def test_what_could_be_found_is_found_by_check():
-    population = tc.Population(n_features=4, correlation=0.4)
+    population = tc.Population(n_features=4, correlation=0.4, direction="alternating")
     result = tc.what_could_be_found(population.without_groups().sample(100).values)
     planted = population.with_delta(result.delta)
     found = [tc.check(planted.sample(100, rng=seed).values).clusterable for seed in range(100)]

@@ -18,7 +18,7 @@ def test_a_large_labelled_pilot_gives_its_population_back():
 
 
 def test_small_pilots_do_not_overstate_the_separation():
-    truth = tc.Population(delta=2, n_features=12, correlation=0.3)
+    truth = tc.Population(delta=2, n_features=12, correlation=0.3, direction="alternating")
     samples = [truth.sample(40, rng=seed) for seed in range(60)]
     found = [from_pilot(sample.values, labels=sample.labels) for sample in samples]
     naive = [

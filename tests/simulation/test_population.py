@@ -76,7 +76,7 @@ def test_four_planar_groups_are_the_papers_rhombus():
 
 def test_effects_fall_on_the_informative_features_alone():
     first, second = groups_of(tc.Population(effects=0.8, informative=3, n_features=5))
-    assert second.mean(0) - first.mean(0) == pytest.approx([0.8, -0.8, 0.8, 0, 0], abs=0.04)
+    assert second.mean(0) - first.mean(0) == pytest.approx([0.8, 0.8, 0.8, 0, 0], abs=0.04)
 
 
 @pytest.mark.parametrize(("preset", "rate"), PRESETS.items())

@@ -1,5 +1,6 @@
 """Lists and ranges as people type them on a command line or in a form."""
 
+import math
 import re
 
 from tocluster._core import checks
@@ -21,7 +22,9 @@ def numbers(name: str, text: str) -> list[float]:
     except (ValueError, ZeroDivisionError, OverflowError):
         values = []
     if not values:
-        checks.refuse(name, "numbers separated by commas, or a range such as 2-5", text)
+        checks.refuse(
+            name, "numbers separated by commas, or a range such as 2-5 or 0.5-0.8:0.1", text
+        )
     return [checks.number(name, value) for value in values]
 
 
@@ -36,6 +39,8 @@ def _expand(part: str) -> list[float]:
     if match := re.fullmatch(r"([\d.]+)\s*-\s*([\d.]+)(?::([\d.]+))?", part):
         start, stop, step = float(match[1]), float(match[2]), float(match[3] or 1)
         steps = int((stop - start) / step + 1e-9)
+        if not match[3] and not math.isclose(start + steps, stop):
+            raise ValueError(part)  # 0.5-0.8 would come to its lower end alone
         if stop < start or steps > _MOST_IN_A_RANGE:
             raise ValueError(part)
         return [round(start + i * step, 12) for i in range(steps + 1)]

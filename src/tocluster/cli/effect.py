@@ -1,20 +1,20 @@
 """`tocluster effect`."""
 
 import re
-from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from tocluster._core.errors import InputError
 from tocluster.cli.output import Output
-from tocluster.cli.population import PopulationOptions
+from tocluster.cli.population import PopulationFlags
 from tocluster.cli.reading import ReadOptions
+from tocluster.simulation.options import BY_GROUP, SEPARATIONS
 
 
 def command(
     *sizes: Annotated[str, Parameter(name="D")],
-    population: PopulationOptions | None = None,
+    population: PopulationFlags | None = None,
     reading: ReadOptions | None = None,
     output: Output | None = None,
 ) -> None:
@@ -29,23 +29,19 @@ def command(
     """
     from tocluster.simulation.summary import summarize
 
-    options, output = population or PopulationOptions(), output or Output()
+    options, output = population or PopulationFlags(), output or Output()
+    typed: dict[str, Any] = options.typed()
     if sizes:
-        options = replace(options, effects=",".join([*sizes, *filter(None, [options.effects])]))
-    if _is_number(options.effects) and options.features is None and options.informative is None:
+        typed["effects"] = ",".join([*sizes, *filter(None, [typed.get("effects")])])
+    if _is_number(typed.get("effects")) and not {"n_features", "informative", *BY_GROUP} & set(
+        typed
+    ):
         # Here one effect is one feature, not the size of each of the default two.
-        options = replace(options, features=1)
-    stated = (
-        options.effects,
-        options.effect_rate,
-        options.delta,
-        options.centroids,
-        options.labels,
-    )
-    if all(value is None for value in stated):
+        typed["n_features"] = 1
+    if not {*SEPARATIONS, *BY_GROUP, "labels"} & set(typed):
         raise InputError("Give the effect sizes, as in: tocluster effect 0.3x20 0.5x12 0.8x4")
     output.check(*options.files())
-    output.show(summarize(options.population(reading)))
+    output.show(summarize(options.population(reading, **typed)))
 
 
 def _is_number(text: str | None) -> bool:

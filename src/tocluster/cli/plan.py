@@ -6,7 +6,7 @@ from tocluster._core import checks
 from tocluster._core.errors import InputError, option
 from tocluster.cli.output import Output
 from tocluster.cli.pipeline import PipelineOptions
-from tocluster.cli.population import PopulationOptions
+from tocluster.cli.population import PopulationFlags
 from tocluster.cli.reading import ReadOptions
 from tocluster.cli.running import compute
 from tocluster.cli.study import SimulationOptions
@@ -21,7 +21,7 @@ def command(
     goal: str | None = None,
     max_n: int | None = None,
     max_features: int | None = None,
-    population: PopulationOptions | None = None,
+    population: PopulationFlags | None = None,
     pipeline: PipelineOptions | None = None,
     simulation: SimulationOptions | None = None,
     reading: ReadOptions | None = None,
@@ -50,7 +50,7 @@ def command(
     from tocluster.planning.study import Study, load_study
     from tocluster.simulation.inputs import unused
 
-    options, steps = population or PopulationOptions(), pipeline or PipelineOptions()
+    options, steps = population or PopulationFlags(), pipeline or PipelineOptions()
     simulation, output = simulation or SimulationOptions(), output or Output()
     output.check(study, *options.files(), also=[simulation.save_study])
 
@@ -61,7 +61,7 @@ def command(
     solver, own = solvers.SOLVERS[checks.choice("solve", solve, solvers.SOLVERS)]
     typed = {"n": n, "max_n": max_n, "max_features": max_features}
     unused(f"when solving for {solve}", **{x: typed[x] for x in typed if x not in own})
-    if solve == "delta" and options.delta is not None:
+    if solve == "delta" and "delta" in options.typed():
         raise InputError(
             f"With both {option('n')} and {option('delta')} there is nothing left to find: "
             "leave one out, or use tocluster power."

@@ -1,6 +1,5 @@
 """`tocluster power`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,7 @@ from tocluster._core.errors import InputError
 from tocluster._core.files import expanded
 from tocluster.cli.output import Output
 from tocluster.cli.pipeline import PipelineOptions
-from tocluster.cli.population import PopulationOptions
+from tocluster.cli.population import PopulationFlags
 from tocluster.cli.reading import ReadOptions
 from tocluster.cli.running import compute
 from tocluster.cli.study import SimulationOptions
@@ -25,7 +24,7 @@ def command(
     table: Annotated[Path | None, Parameter(name=["--table", "--csv"])] = None,
     checkpoint: Path | None = None,
     dask: str | None = None,
-    population: PopulationOptions | None = None,
+    population: PopulationFlags | None = None,
     pipeline: PipelineOptions | None = None,
     simulation: SimulationOptions | None = None,
     reading: ReadOptions | None = None,
@@ -55,16 +54,17 @@ def command(
     from tocluster.planning.grid import power_grid, side_by_side
     from tocluster.planning.study import Study, load_study
 
-    options, steps = population or PopulationOptions(), pipeline or PipelineOptions()
+    options, steps = population or PopulationFlags(), pipeline or PipelineOptions()
     simulation, output = simulation or SimulationOptions(), output or Output()
     kept = None if checkpoint is None or expanded(checkpoint).is_dir() else checkpoint
     output.check(study, *options.files(), table=table, also=[simulation.save_study, kept])
 
     saved = Study() if study is None else load_study(study)
-    deltas = None if options.delta is None else parsing.numbers("delta", options.delta)
-    if deltas:  # the population is built at one, and stretched to the others
-        options = replace(options, delta=str(max(deltas)))
-    groups = options.population(reading, saved.without_deltas())
+    listed = options.typed().get("delta")
+    deltas = None if listed is None else parsing.numbers("delta", listed)
+    # The population is built at one separation, and stretched to the others.
+    widest = {"delta": max(deltas)} if deltas else {}
+    groups = options.population(reading, saved.without_deltas(), **widest)
     bases = saved.pipelines or (side_by_side() if steps.rule is None else [None])
     keywords = simulation.keywords(
         saved.settings,

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from tocluster._core.errors import InputError, option
 from tocluster.cli.output import Output
-from tocluster.cli.population import PopulationOptions
+from tocluster.cli.population import PopulationFlags
 from tocluster.cli.reading import ReadOptions
 
 _DEFAULT_ROWS = 200
@@ -23,7 +23,7 @@ def command(
     truth: bool = True,
     scenario: str | None = None,
     study: Path | None = None,
-    population: PopulationOptions | None = None,
+    population: PopulationFlags | None = None,
     reading: ReadOptions | None = None,
     output: Output | None = None,
 ) -> None:
@@ -48,13 +48,13 @@ def command(
     from tocluster.planning.study import load_study
     from tocluster.simulation import scenarios
 
-    options, output = population or PopulationOptions(), output or Output()
+    options, output = population or PopulationFlags(), output or Output()
     output.check(study, *options.files(), table=file)
     sample: Any
     if scenario is None:
         saved = None if study is None else load_study(study)
         sample = options.population(reading, saved).sample(_DEFAULT_ROWS if n is None else n, seed)
-    elif n is None and study is None and options == PopulationOptions():
+    elif n is None and study is None and not options.typed():
         sample = scenarios.scenario(scenario).sample(rng=seed)
     else:
         raise InputError(f"{option('scenario')} fixes the sample size and the population.")

@@ -9,13 +9,13 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.result import Result
-from tocluster._core.scaling import standardize
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.clusterability.valley import min_group_rows
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.outcomes import Trial
 from tocluster.planning.search import Search, ladder
 from tocluster.simulation import pilot
+from tocluster.simulation.population import Population
 from tocluster.table.dataset import DataSummary
 from tocluster.table.reading import as_dataset
 
@@ -97,12 +97,15 @@ def what_could_be_found(
 
     picker = stream(seed, 2)
     chosen = sample_rows(rows, 5 * MOST_ROWS, picker), sample_rows(columns, p, picker)
-    values = dataset.values[np.ix_(*chosen)]
-    varying = np.ptp(values, axis=0) > 0
+    values, kept = dataset.values[np.ix_(*chosen)], chosen[1]
+    varying = np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
     if not varying.any():  # all but a few rows are the same
-        values, varying = dataset.values[:, :1], np.array([True])
-    names = tuple(map(str, range(varying.sum())))
-    population = pilot.like(standardize(values[:, varying]), names, [], delta=1)
+        values, kept, varying = dataset.values[:, :1], np.array([0]), np.array([True])
+    values, features = values[:, varying], tuple(dataset.features[j] for j in kept[varying])
+    # A population holds variances, which data in extreme units would overflow.
+    measures = np.array([feature.kind == "continuous" for feature in features])
+    values /= np.where(measures, np.nanmax(np.abs(values), axis=0), 1)
+    population = Population(**pilot.like(values, features, delta=1, direction="alternating"))
     delta_step = _MAHALANOBIS_STEP / population.mahalanobis
 
     @cache

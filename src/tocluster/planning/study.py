@@ -1,6 +1,5 @@
 """Study files: a population, its pipelines and how to simulate them, in TOML."""
 
-import inspect
 import tomllib
 from collections.abc import Collection, Sequence
 from contextvars import Context
@@ -13,11 +12,13 @@ from tocluster._core.files import StrPath, atomic, expanded
 from tocluster._core.result import plain
 from tocluster._core.version import __version__
 from tocluster.pipeline.pipeline import Pipeline
+from tocluster.simulation.effects import as_effects
 from tocluster.simulation.inputs import array
+from tocluster.simulation.options import PopulationOptions
 from tocluster.simulation.population import Population
 from tocluster.simulation.typed import SEPARATIONS, overlay
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS = (
     *("n", "delta", "n_sims", "seed", "detection_only"),
     *("solve", "target", "goal", "max_n", "max_features"),
@@ -117,7 +118,8 @@ def _present(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _study(content: dict[str, Any]) -> Study:
-    if checks.integer("format", content.get("format", FORMAT), low=1) > FORMAT:
+    written = checks.integer("format", content.get("format", FORMAT), low=1)
+    if written > FORMAT:
         raise InputError(f"Format {content['format']} needs a newer tocluster than {__version__}.")
     _known("key", content, _TOP)
     options, tables = content.get("population", {}), content.get("pipeline", [])
@@ -125,9 +127,11 @@ def _study(content: dict[str, Any]) -> Study:
     for name, table in [("population", options), *(("pipeline", table) for table in tables)]:
         if not isinstance(table, dict):
             checks.refuse(name, f"a table that starts with [{name}]", table)
-    _known("population key", options, inspect.signature(Population).parameters)
+    _known("population key", options, [one.name for one in fields(PopulationOptions)])
     for table in tables:
         _known("pipeline key", table, [one.name for one in fields(Pipeline)])
+    if written == 1:
+        content, options = {"goal": "detection"} | content, _population_of_format_1(options)
     Population(**options)
     settings = {name: content[name] for name in SETTINGS if name in content}
     if "delta" in settings:
@@ -135,6 +139,18 @@ def _study(content: dict[str, Any]) -> Study:
         deltas = array("delta", settings["delta"], dimensions=(0, 1), allowed=allowed)
         settings["delta"] = deltas.ravel().tolist()
     return Study(options, tuple(Pipeline(**table) for table in tables), settings)
+
+
+def _population_of_format_1(options: dict[str, Any]) -> dict[str, Any]:
+    """What it left unsaid was alternating signs and equidistant groups."""
+    if "centroids" in options:
+        return options
+    options, effects = {"layout": "equidistant"} | options, options.get("effects")
+    if not isinstance(effects, list):
+        options.setdefault("direction", "alternating")
+    if "direction" in options and not isinstance(effects, str | None):  # it set every sign
+        options["effects"] = abs(as_effects(effects)).tolist()
+    return options
 
 
 def _known(noun: str, given: Collection[str], allowed: Collection[str]) -> None:

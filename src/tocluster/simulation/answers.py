@@ -1,4 +1,4 @@
-"""Binary and Likert items whose answers have given shares: a normal variable, cut unevenly."""
+"""Items and counts whose answers have given shares: a normal variable, cut unevenly."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from tocluster._core import checks
 from tocluster._core.arrays import FloatArray
 from tocluster.simulation import inputs
 
-ITEMS = ("likert", "binary")
+ITEMS = ("likert", "binary", "nominal", "count")
 _REACH = 9  # SDs, past which a normal variable has no share to speak of
 
 
@@ -37,7 +37,7 @@ def _shares(given: Any, kind: str, allowed: str) -> list[float]:
         return []
     shares = inputs.array("answers", given, dimensions=(1,), allowed=allowed)
     if len(shares) < 2 or (kind == "binary" and len(shares) > 2):
-        checks.refuse("answers", "two shares for a binary item, or more for a Likert item", given)
+        checks.refuse("answers", "two shares for a binary item, or more for another", given)
     total = shares.sum()
     if shares.min() <= 0 or abs(total - 1) > inputs.SHARES_MAY_MISS:
         checks.refuse("answers", "shares above 0 that sum to 1", given)
@@ -45,7 +45,7 @@ def _shares(given: Any, kind: str, allowed: str) -> list[float]:
 
 
 def answered(values: FloatArray, cuts: FloatArray, kind: str) -> FloatArray:
-    """The answers for underlying `values` (..., features): 0 or 1, or on a scale from 1."""
+    """The answers for underlying `values` (..., features): from 0, or on a Likert scale from 1."""
     answers = np.full(values.shape, float(kind == "likert"))
     for cut in cuts.T:
         answers += values > cut

@@ -1,4 +1,4 @@
-"""Within-group correlations: valid by construction, or refused. Nothing is ever repaired."""
+"""Within-group correlations: valid by construction, or refused. Only estimates are repaired."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +12,7 @@ from tocluster._core.seeds import stream
 from tocluster.simulation import inputs
 
 MOST_CORRELATED = 2_000
+LEAST_VARIANCE = 0.02
 _SINGULAR = 1e-10
 
 
@@ -106,6 +107,12 @@ def covariances(value: Any, k: int, p: int) -> FloatArray:
 def to_correlation(covariance: FloatArray) -> FloatArray:
     sd = np.sqrt(np.diag(covariance))
     return np.asarray(covariance / np.outer(sd, sd))
+
+
+def floored(estimated: FloatArray, least: float = LEAST_VARIANCE) -> FloatArray:
+    """Correlations that were estimated pair by pair, with some variance in every direction."""
+    variances, axes = np.linalg.eigh(estimated)
+    return to_correlation((axes * np.maximum(variances, least)) @ axes.T)
 
 
 def is_singular(covariance: FloatArray) -> bool:

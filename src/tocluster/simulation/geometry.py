@@ -38,8 +38,8 @@ DIRECTIONS = ("alternating", "same")
 
 
 def signed(sizes: FloatArray, direction: str) -> FloatArray:
-    """Give effect sizes the signs of a direction."""
-    effects = np.abs(sizes)
+    """Give effect sizes the signs of a direction. Those that are all negative stay so."""
+    effects = np.abs(sizes) if sizes.max() > 0 else sizes.copy()
     if direction == "alternating":
         effects[np.flatnonzero(effects)[1::2]] *= -1
     return effects
@@ -78,3 +78,10 @@ def distances(points: FloatArray) -> FloatArray:
 def nearest(points: FloatArray) -> float:
     """The distance of the closest pair, which limits a cluster analysis; 0 for one point."""
     return float(f"{distances(points).min():.12g}") if len(points) > 1 else 0.0
+
+
+def nearest_pair(points: FloatArray) -> tuple[int, int]:
+    """Which two those are."""
+    one, other = np.triu_indices(len(points), 1)
+    pair = distances(points).argmin()
+    return int(one[pair]), int(other[pair])

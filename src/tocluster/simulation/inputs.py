@@ -28,14 +28,16 @@ def array(name: str, value: Any, *, dimensions: tuple[int, ...], allowed: str) -
     return numbers
 
 
-def one_or_each(name: str, value: Any, *, count: int, noun: str, high: float) -> FloatArray:
-    """`count` positive numbers, from one for all or one for each."""
+def one_or_each(
+    name: str, value: Any, *, count: int, noun: str, high: float, low: float = 0.001
+) -> FloatArray:
+    """`count` numbers, from one for all or one for each."""
     allowed = f"one number, or one for each of the {count} {noun}s"
     numbers = array(name, value, dimensions=(0, 1), allowed=allowed)
     if numbers.size not in (1, count):
         checks.refuse(name, allowed, numbers.tolist())
     for extreme in (numbers.min(), numbers.max()):
-        checks.number(name, extreme, low=0.001, high=high)
+        checks.number(name, extreme, low=low, high=high)
     return np.resize(numbers, count)
 
 
@@ -56,10 +58,13 @@ def shares(weights: Any, groups: int | None) -> tuple[float, ...]:
     given = array("weights", weights, dimensions=(1,), allowed="a list of shares that sum to 1")
     if given.min() <= 0 or len(given) > MOST_GROUPS:
         checks.refuse("weights", f"at most {MOST_GROUPS} shares, each above 0", given.tolist())
+    if abs(given.sum() / 100 - 1) <= SHARES_MAY_MISS:
+        given /= 100
     total = given.sum()
     if abs(total - 1) > SHARES_MAY_MISS:
         raise InputError(
-            f"{option('weights')} are the groups' shares and must sum to 1, not {total:g}.",
+            f"{option('weights')} are the groups' shares and must sum to 1, not {total:g}. "
+            "Percentages will do as well.",
             option="weights",
         )
     if groups not in (None, len(given)):
@@ -83,3 +88,13 @@ def unused(reason: str, **options: object) -> None:
     for name, value in options.items():
         if value is not None:
             raise InputError(f"{option(name)} has no meaning {reason}.", option=name)
+
+
+def compact(values: Any) -> Any:
+    """A list, or one value where all are the same."""
+    listed = np.asarray(values).tolist()
+    return listed[0] if len(set(listed)) == 1 else listed
+
+
+def or_else(value: Any, default: Any) -> Any:
+    return default if value is None else value

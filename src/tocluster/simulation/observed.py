@@ -1,15 +1,13 @@
 """The separation and correlations that show in the data, which can be less than those beneath."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.seeds import stream
 from tocluster.simulation import geometry
-
-if TYPE_CHECKING:
-    from tocluster.simulation.population import Population
 
 _VALUES = 2_000_000
 _MOST_FOR_MATRICES = 200
@@ -26,14 +24,16 @@ class Observed:
     """The root mean square of the within-group correlations."""
 
 
-def observe(population: "Population") -> Observed:
+def observe(
+    draw: Callable[[IntArray, np.random.Generator], FloatArray], weights: tuple[float, ...], p: int
+) -> Observed:
     """Measure a population's features as a very large study would."""
-    k, p = population.k, population.n_features
+    k = len(weights)
     rows, rng = int(np.clip(_VALUES // (k * p), 200, 50_000)), stream(0)
     small = p <= _MOST_FOR_MATRICES
     means, variances, pooled = np.empty((k, p)), np.zeros(p), np.zeros((p, p) if small else 0)
-    for group, share in enumerate(population.weights):
-        values = population.draw(np.full(rows, group), rng)
+    for group, share in enumerate(weights):
+        values = draw(np.full(rows, group), rng)
         means[group] = values.mean(axis=0)
         variances += share * values.var(axis=0, ddof=1)
         if small:

@@ -1,44 +1,26 @@
 """The population that a study will sample from."""
 
 import hashlib
+import inspect
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from tocluster._core import checks
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._core.errors import InputError, option
-from tocluster._core.result import plain
+from tocluster._core.result import Result, plain
 from tocluster._core.seeds import Seed, resolve_seed, stream
-from tocluster.simulation import geometry, model
-from tocluster.simulation.answers import ITEMS, answered, cut_points
-from tocluster.simulation.distributions import TAIL_DF, TRANSFORMS, columns_by_kind
-from tocluster.simulation.observed import Observed, observe
-from tocluster.simulation.sizes import apportion
-from tocluster.simulation.spread import Spread
+from tocluster.simulation import changes, pilot
+from tocluster.simulation.model import resolve
+from tocluster.simulation.observed import Observed
+from tocluster.simulation.options import PopulationOptions
+from tocluster.simulation.process import Process, Settings
+from tocluster.table.schema import Column
 
 if TYPE_CHECKING:
-    from tocluster.simulation.sample import Sample
-
-MOST_VALUES = 200_000_000
-"""In one data set: 1.6 GB."""
-_GROUPS = (
-    "weights",
-    "delta",
-    "effects",
-    "effect_rate",
-    "centroids",
-    "informative",
-    "direction",
-    "layout",
-)
-_PER_FEATURE = ("centroids", "covariance", "effects", "reliability", "distribution", "categories")
-_SPREAD = ("correlation", "covariance", "strength", "factors", "sd")
+    import pandas as pd
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -48,7 +30,7 @@ class Population:
     Parameters
     ----------
     weights, groups
-        Each group's share, or the number of equal groups. By default two equal groups.
+        Each group's share or percentage, or the number of equal groups; two by default.
     n_features
         By default what the other options imply, or else 2.
     delta
@@ -60,12 +42,18 @@ class Population:
         Instead of `delta`, effects that are exponentially distributed with this rate λ.
     centroids
         Instead of `delta`, each group's means.
+    probabilities
+        For each group, the chance of a yes to each item, or a list with the chance of each answer.
+        Such an item is nominal, unless `distribution` calls it "likert".
+    rates, dispersion
+        For each group, the mean of each count. Its variance is mean + dispersion x mean². The
+        features of `effects` or `centroids` come first, then those of `probabilities`, then these.
     informative
         How many of the features differ between groups; by default all.
     direction
-        "alternating" (the default) or "same": the signs of the differences.
+        "same" (the default) or "alternating": the signs of the differences.
     layout
-        "equidistant" (the default), "line" or "planar".
+        "line", the default for effects in one direction; else "equidistant"; or "planar".
     correlation
         Within groups: a number, "random", "factor" or a matrix; or a list with one for each group.
     strength, factors
@@ -75,15 +63,20 @@ class Population:
     covariance
         Instead of `correlation` and `sd`, a matrix, or one for each group.
     distribution, categories
-        "normal", "skewed", "heavy-tailed", "likert" (with 5 `categories`) or "binary", for all
-        features or for each. Separation and correlations describe the underlying normal
-        variables; `observed` has the visible ones.
+        "normal", "skewed", "heavy-tailed", "likert" or "nominal" (with 5 `categories`), "binary" or
+        "count", for all features or for each. Separation and correlations describe the underlying
+        normal variables; `observed` has the visible ones.
     answers
-        Instead of even cuts, the share of each answer to the binary and Likert items, over all
+        Instead of even cuts, the share of each answer to the items, over all
         groups together: one list, or one for each feature (empty where that is no item).
     reliability
         The share of within-group variance that is not measurement error, for all features or for
         each. Separation and correlations describe the true scores.
+    missing
+        The share of cells that are missing completely at random, for all features or for each.
+    uncertainty, shares_from
+        The standard error of the separation, as a share of it; and the number of rows in which the
+        `weights` were counted. Power is averaged over both. A pilot sets them.
     sizes
         "fixed" group sizes that sum to n; "random", as in recruitment; or "rounded", each
         round(n x share) as in Dalmaijer, Nord and Astle (2020), whatever their sum.
@@ -96,58 +89,55 @@ class Population:
     --------
     >>> population = Population(weights=(0.5, 0.5), delta=4, n_features=15, correlation=0.3)
     >>> round(population.mahalanobis, 1)
-    4.8
+    1.8
     >>> population.sample(80).values.shape
     (80, 15)
     """
 
-    weights: tuple[float, ...]
-    centroids: FloatArray
-    _settings: model.Settings
-    _spread: Spread
-    _counted: tuple[float, ...]
-    """The shares that decide the number of rows. Rounded ones outlast the groups themselves."""
+    __signature__ = inspect.signature(PopulationOptions)
 
-    def __init__(
-        self,
-        *,
-        weights: ArrayLike | None = None,
-        groups: int | None = None,
-        n_features: int | None = None,
-        delta: float | None = None,
-        effects: ArrayLike | None = None,
-        effect_rate: float | None = None,
-        centroids: ArrayLike | None = None,
-        informative: int | None = None,
-        direction: str | None = None,
-        layout: str | None = None,
-        correlation: Any = None,
-        strength: float | None = None,
-        factors: int | None = None,
-        sd: ArrayLike | None = None,
-        covariance: ArrayLike | None = None,
-        distribution: str | Sequence[str] = "normal",
-        categories: int | Sequence[int] | None = None,
-        answers: Any = None,
-        reliability: ArrayLike = 1.0,
-        sizes: str = "fixed",
-        structure_seed: int = 0,
-        names: Sequence[str] | None = None,
-        notes: Sequence[str] | None = None,
-    ) -> None:
-        settings, means, spread = model.resolve(locals())
-        means.flags.writeable = False
-        shares = tuple(settings["weights"])
-        vars(self).update(
-            weights=shares, centroids=means, _settings=settings, _spread=spread, _counted=shares
-        )
+    _process: Process
 
-    @staticmethod
-    def from_pilot(data: Any, *, labels: Any = None, **options: Any) -> "Population":
-        """A population like a pilot sample; see `tocluster.simulation.pilot.from_pilot`."""
-        from tocluster.simulation.pilot import from_pilot
+    def __init__(self, **options: Any) -> None:
+        vars(self)["_process"] = resolve(options)
 
-        return from_pilot(data, labels=labels, **options)
+    @classmethod
+    def _of(cls, process: Process) -> "Population":
+        population = cls.__new__(cls)
+        vars(population)["_process"] = process
+        return population
+
+    @classmethod
+    def from_pilot(cls, data: Any, *, labels: Any = None, **options: Any) -> "Population":
+        """A population with a pilot sample's features, their kinds, and their covariance.
+
+        Parameters
+        ----------
+        data
+            A file, what `read` returns, an array or a frame.
+        labels
+            The column of known groups, or a label for each row. The groups' shares and means then
+            come from the pilot too. Without labels, the groups are described by `options`.
+        **options
+            Further keywords of `Population`. With labels, `delta` stretches the pilot's pattern of
+            differences.
+
+        Examples
+        --------
+        >>> population = Population.from_pilot("example:iris", labels="Species")
+        >>> population.k, population.n_features
+        (3, 4)
+        """
+        return cls._of(pilot.from_pilot(data, labels, options))
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return self._process.weights
+
+    @property
+    def centroids(self) -> FloatArray:
+        """Groups by features: the means of the underlying variables."""
+        return self._process.centroids
 
     @property
     def k(self) -> int:
@@ -156,41 +146,62 @@ class Population:
 
     @property
     def n_features(self) -> int:
-        return int(self.centroids.shape[1])
+        return self._process.n_features
+
+    @property
+    def features(self) -> tuple[Column, ...]:
+        """What each column of a sample is."""
+        return self._process.features
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self._settings.get("names") or (f"x{i + 1}" for i in range(self.n_features)))
+        return tuple(feature.name for feature in self.features)
 
-    @cached_property
+    @property
     def delta(self) -> float:
         """The distance between the nearest two centres, in pooled within-group SDs."""
-        return geometry.nearest(self.centroids / self._pooled.sd())
+        return self._process.delta
 
-    @cached_property
+    @property
     def mahalanobis(self) -> float:
         """The same with the correlations taken out: the separation that the best method sees."""
-        return geometry.nearest(self._pooled.whiten(self.centroids))
+        return self._process.mahalanobis
+
+    @property
+    def profiles(self) -> FloatArray:
+        """Groups by features: how far each mean lies from the overall one, in within-group SDs."""
+        return (self.centroids - self._process.centre) / self._process.pooled.sd()
 
     def mahalanobis_length(self, difference: FloatArray) -> float:
         """The Mahalanobis separation of two groups whose means differ by `difference`."""
-        return float(np.linalg.norm(self._pooled.whiten(difference[None])))
+        return float(np.linalg.norm(self._process.pooled.whiten(difference[None])))
 
-    @cached_property
+    @property
     def observed(self) -> Observed | None:
         """The same as measured, where the kind of features or their reliability changes it."""
-        exact = self._settings["distribution"] == "normal" and self._settings["reliability"] == 1
-        return None if exact else observe(self)
+        return self._process.observed
+
+    @property
+    def uncertainty(self) -> float:
+        """The standard error of the separation, as a share of it."""
+        return float(self._process.settings.get("uncertainty", 0))
+
+    @property
+    def direction_is_assumed(self) -> bool:
+        """Whether the groups differ the same way on all features because nothing else was said."""
+        signs = np.sign(self._process.settings.get("effects", 1))
+        placed = "layout" in self._process.settings and not signs.min() < 0 < signs.max()
+        return placed and "direction" in self._process.defaulted
 
     def covariance(self, group: int | None = None) -> FloatArray:
         """The underlying covariance matrix of one group, or the pooled one."""
-        matrices = (self._pooled if group is None else self._spread).matrices
-        matrix = matrices[(group or 0) % len(matrices)]
-        return np.array(matrix if self._spread.correlated else np.diag(matrix))
+        spread = self._process.pooled if group is None else self._process.spread
+        matrix = spread.matrices[(group or 0) % len(spread.matrices)]
+        return np.array(matrix if spread.correlated else np.diag(matrix))
 
-    def settings(self) -> model.Settings:
+    def settings(self) -> Settings:
         """Every option that applies, resolved: `Population(**settings)` is the same population."""
-        return dict(plain(self._settings))
+        return dict(plain(self._process.settings))
 
     @cached_property
     def digest(self) -> str:
@@ -202,66 +213,35 @@ class Population:
         derived = ("k", "delta", "mahalanobis", "observed")
         return self.settings() | {name: plain(getattr(self, name)) for name in derived}
 
-    def replace(self, **changes: Any) -> "Population":
+    def replace(self, **changed: Any) -> "Population":
         """The same population with some options changed; None takes one away."""
-        return Population(**self._settings | changes)
+        return Population(**self._process.chosen | changed)
 
     def with_delta(self, delta: float) -> "Population":
         """The same pattern of differences, stretched until the nearest groups are `delta` apart."""
-        delta = checks.number("delta", delta, low=0, high=model.MOST_DELTA)
-        if "delta" in self._settings:
-            return self.replace(delta=delta)
-        if self.delta == 0:
-            raise InputError("Two groups have the same centre, so there is no pattern to stretch.")
-        settings, stretch = dict(self._settings), delta / self.delta
-        if "centroids" in settings:
-            settings["centroids"] = self._centre + (self.centroids - self._centre) * stretch
-        elif "effects" in settings:
-            settings["effects"] = np.multiply(settings["effects"], stretch)
-        elif delta:
-            settings["effect_rate"] /= stretch
-        else:
-            settings |= {"effect_rate": None, "delta": 0}
-        return Population(**settings)
+        return self._of(changes.with_delta(self._process, delta))
 
     def with_features(self, n_features: int) -> "Population":
         """The same with another number of features, of which the same share differs."""
-        settings: model.Settings = self._settings | {"n_features": n_features}
-        for name in _PER_FEATURE:
-            if isinstance(settings.get(name), list) and n_features != self.n_features:
-                raise InputError(
-                    f"The number of features cannot vary when {option(name)} lists them.",
-                    option=name,
-                )
-        if n_features != self.n_features:
-            settings.pop("names", None)
-        if "informative" in settings:
-            share = settings["informative"] / self.n_features
-            settings["informative"] = max(1, round(share * n_features))
-        return Population(**settings)
+        return self._of(changes.with_features(self._process, n_features))
 
     def without_groups(self) -> "Population":
         """One group with the pooled within-group covariance and the same kind of features."""
-        settings = {name: x for name, x in self._settings.items() if name not in _GROUPS}
-        if len(self._spread.matrices) > 1:
-            settings = {name: x for name, x in settings.items() if name not in _SPREAD}
-            if self._spread.correlated:
-                settings["covariance"] = self.covariance()
-            else:
-                settings["sd"] = self._pooled.sd()[0]
-        elif "correlation" in settings and not self._spread.correlated:
-            settings["correlation"] = 0.0
-        centre = self._centre if "centroids" in self._settings else np.zeros(self.n_features)
-        single = Population(**settings, centroids=[centre])
-        if settings["sizes"] == "rounded":
-            vars(single)["_counted"] = self._counted
-        return single
+        return self._of(changes.without_groups(self._process))
+
+    @cached_property
+    def continuum(self) -> "Population":
+        """One group whose features correlate, and whose items are answered, as in all together."""
+        rows, rng = int(np.clip(2_000_000 // self.n_features, 1_000, 20_000)), stream(0)
+        values = self._process.draw(rng.choice(self.k, rows, p=self.weights), rng)
+        settings = pilot.like(values, self.features, groups=1)
+        missing = np.broadcast_to(self._process.settings.get("missing", 0), self.n_features)
+        kept = np.isin(self.names, settings["names"])
+        return Population(**settings | {"missing": missing[kept]})
 
     def group_sizes(self, n: int) -> tuple[int, ...]:
         """The rows of each group in a sample of `n`; the expected rows, where sizes are random."""
-        n = checks.integer("n", n, low=1, high=MOST_VALUES // self.n_features)
-        counts = apportion(n, self._counted, rounded=self._settings["sizes"] == "rounded")
-        return counts if self.k > 1 else (sum(counts),)
+        return self._process.group_sizes(n)
 
     def sample(self, n: int, rng: Seed = 0) -> "Sample":
         """One data set of `n` rows in random order, with each row's true group.
@@ -271,66 +251,20 @@ class Population:
         >>> np.bincount(Population(weights=(0.1, 0.9), delta=5).sample(50).labels).tolist()
         [5, 45]
         """
-        from tocluster.simulation.sample import Sample
-
         seed = resolve_seed(rng)
         generator = stream(seed)
-        (values,), (labels,) = self.sample_stack(n, 1, generator)
+        (values,), (labels,) = self._process.stack(n, 1, generator, plausible=False)
         order = generator.permutation(len(labels))
         return Sample(values=values[order], labels=labels[order], population=self, seed=seed)
 
     def sample_stack(
         self, n: int, count: int, rng: np.random.Generator
     ) -> tuple[FloatArray, IntArray]:
-        """`count` data sets (count, rows, features) and their labels, sorted by group."""
-        sizes = self.group_sizes(n)
-        if self._settings["sizes"] == "random":
-            labels = np.sort(rng.choice(self.k, (count, sum(sizes)), p=self.weights), axis=1)
-            return self.draw(labels, rng), labels
-        labels = np.repeat(np.arange(self.k, dtype=np.int64), sizes)
-        return self.draw(labels, rng, count), np.tile(labels, (count, 1))
+        """`count` data sets (count, rows, features) and their labels, sorted by group.
 
-    def draw(self, labels: IntArray, rng: np.random.Generator, *copies: int) -> FloatArray:
-        """Features for rows of the given groups, shaped (*copies, *labels.shape, features)."""
-        values = rng.standard_normal((*copies, *labels.shape, self.n_features))
-        values = self._measured.spread_out(values, labels)
-        kinds = self._kinds
-        if (heavy := kinds.get(("heavy-tailed", 0))) is not None:
-            values[..., heavy] /= np.sqrt(rng.chisquare(TAIL_DF, (*values.shape[:-1], 1)) / TAIL_DF)
-        values += self.centroids[labels]
-        for (kind, categories), columns in kinds.items():
-            if kind in ITEMS and "answers" in self._settings:
-                values[..., columns] = answered(values[..., columns], self._cuts[columns], kind)
-            elif kind in TRANSFORMS:
-                z = values[..., columns] - self._centre[columns]
-                z /= self._measured.pooled(self.weights).sd()[columns]
-                values[..., columns] = TRANSFORMS[kind](z, categories)
-        return values
-
-    @cached_property
-    def _kinds(self) -> dict[tuple[str, int], IntArray]:
-        settings = self._settings
-        return columns_by_kind(
-            settings["distribution"], settings.get("categories"), self.n_features
-        )
-
-    @cached_property
-    def _cuts(self) -> FloatArray:
-        sds = np.sqrt(self._measured.variances())
-        return cut_points(self._settings["answers"], self.centroids, sds, self.weights)
-
-    @cached_property
-    def _centre(self) -> FloatArray:
-        return np.asarray(np.average(self.centroids, axis=0, weights=self.weights))
-
-    @cached_property
-    def _pooled(self) -> Spread:
-        return self._spread.pooled(self.weights)
-
-    @cached_property
-    def _measured(self) -> Spread:
-        reliability = np.asarray(self._settings["reliability"])
-        return self._spread.plus(self._pooled.sd() ** 2 * (1 / reliability - 1))
+        Where the separation or the shares are uncertain, each data set has its own.
+        """
+        return self._process.stack(n, count, rng, plausible=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Population) and self.digest == other.digest
@@ -339,7 +273,50 @@ class Population:
         return hash(self.digest)
 
     def __repr__(self) -> str:
-        shown = {name: repr(value) for name, value in self._settings.items()}
+        shown = {name: repr(value) for name, value in self._process.settings.items()}
         parts = (f"{name}={text if len(text) < 60 else '[…]'}" for name, text in shown.items())
         separation = f"Δ {self.delta:.3g}, Mahalanobis {self.mahalanobis:.3g}"
         return f"Population({', '.join(parts)}; {separation})"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Sample(Result):
+    """Rows drawn from a population. It can stand wherever a file or an array can."""
+
+    population: Population
+    seed: int
+    values: FloatArray
+    """NaN where a cell is missing."""
+    labels: IntArray
+    """Each row's true group, counted from 0."""
+
+    @property
+    def features(self) -> tuple[Column, ...]:
+        return self.population.features
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> FloatArray:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def to_frame(self, *, labels: bool = True) -> "pd.DataFrame":
+        """The features, and each row's group as text, so that nobody clusters on the answer."""
+        import pandas as pd
+
+        frame = pd.DataFrame(dict(map(_cells, self.features, self.values.T)))
+        if labels:
+            name = "group"
+            while name in frame:
+                name = f"true_{name}"
+            frame[name] = [f"group {label + 1}" for label in self.labels]
+        return frame
+
+
+def _cells(feature: Column, values: FloatArray) -> tuple[str, Any]:
+    import pandas as pd
+
+    gaps = np.isnan(values)
+    if feature.kind == "nominal":
+        codes = np.where(gaps, -1, values).astype(np.int64)
+        return feature.name, pd.Categorical.from_codes(codes.tolist(), pd.Index(feature.levels))
+    if ((values == np.round(values)) & (np.abs(values) < 1e9) | gaps).all():
+        return feature.name, pd.Series(values).astype("Int64" if gaps.any() else "int64")
+    return feature.name, values

@@ -3,20 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tocluster._core import checks, parsing
-from tocluster.simulation.correlations import STRUCTURES
+from tocluster._core.options import declared
+from tocluster.simulation.options import BY_GROUP, PopulationOptions
 from tocluster.simulation.population import Population
 
-SEPARATIONS = {"effects", "effect_rate", "centroids"}
+OPTIONS = {option.name: option for option in declared(PopulationOptions)}
+SEPARATIONS = {"effects", "effect_rate", "centroids", *BY_GROUP}
 """The ways to say how far apart the groups are, other than Δ."""
-_NUMBERS = (
-    *("groups", "n_features", "delta", "effect_rate", "informative", "strength", "factors"),
-    *("sd", "categories", "reliability", "structure_seed"),
-)
-_MATRICES = ("centroids", "covariance", "answers")
 _REPLACES = {
-    "groups": ("weights",),
-    "weights": ("groups",),
+    "groups": ("weights", "shares_from"),
+    "weights": ("groups", "shares_from"),
     "effects": ("delta", "effect_rate", "centroids"),
     "effect_rate": ("delta", "effects", "centroids"),
     "centroids": ("delta", "effects", "effect_rate", "informative", "direction", "layout"),
@@ -38,35 +34,12 @@ def keywords(typed: Mapping[str, Any]) -> dict[str, Any]:
     """
     given = {name: x.strip() if isinstance(x, str) else x for name, x in typed.items()}
     return {
-        name: _read(name, value) if isinstance(value, str) else value
+        name: OPTIONS[name].read(OPTIONS[name].flag or name, value)
+        if isinstance(value, str)
+        else value
         for name, value in given.items()
         if value is not None and not (isinstance(value, str) and not value)
     }
-
-
-def _read(name: str, text: str) -> Any:
-    if name in _MATRICES or (name == "correlation" and ";" in text):
-        return [parsing.numbers(name, row) for row in text.split(";") if row.strip()]
-    if name == "weights":
-        return parsing.numbers(name, text)
-    if name in _NUMBERS or (name == "effects" and not text.isalpha()):
-        return _one_or_all(parsing.numbers(name, text))
-    if name == "correlation":
-        return _one_or_all([_correlation(part) for part in parsing.names(text)])
-    if name == "distribution":
-        return _one_or_all(parsing.names(text))
-    return text
-
-
-def _correlation(text: str) -> Any:
-    if text.isalpha():
-        name = checks.choice("correlation", text, ["none", *STRUCTURES])
-        return 0.0 if name == "none" else name
-    return _one_or_all(parsing.numbers("correlation", text))
-
-
-def _one_or_all(items: list[Any]) -> Any:
-    return items[0] if len(items) == 1 else items
 
 
 def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

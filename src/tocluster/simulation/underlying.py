@@ -6,26 +6,24 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.simulation.answers import cut_points
+from tocluster.simulation.correlations import LEAST_VARIANCE, floored
 
 _TERMS = 24
 _MOST_CORRELATED = 0.98
-_LEAST_VARIANCE = 0.02
 
 
-def underlying_means(ranks: IntArray, groups: IntArray, answers: list[list[float]]) -> FloatArray:
+def underlying_means(ranks: FloatArray, sizes: IntArray, answers: list[list[float]]) -> FloatArray:
     """Groups by items, in within-group SDs: the means that give each group its mean answer.
 
-    `ranks` are rows by items, counting each item's answers from 0.
+    `ranks` are those mean answers, counting each item's answers from 0.
     """
     from scipy.special import ndtr
 
-    sizes = np.bincount(groups)
-    weights, means = sizes / len(groups), np.zeros((len(sizes), len(answers)))
+    weights, means = sizes / sizes.sum(), np.zeros_like(ranks)
     if len(sizes) == 1:
         return means
     # One average row more in each group keeps a unanimous group from lying infinitely far out.
-    sums = np.array([ranks[groups == group].sum(axis=0) for group in range(len(sizes))])
-    wanted = (sums + ranks.mean(axis=0)) / (sizes[:, None] + 1)
+    wanted = (sizes[:, None] * ranks + weights @ ranks) / (sizes[:, None] + 1)
     for _ in range(20):
         above = means[..., None] - cut_points(answers, means, np.ones_like(means), weights)
         step = (wanted - ndtr(above).sum(axis=2)) / np.maximum(_density(above).sum(axis=2), 1e-3)
@@ -56,11 +54,7 @@ def underlying_correlation(
     is_item = np.array([bool(shares) for shares in answers])
     matrix = np.where(is_item | is_item[:, None], (low + high) / 2, measured)
     np.fill_diagonal(matrix, 1)
-    variances, axes = np.linalg.eigh(matrix)
-    least = min(_LEAST_VARIANCE, np.linalg.eigvalsh(measured)[0])
-    matrix = (axes * np.maximum(variances, least)) @ axes.T
-    sd = np.sqrt(np.diag(matrix))
-    return np.asarray(matrix / np.outer(sd, sd))
+    return floored(matrix, min(LEAST_VARIANCE, np.linalg.eigvalsh(measured)[0]))
 
 
 def _hermite_terms(

@@ -22,41 +22,19 @@ SLOTS = ("plan", "curves")
 CURVES: dict[str, Any] = {"n_sims": 200, "detection_only": True}
 _PICTURED_ROWS = 200
 
-GROUPS = (
-    Option("groups", "Groups", "How many you expect.", "2"),
-    Option("weights", "Shares", "Such as 0.2, 0.8. Blank is equal."),
+_FIELDS = population_text.OPTIONS
+GROUPS = tuple(_FIELDS[name] for name in ("groups", "weights"))
+FEATURES = tuple(
+    _FIELDS[name]
+    for name in ("n_features", "informative", "distribution", "correlation", "missing")
 )
-FEATURES = (
-    Option("n_features", "Features", "Variables you will cluster on.", "10"),
-    Option("informative", "Features that differ", "Blank is all of them."),
-    Option(
-        "distribution",
-        "Kind of features",
-        choices={
-            "": "Normal",
-            "skewed": "Skewed",
-            "heavy-tailed": "Heavy-tailed",
-            "likert": "Five-point items",
-            "binary": "Yes or no items",
-        },
-    ),
-    Option("correlation", "Correlation", "Between features, within a group.", "0"),
-)
-SIZES = (
-    Option("effects", "Cohen's d", "One for every feature that differs, or a list.", "1.3"),
-    Option("delta", "Separation Δ", "Distance between group centres, in SDs.", "4"),
-)
+SIZES = tuple(_FIELDS[name] for name in ("effects", "delta"))
+DIRECTION = _FIELDS["direction"]
 MEASURE = Option(
     "measure",
     "What I can estimate",
     value="effects",
     choices={"effects": "The effect size of each feature", "delta": "The overall separation"},
-)
-DIRECTION = Option(
-    "direction",
-    "Pattern of differences",
-    "With correlated features this can decide the answer.",
-    choices={"": "Higher on some features, lower on others", "same": "Higher on all, as severity"},
 )
 AIM = (
     Option(
@@ -83,6 +61,7 @@ PRESETS = {
         "n_features": "12",
         "distribution": "likert",
         "correlation": "0.2",
+        "direction": "alternating",
         "measure": "delta",
         "delta": "5",
     },

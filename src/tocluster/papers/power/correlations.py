@@ -39,7 +39,9 @@ def run(effort: Effort) -> list[Row]:
     mixture = Pipeline(scale=False, cluster="gmm", covariance="tied", k=2, rule="bic")
     n_sims, rows = effort.sims(quick=100, full=1_000), []
     for name, seed in effort.each("Correlations", list(structures)):
-        population = Population(delta=DELTA, n_features=FEATURES, **structures[name])
+        population = Population(
+            delta=DELTA, n_features=FEATURES, direction="alternating", **structures[name]
+        )
         simulate = partial(power, population, n=ROWS, n_sims=n_sims, rng=seed, n_jobs=effort.n_jobs)
         found = simulate(pipeline=protocol.pipeline("kmeans", 2, reduce="pca"))
         modelled = protocol.estimates(simulate(pipeline=mixture, null=False), "adjusted_rand")

@@ -29,7 +29,9 @@ GROUPS = 3
 def run(effort: Effort) -> list[Row]:
     """The paper does not give these separations; ours are chosen to make the same point."""
     rng, rows = stream(effort.seed), []
-    blobs, overlapping = (Population(groups=GROUPS, delta=d, n_features=4) for d in (12, 3))
+    blobs, overlapping = (
+        Population(groups=GROUPS, delta=d, n_features=4, direction="alternating") for d in (12, 3)
+    )
     iris = read("example:iris").values[None], np.repeat(np.arange(GROUPS), 50)[None]
     for name, (stack, truth) in {
         "blobs, Δ = 12": blobs.sample_stack(150, 1, rng),

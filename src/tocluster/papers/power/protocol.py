@@ -55,7 +55,14 @@ def pipeline(cluster: str, k: int | range, **steps: Any) -> Pipeline:
 
 def planar(weights: Sequence[float], delta: float) -> Population:
     """Two uncorrelated features; four groups form a rhombus, and sizes need not sum to n."""
-    return Population(weights=weights, delta=delta, n_features=2, layout="planar", sizes="rounded")
+    return Population(
+        weights=weights,
+        delta=delta,
+        n_features=2,
+        direction="alternating",
+        layout="planar",
+        sizes="rounded",
+    )
 
 
 def recipe(factors: int, rng: np.random.Generator) -> FloatArray:

@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
 from tocluster.reporting.document import Block, Bullets, Paragraph
-from tocluster.reporting.wording import count, listing
+from tocluster.reporting.wording import count, listing, percent
+from tocluster.simulation import uncertainty
 from tocluster.simulation.distributions import TAIL_DF
-from tocluster.simulation.model import Settings
+from tocluster.simulation.options import BY_GROUP
 from tocluster.simulation.pilot import ORIGIN
 from tocluster.simulation.population import Population
+from tocluster.simulation.process import Settings
 
 _KINDS = {
     "normal": "normal",
@@ -17,9 +22,10 @@ _KINDS = {
     "heavy-tailed": f"heavy-tailed (t with {TAIL_DF} degrees of freedom)",
     "likert": "Likert",
     "binary": "binary",
+    "nominal": "nominal",
+    "count": "count",
 }
-_LAYOUTS = {"equidistant": "equidistant", "line": "in a line", "planar": "in a plane"}
-_DIRECTIONS = {"alternating": "with alternating signs", "same": "all in the same direction"}
+_LAYOUTS = {"equidistant": "equidistant", "planar": "in a plane"}
 
 
 def separation_text(population: Population) -> str:
@@ -58,11 +64,17 @@ def population_sentence(population: Population, *, separation: bool = True) -> s
         apart = f"are {separation_text(population)} apart, in within-group SDs"
         centres = "The centres" if k == 2 else "The nearest centres"
         parts.append(f"{centres} {apart}." if separation else "")
-        parts.append(_differences(settings, separation))
-    parts += [_answers(settings), _spread(settings), _reliability(settings["reliability"])]
+        parts.append(_differences(population, separation))
+    parts += [
+        _chances(settings),
+        _answers(settings),
+        _spread(settings),
+        _reliability(settings["reliability"]),
+    ]
     if settings["sizes"] == "random" and k > 1:
         parts.append("Group sizes vary at random, as in recruitment.")
-    parts.append(_observed(population, separation and k > 1))
+    parts += [_observed(population, separation and k > 1), _missing(settings)]
+    parts.append(_uncertainty(population, separation))
     return " ".join(filter(None, parts))
 
 
@@ -89,23 +101,90 @@ def _source(settings: Settings) -> str:
     return "estimated from a pilot sample" if from_pilot else "as specified"
 
 
-def _differences(settings: Settings, sized: bool) -> str:
+def _differences(population: Population, sized: bool) -> str:
+    """How the groups differ, read off their centroids."""
+    settings, k = population.settings(), population.k
+    stated = sum(len(settings[name][0]) for name in BY_GROUP if name in settings)
+    profiles = population.profiles[:, : population.n_features - stated]
     if "centroids" in settings:
         return f"The groups' means are {_source(settings)}."
-    effects, p = settings.get("effects"), settings["n_features"]
-    layout = f" The centres are {_LAYOUTS[settings['layout']]}." * (len(settings["weights"]) > 2)
-    if isinstance(effects, list):
-        span = f"from {min(effects):.2g} to {max(effects):.2g}" if sized else "in set proportions"
-        return f"The features' effects (Cohen's d) are {span}.{layout}"
-    m = settings["informative"]
-    where = f"{m:,} of the features" if m < p else "every feature"
+    if not profiles.any():
+        return ""
+    steps = np.diff(profiles, axis=0)
+    how = _effects(steps[0], sized, settings, "measure" if stated else "feature")
+    if k == 2:
+        return f"Groups differ {how}."
+    if np.allclose(steps, steps[0]):
+        return f"The groups lie on a line, and neighbours differ {how}."
+    one, other = np.triu_indices(k, 1)
+    rest = (profiles[other] - profiles[one])[1:]
+    span = f", from d = {rest.min():.2g} to {rest.max():.2g}" if sized else ""
+    return (
+        f"The first two groups differ {how}. The centres are {_LAYOUTS[settings['layout']]}, so "
+        f"the other pairs differ in other ways{span}."
+    )
+
+
+def _effects(d: FloatArray, sized: bool, settings: Settings, noun: str) -> str:
+    differing = d[~np.isclose(d, 0)]
+    sizes, m = np.abs(differing), len(differing)
     if "effect_rate" in settings:
-        rate = f" (rate {settings['effect_rate']:.3g})" * sized
-        how = f"by exponentially distributed effects{rate}"
+        how = (
+            "by exponentially distributed effects"
+            + f" (rate {settings['effect_rate']:.3g})" * sized
+        )
+    elif np.allclose(sizes, sizes[:1]):
+        how = f"by d = {sizes[0]:.3g}" if sized and m else "equally"
     else:
-        how = f"by d = {abs(effects):.3g}" if effects is not None and sized else "equally"
-    signs = f", {_DIRECTIONS[settings['direction']]}" * (m > 1)
-    return f"Groups differ {how} on {where}{signs}.{layout}"
+        how = f"by d = {sizes.min():.2g} to {sizes.max():.2g}" if sized else "in set proportions"
+    where = f"{m:,} of the {noun}s" if m < len(d) else f"every {noun}"
+    turns = np.diff(differing > 0)
+    signs = "some higher and some lower" if turns.any() else "all in the same direction"
+    signs = "with alternating signs" if turns.all() else signs
+    return f"{how} on {where}" + f", {signs}" * (m > 1)
+
+
+def _chances(settings: Settings) -> str:
+    """The probabilities and rates that were given for each group."""
+    texts = []
+    if "probabilities" in settings:
+        rows = settings["probabilities"]
+        if any(isinstance(item, list) for item in rows[0]):
+            texts.append(f"Each group's chance of each answer is {_source(settings)}.")
+        else:
+            texts.append(f"The chance of a yes is {_in_each_group(rows)}.")
+    if "rates" in settings:
+        law = "negative binomial" if np.any(settings["dispersion"]) else "Poisson"
+        texts.append(f"Counts are {law}, with means of {_in_each_group(settings['rates'])}.")
+    return " ".join(texts)
+
+
+def _in_each_group(rows: list[list[float]]) -> str:
+    spans = [" to ".join(dict.fromkeys(f"{x:.3g}" for x in (min(row), max(row)))) for row in rows]
+    return listing([f"{span} in group {group}" for group, span in enumerate(spans, 1)])
+
+
+def _missing(settings: Settings) -> str:
+    if "missing" not in settings:
+        return ""
+    share = percent(float(np.mean(settings["missing"])))
+    return f"Of the values, {share} are missing, completely at random."
+
+
+def _uncertainty(population: Population, sized: bool) -> str:
+    if not population.uncertainty:
+        return ""
+    low, high = population.mahalanobis * uncertainty.factors(population.uncertainty, (0.025, 0.975))
+    span = (
+        f"95% interval {low:.1f} to {high:.1f}"
+        if sized
+        else f"by {percent(population.uncertainty)}"
+    )
+    shares = ", and so are the groups' shares" * ("shares_from" in population.settings())
+    return (
+        f"The Mahalanobis separation is uncertain ({span}){shares}; power is averaged over that "
+        "uncertainty."
+    )
 
 
 def _spread(settings: Settings) -> str:
@@ -152,4 +231,4 @@ def _observed(population: Population, separation: bool) -> str:
     if observed.correlation is not None and observed.correlation >= 0.02:
         shown.append(f"correlations of about {observed.correlation:.2f} in size")
     seen = f"; the measured features show {listing(shown)}" if shown else ""
-    return f"These figures describe the underlying variables{seen}."
+    return f"Separation and correlations describe the underlying variables{seen}."

@@ -11,8 +11,9 @@ from tocluster.pipeline.reducers.pca import pca
 from tocluster.reporting.document import Block, Chart, Headline, charts, describe
 from tocluster.reporting.figures import COLORS, MARKERS
 from tocluster.reporting.simulation.population import population_blocks, sizes_text
+from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import count
-from tocluster.simulation.sample import Sample
+from tocluster.simulation.population import Sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,12 +34,19 @@ def _(result: Sample) -> list[Block]:
 @charts.register
 def _(result: Sample) -> list[Chart]:
     caption = "One sample, as the analyst would see it and with its true groups."
-    return [Chart("sample", caption, partial(_draw, result), size=(6.4, 3.2))]
+    chart = Chart("sample", caption, partial(_draw, result), size=(6.4, 3.2))
+    return [chart, *profile_charts(result.population)]
 
 
 def _draw(sample: Sample, figure: "Figure") -> None:
     values, labels = sample.values[:_MOST_DRAWN], sample.labels[:_MOST_DRAWN]
     names = sample.population.names
+    # Only the picture leaves a missing cell at the mean.
+    values = np.where(
+        np.isnan(values),
+        np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1),
+        values,
+    )
     if values.shape[1] > 2:
         scores = pca(standardize(values)[None], 2, stream(0)).values[0]
         values = np.pad(scores, ((0, 0), (0, 1)))

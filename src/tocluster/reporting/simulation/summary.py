@@ -1,7 +1,17 @@
 """What effects add up to, in words."""
 
-from tocluster.reporting.document import Block, Caution, Heading, Headline, Paragraph, describe
+from tocluster.reporting.document import (
+    Block,
+    Caution,
+    Chart,
+    Heading,
+    Headline,
+    Paragraph,
+    charts,
+    describe,
+)
 from tocluster.reporting.simulation.population import figure, population_blocks, separation_text
+from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import percent
 from tocluster.simulation.summary import Separation
 
@@ -37,3 +47,8 @@ def _(result: Separation) -> list[Block]:
             )
         )
     return [*blocks, Heading("Assumptions"), *population_blocks(result.population)]
+
+
+@charts.register
+def _(result: Separation) -> list[Chart]:
+    return profile_charts(result.population)
