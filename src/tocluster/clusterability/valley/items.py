@@ -4,12 +4,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.ties import FEW_LEVELS
-
-MOST_CATEGORIES = 12
-"""A feature with no more levels than this, and twice as many rows, is taken for an ordinal item."""
-
-DEEP = 1 / 3
-"""Categories of uneven width can bring a count down to this share of the peaks on both sides."""
+from tocluster.clusterability.valley.recording_constants import DEEP
 
 
 def item_valley(counts: IntArray, levels: FloatArray) -> tuple[float, float]:

@@ -10,10 +10,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
-
-_SWEEPS = 12
-_MOST_DRAWS = 30_000_000
-_MOST_FACTORS = 8
+from tocluster.clusterability.valley.recording_constants import MOST_DRAWS, MOST_FACTORS, SWEEPS
 
 
 def draw_latent(
@@ -41,11 +38,11 @@ def draw_latent(
     normal[coarse] = draw(0.0, 1.0)
     if p == 1:
         return normal
-    variances, axes = principal_axes(normal.T, min(_MOST_FACTORS, p - 1))
+    variances, axes = principal_axes(normal.T, min(MOST_FACTORS, p - 1))
     count = max(1, int(np.count_nonzero(variances > 1 + np.sqrt(p / n))))
     loadings = axes[:, :count] * np.sqrt(np.maximum(variances[:count] - 0.5, 0.01))
     unique = np.maximum(1 - (loadings**2).sum(axis=1), 0.05)
-    for _ in range(min(max(_MOST_DRAWS // low.size, 1), _SWEEPS)):
+    for _ in range(min(max(MOST_DRAWS // low.size, 1), SWEEPS)):
         progress.stop_if_cancelled()
         weights = loadings / unique[:, None]
         doubt = np.linalg.inv(np.eye(count) + loadings.T @ weights)

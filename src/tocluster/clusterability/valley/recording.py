@@ -1,18 +1,26 @@
-"""From values as they were recorded to values as they may have been measured."""
+"""From values as they were recorded and prepared to values as they may have been measured."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster.clusterability.ties import Levels, spread_columns
-from tocluster.clusterability.valley.items import MOST_CATEGORIES, item_valley
+from tocluster._core.seeds import sample_rows
+from tocluster.clusterability.ties import Levels, find_levels, row_keys, spread_columns
+from tocluster.clusterability.valley import combs, groups
+from tocluster.clusterability.valley.filled import regridded
+from tocluster.clusterability.valley.items import item_valley
 from tocluster.clusterability.valley.latent import draw_latent
+from tocluster.clusterability.valley.recording_constants import FEWEST_ROWS, MANY_FLOORS, MOST_ROWS
+from tocluster.clusterability.valley.replicates import near_copies
+from tocluster.clusterability.valley.rows import distinct_rows, find_piles, free_columns
+from tocluster.table.schema import Column, is_item
 
 
 @dataclass(frozen=True)
-class Recording:
-    """How the features were recorded. Arrays are features by rows."""
+class Ties:
+    """The ties of some features. Arrays are features by rows."""
 
     columns: FloatArray
     levels: Levels
@@ -20,7 +28,9 @@ class Recording:
     items: dict[int, tuple[float, float]] = field(default_factory=dict)
     """Each ordinal or two-valued feature's `item_valley`."""
     censored: dict[int, BoolArray] = field(default_factory=dict)
-    """For each feature with a floor or a ceiling, the rows that sit on it."""
+    """For each feature with a floor or a ceiling, the rows that say nothing of its shape."""
+    floors: list[int] = field(default_factory=list)
+    """The features whose floor stands apart from their other values."""
 
     def undo(self, rng: np.random.Generator) -> tuple[FloatArray, FloatArray]:
         """One draw of the measured values, and of what each feature shows on its own.
@@ -47,28 +57,182 @@ class Recording:
         return joint, own
 
 
-def find_recording(columns: FloatArray, levels: Levels) -> Recording:
+@dataclass(frozen=True, kw_only=True)
+class Recording:
+    """Which rows and columns count, and what was done to them."""
+
+    values: FloatArray
+    """All rows and columns, with filled cells and blurred items back on their grids."""
+    rows: IntArray
+    """The rows that count, or a sample of them, in an order that ignores how they came."""
+    levels: Levels
+    """Of those rows."""
+    copies: int
+    """How many rows were left out as copies or near-copies of others."""
+    keys: IntArray
+    """Of all rows; equal for equal rows."""
+    piles: IntArray | None = None
+    """Each row's pile, where the rows are a few piles of identical ones."""
+    filled: tuple[int, ...] = ()
+    blurred: tuple[int, ...] = ()
+
+    def free(self) -> BoolArray:
+        """The columns that vary and do not follow from the others."""
+        counts = self.levels.max(axis=1).astype(np.int64) + 1
+        return free_columns(self.scaled(), counts) if counts.min() < len(self.rows) else counts > 1
+
+    def scaled(self) -> FloatArray:
+        """The rows that count, in robust units."""
+        halves = self.values[self.rows] / 2  # whose differences cannot overflow
+        return groups.robust_scale(halves, halves)
+
+    def ties(self, chosen: BoolArray, features: Sequence[Column] | None) -> Ties:
+        """The ties of the `chosen` columns, in the rows that count."""
+        declared = None if features is None else [features[j] for j in np.flatnonzero(chosen)]
+        columns = np.ascontiguousarray(self.scaled().T[chosen])
+        ties = find_ties(columns, self.levels[chosen], declared)
+        # A hole among the answers of a prepared item may be a trace of the preparation.
+        prepared = np.isin(np.flatnonzero(chosen), self.filled + self.blurred)
+        for j, (_, cut) in ties.items.items():
+            if prepared[j] or prepared.mean() > 0.5:
+                ties.items[j] = 1.0, cut
+        return ties
+
+
+def find_recording(
+    values: FloatArray, rng: np.random.Generator, min_group: int | None = None
+) -> Recording:
+    """Examine finite values, rows by features; `min_group` is in rows."""
+    n, levels = len(values), find_levels(values)
+    keys = row_keys(levels)
+    least = min_group or groups.default_min_group(n)
+    if levels.max() < n // 2 and (piles := find_piles(levels, keys, least)) is not None:
+        rows = np.argsort(keys)
+        return Recording(
+            values=values, rows=rows, levels=levels[:, rows], copies=0, keys=keys, piles=piles
+        )
+    rows = distinct_rows(values, levels, keys)
+    copies = n - len(rows)
+    rows = rows[sample_rows(len(rows), MOST_ROWS, rng)]
+    levels = find_levels(values[rows]) if len(rows) < n else np.ascontiguousarray(levels[:, rows])
+    found = Recording(values=values, rows=rows, levels=levels, copies=copies, keys=keys)
+    if len(rows) < FEWEST_ROWS:
+        return found
+    return _without_near_copies(_on_grids(found, least), min_group or groups.A_FEW)
+
+
+def as_measured(
+    values: FloatArray, rng: np.random.Generator, features: Sequence[Column] | None = None
+) -> FloatArray:
+    """One draw of all rows and columns with ties, combs and filled cells undone.
+
+    Items and censored features become normal scores; the other features keep their units.
+    """
+    recording = find_recording(values, rng)
+    if recording.piles is not None:
+        return values
+    levels = find_levels(recording.values)
+    order = np.argsort(row_keys(levels))
+    columns = np.ascontiguousarray(recording.values[order].T)
+    measured = np.empty(values.shape)
+    measured[order] = find_ties(columns, levels[:, order].copy(), features).undo(rng)[0].T
+    return measured
+
+
+def find_ties(columns: FloatArray, levels: Levels, features: Sequence[Column] | None) -> Ties:
     """Tell items, floors and ceilings from plain rounding."""
-    n = columns.shape[1]
-    tied = np.flatnonzero(levels.max(axis=1) < n - 1).tolist()
-    recording = Recording(columns, levels, bool(tied))
+    n, highest = columns.shape[1], levels.max(axis=1)
+    tied = np.flatnonzero((highest > 0) & (highest < n - 1)).tolist()
+    ties = Ties(columns, levels, bool(tied))
     for j in tied:
-        counts = np.bincount(levels[j])
-        values = np.empty(len(counts))
-        values[levels[j]] = columns[j]
-        if len(counts) <= min(MOST_CATEGORIES, n // 2):
-            recording.items[j] = item_valley(counts, values)
-            continue
-        floor, ceiling = _is_floor(counts, values), _is_floor(counts[::-1], -values[::-1])
-        if floor or ceiling:
-            recording.censored[j] = (levels[j] < floor) | (levels[j] >= len(counts) - ceiling)
-    return recording
+        counts, values = _tally(columns[j], levels[j])
+        kind = features[j].kind if features else "continuous"
+        item = kind == "ordinal" or is_item(len(counts), n)
+        if kind == "nominal" or (not item and _coarse(counts) and combs.irregular(counts, values)):
+            ties.items[j] = 1.0, float(values[0])  # the order of its levels tells nothing
+        elif item:
+            ties.items[j] = item_valley(counts, values)
+        elif any(ends := _piled_ends(counts)):
+            ties.censored[j] = (levels[j] < ends[0]) | (levels[j] >= len(counts) - ends[1])
+            if ends[0] and values[1] - values[0] > (values[len(values) // 2] - values[1]) / 2:
+                ties.floors.append(j)
+    if len(ties.floors) >= MANY_FLOORS:
+        ties.censored.update(dict.fromkeys(ties.floors, np.ones(n, np.bool_)))
+    return ties
 
 
-def _is_floor(counts: IntArray, values: FloatArray) -> bool:
-    """Whether the lowest level is a pile that the other values run up against."""
-    if counts[0] <= 2 * counts[1] + 2:
-        return False
-    rest = counts[1:].cumsum()
-    start, lower, upper = values[1 + rest.searchsorted(rest[-1] * np.array([0.02, 0.25, 0.75]))]
-    return bool(start - values[0] < 1.5 * (upper - lower))
+def _on_grids(found: Recording, least: int) -> Recording:
+    """With filled cells and blurred items put back on their grids."""
+    n, highest = len(found.rows), found.levels.max(axis=1)
+    columns, filled = found.scaled().T, {}
+    suspects, rounded = highest > 1, []
+    for j in np.flatnonzero(suspects & (highest < n - 3)).tolist():
+        counts, values = _tally(columns[j], found.levels[j])
+        if (moved := regridded(counts, values)) is not None:
+            columns[j] = filled[j] = moved[found.levels[j]]
+            suspects[j] = False
+        elif is_item(len(counts), n):
+            suspects[j] = combs.irregular(counts, values)
+        elif any(_piled_ends(counts)) and max(counts[0], counts[-1]) > n / 10:
+            suspects[j] = False
+        elif counts.max() > 3 and not (_coarse(counts) and combs.irregular(counts, values)):
+            rounded.append(j)
+    spread = columns.copy()
+    if rounded and np.count_nonzero(suspects) > 1:
+        some = spread[rounded]
+        spread_columns(some, found.levels[rounded], np.random.default_rng(0))
+        spread[rounded] = some
+    blurred = combs.sharpened(columns, spread, suspects, least)
+    if not filled and not blurred:
+        return found
+    values = found.values.copy()
+    for j, column in (filled | blurred).items():
+        values[:, j] = _moved_alike(values[:, j], found.rows, column)
+    return replace(
+        found,
+        values=values,
+        levels=find_levels(values[found.rows]),
+        filled=tuple(filled),
+        blurred=tuple(blurred),
+    )
+
+
+def _moved_alike(column: FloatArray, rows: IntArray, moved: FloatArray) -> FloatArray:
+    """All of a column, in its own units, given where some `rows` were moved to in robust units."""
+    origin, unit = groups.robust_units(column[rows, None] / 2)
+    order = np.argsort(column[rows])
+    nearest = np.minimum(column[rows[order]].searchsorted(column), len(rows) - 1)
+    whole: FloatArray = 2 * (origin + unit * moved[order[nearest]])
+    return whole
+
+
+def _without_near_copies(found: Recording, least: int) -> Recording:
+    fine = found.levels.max(axis=1) >= len(found.rows) / 4
+    fine &= ~is_item(found.levels.max(axis=1) + 1, len(found.rows))
+    # Rows that are near in a few of many columns are near by chance.
+    if 2 * np.count_nonzero(fine) < len(fine):
+        return found
+    near = near_copies(found.scaled()[:, fine], least)
+    if not near.any():
+        return found
+    rows, copies = found.rows[~near], found.copies + int(np.count_nonzero(near))
+    return replace(found, rows=rows, levels=find_levels(found.values[rows]), copies=copies)
+
+
+def _tally(column: FloatArray, levels: Levels) -> tuple[IntArray, FloatArray]:
+    """The rows at each level, and its value."""
+    counts = np.bincount(levels)
+    values = np.empty(len(counts))
+    values[levels] = column
+    return counts, values
+
+
+def _coarse(counts: IntArray) -> bool:
+    """Whether a column has few levels, and nearly every row shares its own."""
+    n = counts.sum()
+    return bool(len(counts) <= min(n / 2, 100) and np.count_nonzero(counts == 1) < n / 15)
+
+
+def _piled_ends(counts: IntArray) -> tuple[bool, bool]:
+    """Whether the lowest level is a pile, and whether the highest is."""
+    return bool(counts[0] > 2 * counts[1] + 2), bool(counts[-1] > 2 * counts[-2] + 2)

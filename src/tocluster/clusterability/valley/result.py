@@ -29,11 +29,15 @@ class Valley:
     unit
         For a feature or an item, the origin and the step that turn scores into its values.
     n_rows_tested, n_copies
-        The rows that were tested, and those that were left out as copies of others.
+        The rows that were tested, and those that were left out as copies or near-copies of others.
     min_group
         The fewest rows that count as a group.
     ties
         Whether there were ties to undo, which is where the seed comes in.
+    derived, filled, blurred, floors
+        The positions of the features that were left out because they follow from the others; that
+        hold values off their grid, as filled cells are; that are items with blurred ties; and that
+        have a pile at their lowest value, apart from the rest.
     bridged
         Whether a valley was set aside because a curved bridge of rows crosses it.
     """
@@ -50,6 +54,10 @@ class Valley:
     n_copies: int
     min_group: int
     ties: bool = False
+    derived: tuple[int, ...] = ()
+    filled: tuple[int, ...] = ()
+    blurred: tuple[int, ...] = ()
+    floors: tuple[int, ...] = ()
     bridged: bool = False
 
     @property

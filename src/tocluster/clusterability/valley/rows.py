@@ -1,50 +1,44 @@
 """Which rows and columns carry information of their own."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
-from tocluster._core.seeds import sample_rows
-from tocluster.clusterability.ties import Levels, find_levels, row_keys
-from tocluster.clusterability.valley.items import MOST_CATEGORIES
-
-MOST_ROWS = 50_000
-"""Past this, a random sample of the rows is tested."""
-
-_MOST_COLUMNS_COMPARED = 300
-_MOST_TWINS_EXAMINED = 10
+from tocluster.clusterability.ties import Levels
+from tocluster.clusterability.valley import recording_constants as tuned
+from tocluster.table.schema import MOST_LEVELS, is_item
 
 
-@dataclass(frozen=True)
-class Rows:
-    """The rows to test, in an order that does not depend on how they came."""
-
-    positions: IntArray
-    levels: Levels
-    copies: int
-    """How many rows were left out as copies of others."""
-    keys: IntArray
-    """Of all rows; equal for equal rows."""
-
-
-def rows_to_test(values: FloatArray, rng: np.random.Generator) -> Rows:
-    """All rows but copies that chance does not explain, or a sample of them."""
-    levels = find_levels(values)
-    keys = row_keys(levels)
+def distinct_rows(values: FloatArray, levels: Levels, keys: IntArray) -> IntArray:
+    """All rows but copies that chance does not explain, in the order of their `row_keys`."""
     order = np.argsort(keys)
     first = np.flatnonzero(np.append(True, keys[order[1:]] != keys[order[:-1]]))
     if len(first) < len(order) - 2:  # a twin or two do no harm
         times = np.diff(first, append=len(order))
         if _are_copies(values, levels, order[first], times):
-            order = order[first]
-        elif len(first) > 12:  # a whole table, pasted in several times
-            order = order[:: np.gcd.reduce(times)]
-    copies = len(values) - len(order)
-    order = order[sample_rows(len(order), MOST_ROWS, rng)]
-    kept = find_levels(values[order]) if len(order) < len(values) else levels[:, order]
-    return Rows(order, np.ascontiguousarray(kept), copies, keys)
+            return order[first]
+        if len(first) > MOST_LEVELS:  # a whole table, pasted in several times
+            return order[:: np.gcd.reduce(times)]
+    return order
+
+
+def find_piles(levels: Levels, keys: IntArray, least: int) -> IntArray | None:
+    """Each row's nearest pile, the largest first, if the rows are a few piles of identical ones.
+
+    Items give identical rows too, but then other rows differ from a pile in one answer only.
+    """
+    (p, n), (_, firsts, sizes) = levels.shape, np.unique(keys, True, False, True)
+    large = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= max(least, 2))]
+    if not 1 < len(large) < tuned.FEWEST_ROWS or sizes[large].sum() < tuned.IN_PILES * n:
+        return None
+    piles = levels[:, firsts[large]]
+    differences = np.array([(levels != pile[:, None]).sum(axis=0) for pile in piles.T])
+    # The indicators of one category set each pile apart in a column of its own.
+    indicators = 2 < len(large) == p and differences.max() == 2 and levels.max() == 1
+    if indicators or (differences == 1).any():
+        return None
+    nearest: IntArray = differences.argmin(axis=0)
+    return nearest
 
 
 def _are_copies(values: FloatArray, levels: Levels, distinct: IntArray, times: IntArray) -> bool:
@@ -57,15 +51,17 @@ def _are_copies(values: FloatArray, levels: Levels, distinct: IntArray, times: I
         gaps = np.diff(values[distinct[rising], 0] / 2)
         uneven = np.abs(np.diff(np.log(gaps))) > 0.25
         return bool(np.average(uneven, weights=times[rising][1:-1] - 0.99) > 0.7)
-    some = levels[:_MOST_COLUMNS_COMPARED, distinct]
+    some = levels[: tuned.MOST_COLUMNS_COMPARED, distinct]
     shares = (np.bincount(column) / len(distinct) for column in some)
     if len(distinct) * np.prod([share @ share for share in shares]) > 0.1:
         return False  # even independent features would give twins
     if len(some) > 3:  # the finest column may be a total, which no row can change alone
         some = np.delete(some, some.max(axis=1).argmax(), axis=0)
-    # Where rows are equal by chance, other rows are a single step away.
-    commonest = np.argsort(-times, kind="stable")[:_MOST_TWINS_EXAMINED]
-    near = [(np.abs(some - some[:, [row]]).sum(axis=0) == 1).any() for row in commonest]
+    # Where rows are equal by chance, other rows are a single step, or one answer, away.
+    commonest = np.argsort(-times, kind="stable")[: tuned.MOST_TWINS_EXAMINED]
+    longest = np.where(is_item(some.max(axis=1) + 1, len(distinct)), 1, 2)[:, None]
+    steps = (np.minimum(np.abs(some - some[:, [row]]), longest).sum(axis=0) for row in commonest)
+    near = [(apart == 1).any() for apart in steps]
     return bool(np.average(near, weights=times[commonest] - 1) < 0.5)
 
 
@@ -76,13 +72,13 @@ def free_columns(values: FloatArray, counts: IntArray) -> BoolArray:
     bands that it was cut into, the bands go.
     """
     (n, p), free = values.shape, counts > 1
-    if not 1 < p <= min(_MOST_COLUMNS_COMPARED, n // 2):
+    if not 1 < p <= min(tuned.MOST_COLUMNS_COMPARED, n // 2):
         return free
     scaled = standardize(values)
     left = scaled.T @ scaled / (n - 1)
     finer = np.abs(left) * (counts > counts[:, None])
     for j in np.argsort(counts, kind="stable"):
-        if counts[j] <= min(MOST_CATEGORIES, n // 10) and finer[j].max() > 0.5:
+        if counts[j] <= min(MOST_LEVELS, n // 10) and finer[j].max() > 0.5:
             steps = np.diff(scaled[np.argsort(values[:, finer[j].argmax()]), j])
             free[j] &= np.count_nonzero(np.abs(steps) > 1e-6) >= counts[j]
         free[j] &= left[j, j] > 1e-10

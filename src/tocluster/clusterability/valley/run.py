@@ -2,33 +2,42 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from tocluster._core.arrays import BoolArray, FloatArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import groups
 from tocluster.clusterability.valley.combine import Finding, deepest_valley
-from tocluster.clusterability.valley.recording import Recording, find_recording
+from tocluster.clusterability.valley.recording import Ties, find_recording
+from tocluster.clusterability.valley.recording_constants import (
+    FEWEST_ROWS,
+    MOST_VALUES_REDRAWN,
+    SETTLED,
+)
 from tocluster.clusterability.valley.result import Valley
-from tocluster.clusterability.valley.rows import free_columns, rows_to_test
 from tocluster.clusterability.valley.sides import sides
 from tocluster.clusterability.valley.views import View
-
-FEWEST_ROWS = 10
-
-# Undoing ties is random. After one draw and after three, two more follow unless all p-values
-# lie below the first bound or all above the second. The median counts.
-_SETTLED = ((1e-6, 0.99), (0.005, 0.3))
-_MOST_VALUES_REDRAWN = 500_000
+from tocluster.table.schema import Column
 
 
-def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Generator) -> Valley:
-    """Test finite values, rows by features, as they were recorded; `min_group` is in rows."""
+def valley_test(
+    values: FloatArray,
+    *,
+    min_group: int | None,
+    rng: np.random.Generator,
+    features: Sequence[Column] | None = None,
+) -> Valley:
+    """Test finite values, rows by features, as they were recorded; `min_group` is in rows.
+
+    `features` declare the columns that are ordinal or nominal, whatever their numbers look like.
+    """
     n, p = values.shape
-    rows = rows_to_test(values, rng)
-    tested, distinct = len(rows.positions), n - rows.copies
+    recording = find_recording(values, rng, min_group)
+    values, rows = recording.values, recording.rows
+    tested, distinct = len(rows), n - recording.copies
     smallest = min_group or groups.default_min_group(distinct)
     least = math.ceil(smallest * tested / (n if min_group else distinct))
     nothing = Valley(
@@ -40,31 +49,32 @@ def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Gen
         scores=np.empty(0),
         cut=0.0,
         n_rows_tested=tested,
-        n_copies=rows.copies,
+        n_copies=recording.copies,
         min_group=smallest,
     )
-    counts = rows.levels.max(axis=1).astype(np.int64) + 1
-    if tested < max(FEWEST_ROWS, 2 * least) or counts.max() == 1:
+    varying = recording.levels.any(axis=1)
+    if tested < max(FEWEST_ROWS, 2 * least) or not varying.any():
         return nothing
+    if recording.piles is not None:
+        return _between_piles(values, recording.piles, nothing)
 
-    halves = values[rows.positions] / 2  # whose differences cannot overflow
-    sample = groups.robust_scale(halves, halves)
-    free = free_columns(sample, counts) if counts.min() < tested else counts > 1
-    recording = find_recording(np.ascontiguousarray(sample.T[free]), rows.levels[free])
+    halves = values[rows] / 2  # whose differences cannot overflow
+    free = recording.free()
+    ties = recording.ties(free, features)
     distant = min_group is not None and min_group < groups.A_FEW
-    draws = [_draw(recording, least, distant, rng)]
-    for low, high in _SETTLED if recording.tied and sample.size <= _MOST_VALUES_REDRAWN else ():
+    draws = [_draw(ties, least, distant, rng)]
+    for low, high in SETTLED if ties.tied and halves.size <= MOST_VALUES_REDRAWN else ():
         pvalues = [finding.pvalue for finding, _ in draws]
         if max(pvalues) < low or min(pvalues) > high:
             break
-        draws += [_draw(recording, least, distant, rng) for _ in range(2)]
+        draws += [_draw(ties, least, distant, rng) for _ in range(2)]
     finding, kept = sorted(draws, key=lambda draw: draw[0].pvalue)[len(draws) // 2]
 
     scaled = groups.robust_scale(values / 2, halves)[:, free]
-    inliers = scaled[rows.positions[kept]]
+    inliers = scaled[rows[kept]]
     scaled -= inliers.mean(axis=0)
     scaled /= inliers.std(axis=0) + 1e-100
-    upper, towards = sides(finding, scaled, rows.positions[kept])
+    upper, towards = sides(finding, scaled, rows[kept])
     direction = np.zeros(p)
     direction[free] = towards / (np.linalg.norm(towards) + 1e-300)
     unit = nothing.unit
@@ -77,21 +87,44 @@ def valley_test(values: FloatArray, *, min_group: int | None, rng: np.random.Gen
         view=finding.view.kind,
         direction=direction,
         labels=upper.astype(np.int64),
-        outliers=np.flatnonzero(np.isin(rows.keys, rows.keys[rows.positions[~kept]])),
+        outliers=np.flatnonzero(np.isin(recording.keys, recording.keys[rows[~kept]])),
         scores=finding.view.scores[np.isfinite(finding.view.scores)],
         cut=float(finding.cut),
         unit=unit,
         n_rows_tested=int(kept.sum()),
-        ties=recording.tied,
+        ties=ties.tied,
+        derived=tuple(np.flatnonzero(varying & ~free).tolist()),
+        filled=recording.filled,
+        blurred=recording.blurred,
+        floors=tuple(np.flatnonzero(free)[ties.floors].tolist()),
         bridged=finding.bridged,
     )
 
 
+def _between_piles(values: FloatArray, piles: IntArray, nothing: Valley) -> Valley:
+    """The valley between the largest pile of identical rows and the others."""
+    scaled, upper = standardize(values), piles > 0
+    towards = scaled[upper].mean(axis=0) - scaled[~upper].mean(axis=0)
+    towards /= np.linalg.norm(towards) + 1e-300
+    scores = scaled @ towards
+    # The chance that no row falls in a stretch as wide as the second pile's, were it as dense.
+    pvalue = max(0.5 ** int(np.count_nonzero(piles == 1)), sys.float_info.min)
+    return replace(
+        nothing,
+        pvalue=pvalue,
+        view="combination",
+        direction=towards,
+        labels=upper.astype(np.int64),
+        scores=scores,
+        cut=float(scores[upper].mean() + scores[~upper].mean()) / 2,
+    )
+
+
 def _draw(
-    recording: Recording, least: int, distant: bool, rng: np.random.Generator
+    ties: Ties, least: int, distant: bool, rng: np.random.Generator
 ) -> tuple[Finding, BoolArray]:
     """The finding for one draw of the measured values, and which rows are no outliers in it."""
-    joint, own = recording.undo(rng)
+    joint, own = ties.undo(rng)
     kept = np.ones(joint.shape[1], np.bool_)
     strays = groups.strays(joint.T, least)
     if len(kept) - len(strays) >= max(FEWEST_ROWS - 2, 2 * least):
@@ -99,11 +132,11 @@ def _draw(
     measured = joint.T[kept]
     found = [deepest_valley(standardize(measured), own[:, kept], max(least, 2))]
     if np.isinf(found[0].view.scores).all():  # nothing but items, so show the first as it is
-        found = [Finding(1.0, View("item", recording.columns[0, kept], feature=0), -np.inf)]
-    for j, (pvalue, cut) in recording.items.items():
-        pvalue *= 2 * len(recording.items)
+        found = [Finding(1.0, View("item", ties.columns[0, kept], feature=0), -np.inf)]
+    for j, (pvalue, cut) in ties.items.items():
+        pvalue *= 2 * len(ties.items)
         if pvalue < found[0].pvalue:
-            scores = recording.columns[j, kept]
+            scores = ties.columns[j, kept]
             if least <= np.count_nonzero(scores > cut) <= len(scores) - least:
                 found.append(Finding(pvalue, View("item", scores, feature=j), cut))
     if distant:

@@ -1,0 +1,126 @@
+"""Items whose ties were blurred: jittered, residualised, or standardised site by site.
+
+Such a column is a comb, with a tooth for each answer. Groups make combs too, but their teeth cross
+into well-filled cells, as on a grid of blobs, or show in other columns as well. Items do neither.
+"""
+
+import numpy as np
+
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.scaling import standardize
+from tocluster.clusterability.ties import row_keys
+from tocluster.clusterability.valley import recording_constants as tuned
+from tocluster.clusterability.valley.depth import measure
+
+_BINS, _PADDING = 128, 4
+
+
+def irregular(counts: IntArray, levels: FloatArray) -> bool:
+    """Whether levels lie neither on a grid nor on one that a smooth function has bent."""
+    if len(counts) < 4:
+        return False
+    change = np.diff(np.log(np.diff(levels)))
+    turning = (change[:-1] * change[1:] < 0) & (
+        np.minimum(np.abs(change[:-1]), np.abs(change[1:])) > np.log(tuned.UNEVEN_GAPS)
+    )
+    beside = counts[1:-2] + counts[2:-1]
+    return bool(beside @ turning > tuned.UNEVEN_SHARE * beside.sum())
+
+
+def sharpened(
+    columns: FloatArray, spread: FloatArray, suspects: BoolArray, least: int
+) -> dict[int, FloatArray]:
+    """The blurred items among the `suspects` of features by rows, each value at its tooth's mean.
+
+    `spread` are the columns with their rounding undone, and `least` is the fewest rows that count as a group.
+    """
+    n = columns.shape[1]
+    if np.count_nonzero(suspects) < 2:
+        return {}
+    sample = spread[:, :: -(-n // tuned.MOST_ROWS_COMBED)]
+    cuts = _find_teeth(sample, np.flatnonzero(suspects), least)
+    teeth = {j: between.searchsorted(sample[j]) for j, between in cuts.items()}
+    if _well_filled(list(teeth.values())):
+        return {}
+    teeth = {j: teeth[j] for j in _unpredicted(sample, teeth)}
+    if _well_filled(list(teeth.values())):
+        return {}
+    sharp = {}
+    for j in teeth:
+        tooth = cuts[j].searchsorted(columns[j])
+        sharp[j] = (np.bincount(tooth, columns[j]) / np.maximum(np.bincount(tooth), 1))[tooth]
+    return sharp
+
+
+def _find_teeth(columns: FloatArray, suspects: IntArray, least: int) -> dict[int, FloatArray]:
+    """The cuts between the teeth of each column that has a valley or a period."""
+    some, n = columns[suspects], columns.shape[1]
+    depths = measure(some, min(least, tuned.MOST_REPLICATES + 1))
+    pvalues = depths.pvalues.min(axis=1)
+    ordered = np.sort(pvalues)  # Benjamini and Hochberg (1995)
+    passed = ordered[ordered <= tuned.FALSE_COMBS * np.arange(1, len(some) + 1) / len(some)]
+    deep = pvalues <= passed.max(initial=-1.0)
+    if np.count_nonzero(deep) < 1:
+        return {}
+
+    cycles, ripples = _periods(some)
+    periodic = ripples > tuned.RIPPLE_ERRORS / np.sqrt(n)
+    fine = periodic & (ripples > tuned.LEAST_RIPPLE) & (cycles > tuned.FEWEST_CYCLES)
+    cuts = {}
+    for i in np.flatnonzero(deep | fine).tolist():
+        between = _periodic_cuts(some[i], cycles[i]) if periodic[i] else np.empty(0)
+        if len(between) < 2:
+            between = depths.windows[i, depths.pvalues[i].argmin(), 1, :1]
+        cuts[int(suspects[i])] = between
+    return cuts
+
+
+def _periods(columns: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Each column's cycles over its range, and by how much its spectrum rebounds there."""
+    (p, n), low = columns.shape, columns.min(axis=1, keepdims=True)
+    bins = ((columns - low) * ((_BINS - 1) / np.ptp(columns, axis=1, keepdims=True))).round()
+    flat = (bins.astype(np.int64) + _BINS * np.arange(p)[:, None]).ravel()
+    shares = np.bincount(flat, minlength=p * _BINS).reshape(p, _BINS) / n
+    spectrum = np.abs(np.fft.rfft(shares, _BINS * _PADDING)[:, : tuned.MOST_TEETH * _PADDING])
+    rebound = spectrum - np.minimum.accumulate(spectrum, axis=1)
+    peaks = rebound[:, 1:-1] * (np.diff(np.sign(np.diff(spectrum))) < 0)
+    # Sharp teeth ring as loudly at every multiple of their frequency.
+    first = (peaks >= 0.75 * peaks.max(axis=1, keepdims=True)).argmax(axis=1)
+    return (first + 1) * (_BINS - 1) / (_BINS * _PADDING), peaks[np.arange(p), first]
+
+
+def _periodic_cuts(column: FloatArray, cycles: float) -> FloatArray:
+    step = np.ptp(column) / cycles
+    places = (column - column.min()) / step
+    phase = np.angle(np.exp(2j * np.pi * places).sum()) / (2 * np.pi)
+    # The tail of an end tooth is no tooth of its own.
+    first, last = np.round(np.quantile(places - phase, [0.015, 0.985]))
+    cuts: FloatArray = column.min() + step * (phase + np.arange(first, last) + 0.5)
+    return cuts
+
+
+def _well_filled(teeth: list[IntArray]) -> bool:
+    """Whether nearly every row shares all its teeth with enough others."""
+    if len(teeth) < 2:
+        return True
+    sizes = np.unique(row_keys(np.array(teeth, np.int32)), return_counts=True)[1]
+    n = len(teeth[0])
+    thin = sizes < max(tuned.FILLED_CELL, n / 300)
+    return bool(sizes[thin].sum() < tuned.IN_THIN_CELLS * n)
+
+
+def _unpredicted(columns: FloatArray, teeth: dict[int, IntArray]) -> list[int]:
+    """The combs in which a row's nearest neighbour, by the other columns, is on another tooth."""
+    scaled = standardize(columns.T)
+    n = len(scaled)
+    probes = np.arange(0, n, -(-n // tuned.PROBES))
+    distances = np.einsum("ij,ij->i", scaled, scaled) - 2 * scaled[probes] @ scaled.T
+    distances[np.arange(len(probes)), probes] = np.inf
+    found = []
+    for j, tooth in teeth.items():
+        own = scaled[:, j] * (scaled[:, j] - 2 * scaled[probes, j, None])
+        differing = np.mean(tooth[(distances - own).argmin(axis=1)] != tooth[probes])
+        by_chance = 1 - np.sum((np.bincount(tooth) / n) ** 2)
+        if differing > (1 - tuned.PREDICTED) * by_chance:
+            found.append(j)
+    return found
