@@ -32,7 +32,7 @@ def sharpened(
 ) -> dict[int, FloatArray]:
     """The blurred items among the `suspects` of features by rows, each value at its tooth's mean.
 
-    `spread` are the columns with their rounding undone, and `least` is the fewest rows that count as a group.
+    `spread` are the columns with their rounding undone, and `least` rows count as a group.
     """
     n = columns.shape[1]
     if np.count_nonzero(suspects) < 2:
@@ -42,14 +42,28 @@ def sharpened(
     teeth = {j: between.searchsorted(sample[j]) for j, between in cuts.items()}
     if _well_filled(list(teeth.values())):
         return {}
-    teeth = {j: teeth[j] for j in _unpredicted(sample, teeth)}
+    # Either may show a column's groups: the other combs, or all the other columns.
+    for among in (sorted(teeth), list(range(len(sample)))):
+        teeth = {j: teeth[j] for j in _unpredicted(sample, among, teeth)}
+    if len(teeth) < tuned.MANY_COMBS:
+        teeth = {j: tooth for j, tooth in teeth.items() if _sharp(sample[j], tooth)}
     if _well_filled(list(teeth.values())):
         return {}
     sharp = {}
     for j in teeth:
         tooth = cuts[j].searchsorted(columns[j])
-        sharp[j] = (np.bincount(tooth, columns[j]) / np.maximum(np.bincount(tooth), 1))[tooth]
+        sharp[j] = _means(columns[j], tooth)[tooth]
     return sharp
+
+
+def _means(column: FloatArray, tooth: IntArray) -> FloatArray:
+    return np.bincount(tooth, column) / np.maximum(np.bincount(tooth), 1)
+
+
+def _sharp(column: FloatArray, tooth: IntArray) -> bool:
+    means = _means(column, tooth)
+    spacing = np.diff(means[np.unique(tooth)]).min(initial=np.inf)
+    return bool(np.std(column - means[tooth]) * tuned.SHARP < spacing)
 
 
 def _find_teeth(columns: FloatArray, suspects: IntArray, least: int) -> dict[int, FloatArray]:
@@ -64,7 +78,7 @@ def _find_teeth(columns: FloatArray, suspects: IntArray, least: int) -> dict[int
         return {}
 
     cycles, ripples = _periods(some)
-    periodic = ripples > tuned.RIPPLE_ERRORS / np.sqrt(n)
+    periodic = ripples > np.sqrt((tuned.RIPPLE_ERRORS**2 + 2 * np.log(len(some))) / n)
     fine = periodic & (ripples > tuned.LEAST_RIPPLE) & (cycles > tuned.FEWEST_CYCLES)
     cuts = {}
     for i in np.flatnonzero(deep | fine).tolist():
@@ -106,19 +120,20 @@ def _well_filled(teeth: list[IntArray]) -> bool:
     sizes = np.unique(row_keys(np.array(teeth, np.int32)), return_counts=True)[1]
     n = len(teeth[0])
     thin = sizes < max(tuned.FILLED_CELL, n / 300)
-    return bool(sizes[thin].sum() < tuned.IN_THIN_CELLS * n)
+    return bool(thin.sum() < tuned.THIN_CELLS or sizes[thin].sum() < tuned.IN_THIN_CELLS * n)
 
 
-def _unpredicted(columns: FloatArray, teeth: dict[int, IntArray]) -> list[int]:
-    """The combs in which a row's nearest neighbour, by the other columns, is on another tooth."""
-    scaled = standardize(columns.T)
+def _unpredicted(columns: FloatArray, among: list[int], teeth: dict[int, IntArray]) -> list[int]:
+    """The combs in which a row's nearest neighbour, `among` the others, is on another tooth."""
+    scaled = standardize(columns[among].T)
     n = len(scaled)
     probes = np.arange(0, n, -(-n // tuned.PROBES))
     distances = np.einsum("ij,ij->i", scaled, scaled) - 2 * scaled[probes] @ scaled.T
     distances[np.arange(len(probes)), probes] = np.inf
     found = []
     for j, tooth in teeth.items():
-        own = scaled[:, j] * (scaled[:, j] - 2 * scaled[probes, j, None])
+        column = scaled[:, among.index(j)]
+        own = column * (column - 2 * column[probes, None])
         differing = np.mean(tooth[(distances - own).argmin(axis=1)] != tooth[probes])
         by_chance = 1 - np.sum((np.bincount(tooth) / n) ** 2)
         if differing > (1 - tuned.PREDICTED) * by_chance:

@@ -16,10 +16,10 @@ def regridded(counts: IntArray, levels: FloatArray) -> FloatArray | None:
     if len(counts) < 3:
         return None
     n, span, gaps = counts.sum(), levels[-1] - levels[0], np.diff(levels)
-    if len(counts) == 3 and counts[1] < (1 - ON_GRID) * n:
-        # A mean near one half lies on a grid of three points.
-        if abs(counts @ (levels - levels[1])) < AT_THE_MEAN * span * n:
-            return levels[[0, 0 if counts[0] >= counts[2] else 2, 2]]
+    # The mean of a two-valued column, when near one half, lies on a grid of three points.
+    at_the_mean = abs(counts @ (levels - levels[1])) < AT_THE_MEAN * span * n
+    if len(counts) == 3 and at_the_mean and counts[1] < (1 - ON_GRID) * n:
+        return levels[[0, 0 if counts[0] >= counts[2] else 2, 2]]
     tied = counts[counts > 2]
     if gaps.max() < (1 + _ROUNDING) * gaps.min() or len(tied) < 2 or tied.sum() < ON_GRID * n:
         return None

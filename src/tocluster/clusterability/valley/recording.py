@@ -178,10 +178,7 @@ def _on_grids(found: Recording, least: int) -> Recording:
         elif counts.max() > 3 and not (_coarse(counts) and combs.irregular(counts, values)):
             rounded.append(j)
     spread = columns.copy()
-    if rounded and np.count_nonzero(suspects) > 1:
-        some = spread[rounded]
-        spread_columns(some, found.levels[rounded], np.random.default_rng(0))
-        spread[rounded] = some
+    spread[rounded] = _unrounded(columns[rounded], found.levels[rounded])
     blurred = combs.sharpened(columns, spread, suspects, least)
     if not filled and not blurred:
         return found
@@ -212,11 +209,19 @@ def _without_near_copies(found: Recording, least: int) -> Recording:
     # Rows that are near in a few of many columns are near by chance.
     if 2 * np.count_nonzero(fine) < len(fine):
         return found
-    near = near_copies(found.scaled()[:, fine], least)
+    near = near_copies(_unrounded(found.scaled().T[fine], found.levels[fine]).T, least)
     if not near.any():
         return found
     rows, copies = found.rows[~near], found.copies + int(np.count_nonzero(near))
     return replace(found, rows=rows, levels=find_levels(found.values[rows]), copies=copies)
+
+
+def _unrounded(columns: FloatArray, levels: Levels) -> FloatArray:
+    """With ties spread, in the same way whatever the seed."""
+    spread = np.array(columns, order="C")
+    if spread.size:
+        spread_columns(spread, levels, np.random.default_rng(0))
+    return spread
 
 
 def _tally(column: FloatArray, levels: Levels) -> tuple[IntArray, FloatArray]:

@@ -55,11 +55,15 @@ FALSE_COMBS = 0.25
 """The false discovery rate of the columns taken for combs. One that is missed is a false alarm."""
 
 RIPPLE_ERRORS, LEAST_RIPPLE, FEWEST_CYCLES = 3.0, 0.11, 3.2
-"""A period must stand out by so many standard errors. To make a comb by itself it also needs this
-strength and so many cycles, as the edges of a flat density ring at up to 0.09 from there on."""
+"""A period must stand out by so many standard errors, and more among many columns. To make a comb
+by itself it also needs this strength and so many cycles, past which a flat density rings at 0.09."""
 
-FILLED_CELL, IN_THIN_CELLS = 4, 0.05
-"""Teeth are groups unless they leave this share of the rows in cells of fewer rows than this."""
+FILLED_CELL, THIN_CELLS, IN_THIN_CELLS = 4, 8, 0.05
+"""A cell of fewer rows than the first is thin. Teeth are groups unless they cross into so many
+thin cells, which hold this share of the rows; the tails of a few groups make a few."""
+
+MANY_COMBS, SHARP = 4, 6.0
+"""Fewer combs than this need teeth so many SDs apart, as the shadows of a spiral are soft combs."""
 
 PREDICTED = 0.65
 """Cohen's kappa between a row's tooth and its nearest neighbour's, past which the teeth are groups

@@ -43,6 +43,10 @@ _VIEWS = {
         "between an inner and an outer group",
         "Volume within a row's distance from the centre",
     ),
+    "gap": (
+        "along a gap that no straight line follows",
+        "Distance to one side of the gap, less distance to the other",
+    ),
     "distant": ("between a few distant rows and the rest", "Distance from the centre"),
 }
 
