@@ -8,6 +8,12 @@
 FEWEST_ROWS = 10
 """With fewer distinct rows than this there is nothing to test."""
 
+ENOUGH_ROWS = 60
+"""So many rows can show a separation at any level that is in use."""
+
+FEWEST_ANSWERS = 4
+"""Fewer yes-or-no items cannot tell classes from a trait, which has a parameter for every cell."""
+
 MOST_ROWS = 50_000
 """Past this, a random sample of the rows is tested."""
 
@@ -56,7 +62,7 @@ FALSE_COMBS = 0.25
 
 RIPPLE_ERRORS, LEAST_RIPPLE, FEWEST_CYCLES = 3.0, 0.11, 3.2
 """A period must stand out by so many standard errors, and more among many columns. To make a comb
-by itself it also needs this strength and so many cycles, past which a flat density rings at 0.09."""
+by itself it also needs this strength and so many cycles, where a flat density rings at 0.09."""
 
 FILLED_CELL, THIN_CELLS, IN_THIN_CELLS = 4, 8, 0.05
 """A cell of fewer rows than the first is thin. Teeth are groups unless they cross into so many

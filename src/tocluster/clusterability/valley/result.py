@@ -15,8 +15,8 @@ class Valley:
     ----------
     view
         Where it lies: along a "feature", an ordinal "item" or a "combination" of features; between
-        "neighbours", two adjacent parts of the data; along a "gap" that no straight line follows; or before
-        a few "distant" rows. None where there are too few rows to look.
+        "neighbours", two adjacent parts of the data; along a curved "gap";
+        or before a few "distant" rows. None where there are too few rows to look.
     direction
         A unit vector over the standardised features, from side 0 to side 1. Where the valley is
         not `straight`, no cut across it need give the labels.

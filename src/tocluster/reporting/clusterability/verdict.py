@@ -61,6 +61,15 @@ def answer_blocks(verdict: Verdict) -> list[Block]:
     test = f"(valley test, {p_text(verdict.pvalue)})"
     if verdict.too_few_rows:
         return [Headline("Too few rows to tell whether there are groups."), _needed(verdict)]
+    if verdict.finding == "undecided":
+        return [
+            Headline("Too few items to tell whether there are groups."),
+            Paragraph(
+                "With so few categories, answers that come from groups look just like answers "
+                "that come from one continuous trait. It takes at least four yes-or-no items, or "
+                "a measurement."
+            ),
+        ]
     if verdict.evidence is None:
         return [
             Headline(f"No evidence of separated groups {test}."),
@@ -68,6 +77,7 @@ def answer_blocks(verdict: Verdict) -> list[Block]:
                 "That does not show that there is only one: groups that overlap, or are small, "
                 "leave no valley between them."
             ),
+            *_pile_at_zero(verdict),
         ]
     evidence = verdict.evidence
     return [
@@ -80,12 +90,33 @@ def answer_blocks(verdict: Verdict) -> list[Block]:
 def _needed(verdict: Verdict) -> Paragraph:
     valley = verdict.valley
     have = f"these data have {count(verdict.data.n_rows - valley.n_copies, 'distinct row')}"
+    if valley.view is not None:
+        return Paragraph(
+            f"Even two groups very far apart would not reach α = {verdict.alpha:g}, as {have}."
+        )
     if 2 * valley.min_group > FEWEST_ROWS:
         return Paragraph(
             f"Two groups of at least {valley.min_group:,} rows were asked for "
             f"({option('min_group')}), and {have}."
         )
     return Paragraph(f"The valley test needs at least {FEWEST_ROWS} rows, and {have}.")
+
+
+def _pile_at_zero(verdict: Verdict) -> list[Block]:
+    if not verdict.valley.floors:
+        return []
+    return [
+        Paragraph(
+            f"In {_columns(verdict, verdict.valley.floors)}, a pile of rows at zero, or at the "
+            "lowest value, stands apart from the rest. Whether a value is zero was counted like "
+            "a yes-or-no item, so that gap alone makes no groups. To ask whether the other rows "
+            "form groups, test them by themselves."
+        )
+    ]
+
+
+def _columns(verdict: Verdict, positions: tuple[int, ...]) -> str:
+    return listing([verdict.data.columns[j] for j in positions])
 
 
 def _named(verdict: Verdict, text: str) -> str:
@@ -126,7 +157,25 @@ def detail_blocks(verdict: Verdict) -> list[Block]:
             f"{option('min_group')}."
         )
     if valley.n_copies:
-        notes.append(f"Rows that repeat others ({valley.n_copies:,}) were not counted again.")
+        notes.append(
+            f"Rows that repeat others, exactly or very nearly ({valley.n_copies:,}), were not "
+            "counted again."
+        )
+    for positions, text in (
+        (valley.derived, "Left out of the test, as worked out from other features: {}."),
+        (
+            valley.filled,
+            "Some values of {} lie between the usual ones, as cells filled in with a mean do. "
+            "They were tested as the nearest usual value.",
+        ),
+        (
+            valley.blurred,
+            "The values of {} gather round a few levels, as items do once they are jittered, "
+            "residualised or standardised by site. They were tested as items.",
+        ),
+    ):
+        if positions:
+            notes.append(text.format(_columns(verdict, positions)))
     if _sampled(verdict):
         notes.append(
             f"A random sample of {valley.n_rows_tested:,} rows was tested (seed {verdict.seed})."
