@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from tocluster.pipeline.clusterers import soft
+from tocluster.models.mixture import starts
 from tocluster.pipeline.clusterers.mixture import SHAPES, gmm
 from tocluster.pipeline.steps import Request
 
@@ -47,7 +47,7 @@ def test_likelihood_is_no_worse_than_scikit_learns_where_groups_overlap(covarian
 def test_the_best_sampled_start_is_finished_on_all_rows(monkeypatch):
     values, _ = groups(1500, 3)
     whole = fit(values, [3]).bic
-    monkeypatch.setattr(soft, "START_ROWS", 100)
+    monkeypatch.setattr(starts, "START_ROWS", 100)
     assert fit(values, [3]).bic == pytest.approx(whole, abs=0.05)
 
 

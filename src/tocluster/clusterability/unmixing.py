@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster.models.mixture import Form, Rows, fit
 
-_MOST_STEPS, _TOLERANCE, _BINS = 300, 1e-4, 200
+_BINS, _TOLERANCE = 200, 1e-8
+_TWO_NORMALS = Form("tied-diagonal", fixed_shares=True)
 
 
 def unmixed_separation(lower: FloatArray, upper: FloatArray) -> float:
@@ -20,17 +22,7 @@ def unmixed_separation(lower: FloatArray, upper: FloatArray) -> float:
     # Without the limits, one stray row would decide the variance.
     pooled = ((np.concatenate([lower, upper]) - low) / (high - low)).clip(-2, 3)
     counts, edges = np.histogram(pooled, _BINS)
-    places, weights = (edges[1:] + edges[:-1]) / 2, counts / counts.sum()
-    places -= weights @ places
-    total, odds = weights @ places**2, math.log(len(upper) / len(lower))
-    second, separation = (edges[1:] > 0.5).astype(np.float64), math.inf
-    for _ in range(_MOST_STEPS):
-        share, moment = min(max(weights @ second, 1e-12), 1 - 1e-12), weights @ (second * places)
-        above, below = moment / share, -moment / (1 - share)
-        within = max(total + above * below, 1e-12)
-        previous, separation = separation, abs(above - below) / math.sqrt(within)
-        if abs(separation - previous) < _TOLERANCE:
-            break
-        slope = (above - below) / within
-        second = 0.5 + 0.5 * np.tanh((odds + slope * (places - (above + below) / 2)) / 2)
-    return float(separation)
+    above = np.histogram(pooled[len(lower) :], edges)[0] / np.maximum(counts, 1)
+    rows = Rows.of((edges[1:, None] + edges[:-1, None]) / 2, weights=counts.astype(np.float64))
+    mixture = fit(rows, _TWO_NORMALS, np.array([1 - above, above]), tolerance=_TOLERANCE).mixture
+    return float(np.ptp(mixture.means) / mixture.scales[0] / math.sqrt(mixture.shapes[0, 0]))

@@ -1,0 +1,237 @@
+"""The loop itself, with the squared extrapolation of Varadhan and Roland (2008)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.jit import exact_kernel, kernel
+from tocluster._kernels.mixture import continuous, discrete, gaps
+from tocluster._kernels.mixture.elementary import (
+    CONVERGED,
+    EMPTY,
+    MEANS,
+    SHARE,
+    SIZE,
+    TINY,
+    exp,
+    log,
+)
+
+_REACH = 4.0  # the factor by which the longest leap grows after a success, or shrinks
+_KEPT = 0.1  # a leap leaves a share or a probability at least this part of its value
+
+
+class Settings(NamedTuple):
+    """The kind of mixture, in numbers."""
+
+    shared: bool
+    width: int
+    proportional: bool
+    fixed_shares: bool
+    df: float
+    shrinkage: float
+    smoothing: float
+    total: float
+    """The rows' weight; infinite where a fitted model is applied, which lifts the guard."""
+
+
+@kernel
+def improve(
+    numbers: FloatArray,
+    weights: FloatArray,
+    hidden: FloatArray,
+    sphere: FloatArray,
+    missing: tuple[IntArray, IntArray] | None,
+    crossed: tuple[NDArray[np.uint32], IntArray, IntArray, FloatArray, IntArray, int] | None,
+    settings: Settings,
+    given: FloatArray,
+    steps: int,
+    tolerance: float,
+    models: FloatArray,
+    likelihoods: FloatArray,
+    flags: IntArray,
+    report: FloatArray,
+) -> None:
+    """Take up to `steps` steps from each of `models`, until one gains under `tolerance`.
+
+    Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that
+    is all. Log-likelihoods lack
+    the constant of each row. `report`, (rows, 2k + 1), receives the last model's memberships,
+    squared distances and log densities. Either may be empty.
+    """
+    (tiles, p, n), (_, k, length) = numbers.shape, models.shape
+    shared, width, proportional, fixed_shares, df, shrinkage, smoothing, total = settings
+    shapes, places, held = 1 if shared else k, length, min(len(given), 1)
+    if crossed is not None:
+        cells, bounds, spans, values, links, count = crossed
+        places, table, tallies = len(values), np.empty((k, count)), np.empty((k, count))
+    if missing is not None:
+        first, which = missing
+        precisions, leanings = np.empty((shapes, p, width)), np.empty((k, p))
+        held *= 3  # missing cells start at the overall mean, and need steps to reach their own
+    ready, sums, masses = np.empty((k, places)), np.empty((k, places)), np.empty(k)
+    joint, squares, pulls = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
+    square, spare, seen = np.empty((p, width)), np.empty((5, max(n, p))), np.empty(n)
+    trail = np.empty((3, k, length))
+
+    for start in range(len(models)):
+        model, phase, reach, before, likelihood, state = models[start], 0, 1.0, -np.inf, 0.0, 0
+        for step in range(-held, steps + 1):
+            likelihood, state, whole = 0.0, 0, 0.0
+            for j in range(k):
+                whole += model[j, SHARE]
+            for j in range(k):
+                ready[j, SHARE], masses[j] = math.log(model[j, SHARE] / whole), TINY
+                state |= 0 if model[j, SHARE] * total > 0.5 else EMPTY
+                for place in range(places):
+                    sums[j, place] = 0.0
+            state |= continuous.prepare(model, shapes, width, total, hidden, ready, square, spare)
+            if missing is not None:
+                gaps.prepare(ready, width, precisions, leanings)
+            if crossed is not None:
+                discrete.prepare(model, bounds, spans, values, links, ready, table)
+                for j in range(k):
+                    for cell in range(count):
+                        tallies[j, cell] = 0.0
+
+            for t in range(tiles):
+                tile, offset = numbers[t], t * n
+                for i in range(n):
+                    seen[i] = p
+                for j in range(k):
+                    for i in range(n):
+                        joint[j, i], pulls[j, i], squares[j, i] = ready[j, SHARE], 1.0, 0.0
+                if missing is not None:
+                    for i in range(n):
+                        seen[i] -= first[t, i + 1] - first[t, i]
+                if step < 0:
+                    for j in range(k):
+                        for i in range(n):
+                            inside = offset + i < given.shape[2]
+                            joint[j, i] = given[start, j, offset + i] if inside else 0.0
+                            squares[j, i] = seen[i]
+                else:
+                    continuous.distances(tile, ready, shapes, width, spare[0], squares)
+                    if missing is not None:
+                        gaps.mend(
+                            False, tile, first[t], which, ready, width, hidden, precisions,
+                            leanings, square, spare, squares, joint, pulls, sums,
+                        )  # fmt: skip
+                    continuous.add_densities(ready, df, seen, squares, pulls, joint)
+                    if crossed is not None:
+                        for block in range(cells.shape[1]):
+                            for j in range(k):
+                                for i in range(n):
+                                    joint[j, i] += table[j, cells[t, block, i]]
+                    likelihood += _normalise(weights[t], joint, spare)
+                for i in range(min(n, len(report) - offset)):
+                    report[offset + i, 2 * k] = spare[0, i]
+                    for j in range(k):
+                        report[offset + i, j], report[offset + i, k + j] = (
+                            joint[j, i],
+                            squares[j, i],
+                        )
+                if step == steps >= 0:
+                    continue
+                for j in range(k):
+                    members = mass = spread = 0.0
+                    for i in range(n):
+                        member = joint[j, i] * weights[t, i]
+                        pull = pulls[j, i] * member
+                        joint[j, i], pulls[j, i] = member, pull
+                        members, mass = members + member, mass + pull
+                        spread += pull * squares[j, i] + member * (p - seen[i])
+                    sums[j, SHARE] += members + TINY
+                    sums[j, SIZE] += spread
+                    masses[j] += mass
+                continuous.gather(tile, ready, shapes, width, pulls, spare, sums)
+                if missing is not None:
+                    gaps.mend(
+                        True, tile, first[t], which, ready, width, hidden, precisions,
+                        leanings, square, spare, squares, joint, pulls, sums,
+                    )  # fmt: skip
+                if crossed is not None:
+                    for j in range(k):
+                        for i in range(n):
+                            for block in range(cells.shape[1]):
+                                tallies[j, cells[t, block, i]] += joint[j, i]
+
+            if phase == 1:
+                state |= CONVERGED if abs(likelihood - before) < tolerance else 0
+                before = likelihood
+            elif step == 0:
+                before = likelihood
+            if step == steps >= 0 or state & CONVERGED:
+                break
+            undo = phase == 2 and not likelihood >= before
+            for j in range(k):
+                for place in range(length):
+                    if undo:
+                        model[j, place] = trail[2, j, place]
+                    trail[phase, j, place] = model[j, place]
+            if undo:
+                phase, reach = 0, max(reach / _REACH**2, 1.0)
+                continue
+            for j in range(k if step < 0 or not fixed_shares else 0):
+                model[j, SHARE] = sums[j, SHARE] / total
+            continuous.maximise(
+                sums, masses, shapes, width, proportional, shrinkage, hidden, sphere, model
+            )
+            if crossed is not None:
+                discrete.maximise(tallies, bounds, spans, values, links, smoothing, sums, model)
+            phase = (phase + 1) % 3 if step >= 0 else 0
+            if phase == 2:
+                leap = _leap(
+                    trail, model, MEANS + p + p * width, reach if step + 3 < steps else 1.0
+                )
+                phase, reach = 2 if leap > 1 else 0, reach * _REACH if leap == reach else reach
+        likelihoods[start], flags[start] = likelihood, state
+
+
+@kernel
+def _normalise(weights: FloatArray, joint: FloatArray, spare: FloatArray) -> float:
+    """Turn log densities into memberships, leave each row's in `spare[0]`, and return their sum."""
+    k, n = joint.shape
+    for i in range(n):
+        spare[0, i], spare[1, i] = -np.inf, 0.0
+    for j in range(k):
+        for i in range(n):
+            spare[0, i] = joint[j, i] if joint[j, i] > spare[0, i] else spare[0, i]
+    for j in range(k):
+        for i in range(n):
+            joint[j, i] = density = exp(joint[j, i] - spare[0, i])
+            spare[1, i] += density
+    likelihood = 0.0
+    for i in range(n):
+        level = spare[0, i] + log(spare[1, i])
+        spare[0, i], spare[1, i] = level, 1 / spare[1, i]
+        likelihood += weights[i] * level
+    for j in range(k):
+        for i in range(n):
+            joint[j, i] *= spare[1, i]
+    return likelihood
+
+
+@exact_kernel
+def _leap(trail: FloatArray, model: FloatArray, discrete_at: int, reach: float) -> float:
+    """Carry `model` on along its last two steps, and return how far; 1 leaves it as it is."""
+    k, length = model.shape
+    speed = bend = TINY
+    for j in range(k):
+        for place in range(length):
+            first = trail[1, j, place] - trail[0, j, place]
+            change = model[j, place] - trail[1, j, place] - first
+            speed, bend = speed + first * first, bend + change * change
+    leap = min(max(math.sqrt(speed / bend), 1.0), reach)
+    for j in range(k if leap > 1 else 0):
+        for place in range(length):
+            trail[2, j, place] = now = model[j, place]
+            first = trail[1, j, place] - trail[0, j, place]
+            change = now - trail[1, j, place] - first
+            value = trail[0, j, place] + 2 * leap * first + leap * leap * change
+            signed = MEANS <= place < discrete_at
+            model[j, place] = value if signed else max(value, _KEPT * now)
+    return leap

@@ -1,0 +1,257 @@
+"""A fitted mixture: it assigns rows, fills their missing cells, and draws new ones."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tocluster._core import progress
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.mixture.elementary import SHARE, SIZE
+from tocluster.models.mixture.form import COVARIANCES, Form
+from tocluster.models.mixture.layout import Features, Layout
+from tocluster.models.mixture.rows import Rows
+
+_CELLS_AT_A_TIME = 500_000  # so that the copies made of a large table stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Features):
+    """In the data's own units. In any rows, NaN and a category that it lacks count as missing."""
+
+    covariance: str
+    df: float
+    shares: FloatArray
+    """(k,)."""
+    means: FloatArray
+    """(k, continuous features)."""
+    scales: FloatArray
+    """(continuous features,): the units in which `shapes` are given."""
+    shapes: FloatArray
+    """(1 or k, p, p), or without correlations (1 or k, p). Times `sizes`, the covariances."""
+    sizes: FloatArray
+    """(k,)."""
+    rounding: FloatArray
+    """(continuous features,): the variance that rounding hides."""
+    probabilities: FloatArray
+    """(k, codes)."""
+    rates: FloatArray
+    """(k, counts): their means."""
+    dispersions: FloatArray
+    """(counts,): the variance is mean + dispersion x mean²."""
+
+    def __post_init__(self) -> None:
+        """Kernels check no index, so a model from a damaged file must not reach them."""
+        k, p, q = self.shares.size, len(self.continuous), len(self.counts)
+        if self.covariance not in COVARIANCES or not k:
+            raise ValueError("the mixture has no components, or an unknown covariance")
+        shared, correlated = COVARIANCES[self.covariance]
+        shapes = {
+            "levels": (len(self.columns_of("categorical")),),
+            "codes": (int(self.levels.sum()),),
+            "shares": (k,),
+            "means": (k, p),
+            "scales": (p,),
+            "shapes": (1 if shared else k, p, p)[: 3 if correlated else 2],
+            "sizes": (k,),
+            "rounding": (p,),
+            "probabilities": (k, self.codes.size),
+            "rates": (k, q),
+            "dispersions": (q,),
+        }
+        for name, shape in shapes.items():
+            array = getattr(self, name)
+            # Saved as text, an empty array loses its shape and type.
+            fits = array.shape == shape if array.size else 0 in shape
+            signed = name in ("codes", "means", "shapes")
+            if not (fits and np.isfinite(array).all() and (signed or (array >= 0).all())):
+                raise ValueError(f"the mixture's {name} do not fit its features")
+            dtype = np.int64 if name == "levels" else np.float64
+            object.__setattr__(self, name, array.astype(dtype, copy=False).reshape(shape))
+
+    @classmethod
+    def unpacked(cls, model: FloatArray, rows: Rows, form: Form) -> "Mixture":
+        """From the kernel's model of these rows."""
+        layout, p, features = Layout(rows.features, form), len(rows.centre), rows.features
+        shapes = model[: 1 if form.structure.shared else None, layout.shape].copy()
+        if form.structure.correlated:
+            shapes = shapes.reshape(len(shapes), p, p)
+            shapes = np.tril(shapes) + np.tril(shapes, -1).swapaxes(1, 2)
+        return cls(
+            features.kinds, features.levels, features.codes, form.covariance, float(form.df),
+            shares=model[:, SHARE] / model[:, SHARE].sum(),
+            means=model[:, layout.means] * rows.units + rows.centre,
+            scales=rows.units,
+            shapes=shapes,
+            sizes=model[:, SIZE].copy(),
+            rounding=rows.rounding,
+            probabilities=model[:, layout.probabilities].copy(),
+            rates=model[:, layout.rates].copy(),
+            dispersions=model[0, layout.dispersions].copy(),
+        )  # fmt: skip
+
+    def packed(self, rows: Rows) -> FloatArray:
+        """As the kernel's model of these rows."""
+        layout, ratio = Layout(self, self.form), self.scales / rows.units
+        model = np.zeros((self.k, layout.length))
+        model[:, SHARE], model[:, SIZE] = self.shares, self.sizes
+        model[:, layout.means] = (self.means - rows.centre) / rows.units
+        factors = np.outer(ratio, ratio).ravel() if layout.width > 1 else ratio**2
+        model[: len(self.shapes), layout.shape] = (
+            self.shapes.reshape(len(self.shapes), -1) * factors
+        )
+        model[:, layout.probabilities], model[:, layout.rates] = self.probabilities, self.rates
+        model[:, layout.dispersions] = self.dispersions
+        return model
+
+    @property
+    def k(self) -> int:
+        return len(self.shares)
+
+    @property
+    def form(self) -> Form:
+        return Form(self.covariance, self.df, overdispersed=bool(self.dispersions.any()))
+
+    @property
+    def n_parameters(self) -> int:
+        return self.parameters(self.form, self.k)
+
+    @property
+    def covariances(self) -> FloatArray:
+        """(k, p, p). Those of Student components are larger, by df / (df - 2)."""
+        return np.asarray(self._matrices * np.outer(self.scales, self.scales))
+
+    def reordered(self, order: IntArray) -> "Mixture":
+        """With component `order[j]` as its j-th."""
+        names = ["shares", "means", "sizes", "probabilities", "rates"]
+        names += ["shapes"] if len(self.shapes) > 1 else []
+        return replace(self, **{name: getattr(self, name)[order] for name in names})
+
+    def memberships(self, values: FloatArray) -> FloatArray:
+        """(rows, k): the probability of each component given a row's observed cells."""
+        return self._report(values, slice(self.k))
+
+    def squared_distances(self, values: FloatArray) -> FloatArray:
+        """(rows, k): Mahalanobis's, over a row's observed continuous cells."""
+        return self._report(values, slice(self.k, -1))
+
+    def log_density(self, values: FloatArray) -> FloatArray:
+        """(rows,): of a row's observed cells."""
+        return self._report(values, slice(-1, None))[:, 0]
+
+    def draw(self, n: int, rng: np.random.Generator) -> tuple[FloatArray, IntArray]:
+        """New rows, and the component of each."""
+        labels, values = _chosen(self.shares, rng.random(n)), np.full((n, len(self.kinds)), np.nan)
+        noise = rng.standard_normal((n, len(self.continuous)))
+        if self.df:
+            noise *= np.sqrt(self.df / rng.chisquare(self.df, (n, 1)))
+        if self.form.structure.correlated:
+            for j, root in enumerate(np.linalg.cholesky(self._matrices)):
+                noise[labels == j] = noise[labels == j] @ root.T
+        else:
+            noise *= self._deviations[labels]
+        values[:, self.continuous] = self.means[labels] + noise * self.scales
+        for f in [*self.categories, *self.counts]:
+            values[:, f] = self._discrete(f, labels, rng.random(n))
+        return values, labels
+
+    def complete(self, values: FloatArray, uniforms: FloatArray, normals: FloatArray) -> FloatArray:
+        """The rows, with each missing cell drawn given the row's observed ones.
+
+        `uniforms` broadcasts to (rows,), and picks each row's component. `normals` broadcasts to
+        (rows, features), one for each cell of any kind. In a Student component, cells are drawn
+        from the normal distribution of the right mean and covariance.
+        """
+        from scipy.special import ndtr
+
+        completed, rows = values.copy(), np.flatnonzero(np.isnan(values).any(axis=1))
+        values, normals = values[rows], np.broadcast_to(normals, values.shape)[rows]
+        report = self._report(values, slice(None))
+        labels = _chosen(report[:, : self.k], np.broadcast_to(uniforms, len(completed))[rows])
+        for f in [*self.categories, *self.counts]:
+            lacking = np.isnan(values[:, f])
+            values[lacking, f] = self._discrete(f, labels[lacking], ndtr(normals[lacking, f]))
+        numbers, noise = values[:, self.continuous], normals[:, self.continuous]
+        if self.df:
+            squares, seen = report[np.arange(len(rows)), self.k + labels], ~np.isnan(numbers)
+            noise *= np.sqrt((self.df + squares) / (self.df + seen.sum(axis=1) - 2))[:, None]
+        drawn = self._conditional((numbers - self.means[labels]) / self.scales, labels, noise)
+        drawn = self.means[labels] + drawn * self.scales
+        values[:, self.continuous] = np.where(np.isnan(numbers), drawn, numbers)
+        completed[rows] = values
+        return completed
+
+    @cached_property
+    def _deviations(self) -> FloatArray:
+        """(k, p), without correlations."""
+        return np.sqrt(self.shapes * self.sizes[:, None])
+
+    @cached_property
+    def _matrices(self) -> FloatArray:
+        """(k, p, p), in units of `scales`."""
+        if self.form.structure.correlated:
+            return self.shapes * self.sizes[:, None, None]
+        return np.asarray(self._deviations[:, :, None] ** 2 * np.eye(len(self.continuous)))
+
+    def _report(self, values: FloatArray, part: slice) -> FloatArray:
+        chunk, parts = max(_CELLS_AT_A_TIME // values.shape[1], 1), []
+        centre = self.shares @ self.means
+        for start in range(0, max(len(values), 1), chunk):
+            progress.stop_if_cancelled()
+            rows = Rows(
+                values[start : start + chunk], self, None, centre, self.scales, self.rounding
+            )
+            report = np.empty((len(rows), 2 * self.k + 1))
+            rows.improve(self.form, self.packed(rows)[None], 0, report=report, guarded=False)
+            parts.append(report[:, part].copy())
+        return np.concatenate(parts)
+
+    def _conditional(
+        self, residuals: FloatArray, labels: IntArray, noise: FloatArray
+    ) -> FloatArray:
+        """Draws for the missing cells of `residuals`, given each row's component and the rest."""
+        if not self.form.structure.correlated:
+            return noise * self._deviations[labels]
+        absent, precisions = np.isnan(residuals), np.linalg.inv(self._matrices)
+        drawn, counts = np.where(absent, 0, residuals), absent.sum(axis=1)
+        for j, precision in enumerate(precisions):
+            drawn[labels == j] = -drawn[labels == j] @ precision
+        for m in np.unique(counts[counts > 0]):
+            alike = np.flatnonzero(counts == m)
+            for part in np.array_split(alike, len(alike) * m * m // _CELLS_AT_A_TIME + 1):
+                which, rows = np.nonzero(absent[part])[1].reshape(-1, m), part[:, None]
+                block = precisions[labels[rows, None], which[:, :, None], which[:, None, :]]
+                shaken = np.linalg.cholesky(block) @ noise[rows, which, None]
+                drawn[rows, which] = np.linalg.solve(block, drawn[rows, which, None] + shaken)[
+                    ..., 0
+                ]
+        return drawn
+
+    def _discrete(self, f: int, labels: IntArray, uniforms: FloatArray) -> FloatArray:
+        """The quantiles of a categorical or count feature."""
+        if f in self.categories:
+            part = self.categories[f]
+            return self.codes[part][_chosen(self.probabilities[labels, part], uniforms)]
+        from scipy.stats import nbinom, poisson
+
+        count, drawn = self.counts.index(f), np.empty(len(labels))
+        dispersion, uniforms = self.dispersions[count], uniforms.clip(1e-12, 1 - 1e-12)
+        for j, rate in enumerate(self.rates[:, count] + 1e-12):
+            law = (
+                (nbinom, 1 / dispersion, 1 / (1 + dispersion * rate))
+                if dispersion
+                else (poisson, rate)
+            )
+            own = uniforms[labels == j]
+            top = law[0].ppf(own.max(initial=0.5), *law[1:])
+            if top > len(own):
+                drawn[labels == j] = law[0].ppf(own, *law[1:])
+            else:  # a table of the distribution is far quicker than inverting it for each row
+                drawn[labels == j] = np.searchsorted(law[0].cdf(np.arange(top), *law[1:]), own)
+        return drawn
+
+
+def _chosen(probabilities: FloatArray, uniforms: FloatArray) -> IntArray:
+    """The category in which each uniform number falls."""
+    passed = uniforms[:, None] >= np.cumsum(probabilities, axis=-1)[..., :-1]
+    return np.asarray(passed.sum(axis=1))
