@@ -56,7 +56,7 @@ def saved_tables(draw):
         lineterminator=pick("\n", "\r\n"),
     ).writerows(rows)
     content = text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))
-    return content, tuple(names), values[~np.isnan(values).any(axis=1)]
+    return content, tuple(names), values[~np.isnan(values).all(axis=1)]
 
 
 def small_blocks():
@@ -106,7 +106,8 @@ CELLS = [
 def test_any_text_gives_a_valid_data_set_or_a_message(read_text, rows, separator, options):
     with suppress(tc.InputError):
         data = read_text("\n".join(map(separator.join, rows)), **options)
-        assert np.isfinite(data.values).all() and (data.values != data.values[0]).any(0).all()
+        assert not np.isinf(data.values).any()
+        assert (np.nanmin(data.values, axis=0) < np.nanmax(data.values, axis=0)).all()
         assert data.values.shape == (len(data.table().iloc[data.rows]), len(data.columns))
 
 

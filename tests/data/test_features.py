@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy import sparse
 
 import tocluster as tc
 from tocluster._core.scaling import standardize
@@ -30,7 +29,6 @@ SOURCES = {
     "nullable pandas": lambda x: pd.DataFrame(x).convert_dtypes(),
     "polars": pl.DataFrame,
     "lazy polars": pl.LazyFrame,
-    "sparse": sparse.csr_array,
     "file": lambda x: io.StringIO(pd.DataFrame(x).add_prefix("v").to_csv(index=False)),
 }
 
@@ -40,10 +38,10 @@ def test_every_source_follows_the_same_rules(values, source):
     raw = np.column_stack([np.arange(1, 25), values, np.full(24, 7)])
     raw[3, 2] = np.nan
     data = as_dataset(source(np.vstack([raw, np.nansum(raw, axis=0)])))
-    np.testing.assert_array_equal(data.values, np.delete(values, 3, axis=0))
+    np.testing.assert_array_equal(data.values, raw[:, 1:4])
     assert data.values.flags.c_contiguous and data.values.flags.writeable
     assert [column.kind for column in data.left_out] == ["identifier", "constant"]
-    assert data.n_rows_left_out == 1
+    assert data.n_rows_left_out == 0
     np.testing.assert_array_equal(data.table().iloc[data.rows, 1].astype(float), data.values[:, 0])
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(data)).values, data.values)
 
@@ -71,7 +69,7 @@ def test_a_clean_array_is_not_copied_and_needs_no_pandas(values):
         (np.full((5, 2), np.nan), "no values"),
         ([[1, 2], [3, np.inf], [4, 5]], "'x2' is infinite in row 2"),
         ([[1, 2], [3, 5]], "at least 3, and an array has 2 rows"),
-        ([[1, 2], [3, 5], [4, np.nan]], "and 1 with missing values"),
+        ([[1, 2], [3, 5], [np.nan, np.nan]], "and 1 with missing values"),
         (np.array([1j, 2, 3]), "complex"),
         ({"a": [1, 2], "b": [1]}, "do not make a table"),
         ({"colour": ["red", "blue"] * 3}, "'colour': categories.*levels"),
@@ -198,31 +196,20 @@ def test_a_code_that_is_real_elsewhere_is_declared_for_its_column_alone():
     frame = pd.DataFrame({"item": [99, 99, 1, 2, 5, 4, 5], "kg": [70, 80, 99, 60, 104, 90, 85]})
     with pytest.raises(tc.InputError, match="missing='item=99'"):
         tc.read(frame)
+    expected = frame.assign(item=frame.item.replace(99, np.nan))
     for missing in "item=99", {"item": 99}:
-        np.testing.assert_array_equal(tc.read(frame, missing=missing).values, frame[2:])
+        np.testing.assert_array_equal(tc.read(frame, missing=missing).values, expected)
 
 
 def test_losing_most_rows_stops_and_names_the_worst_column(frame):
     frame.loc[:13, "cost"] = frame.loc[20, "score"] = np.nan
     with pytest.raises(tc.InputError, match=r"15 of 24 rows.*'cost' \(14\).*exclude='cost'"):
-        tc.read(frame)
+        tc.read(frame, incomplete="drop")
 
 
 def test_a_column_that_is_constant_in_the_complete_rows_is_left_out():
-    data = tc.read({"a": [1, 1, 1, 2], "b": [3, 5, 4, None], "c": [2, 7, 1, 8]})
+    data = tc.read({"a": [1, 1, 1, 2], "b": [3, 5, 4, None], "c": [2, 7, 1, 8]}, incomplete="drop")
     assert data.columns == ("b", "c")
-
-
-def test_answers_in_words_say_how_to_use_them():
-    frame = pd.DataFrame({"q1": ["Agree", "Disagree", "Neutral"], "q2": ["Never", "Often", "NA"]})
-    frame = pd.concat([frame] * 3)
-    with pytest.raises(tc.InputError, match=r"levels=\['disagree', 'neutral', 'agree'\]"):
-        tc.read(frame)
-    for source in frame, frame.astype("category"):
-        data = tc.read(source, levels="disagree,neutral,agree; never,sometimes,often")
-        assert data.values.tolist() == [[3, 1], [1, 3]] * 3
-    with pytest.raises(tc.InputError, match="row 3 has 'Neutral'"):
-        tc.read(frame, levels=["disagree", "agree"])
 
 
 def test_a_scale_with_labelled_ends_is_numbers():

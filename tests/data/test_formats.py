@@ -105,7 +105,7 @@ def test_declared_missing_values_are_honoured(tmp_path):
     frame["a"] = [1, 2, "a", 4, 3, "b"]
     pyreadstat.write_dta(frame, tmp_path / "a.dta", missing_user_values={"a": ["a", "b"]})
     for name in "a.sav", "a.dta":
-        assert tc.read(tmp_path / name).values[:, 0].tolist() == [1, 2, 4, 3]
+        assert tc.read(tmp_path / name, incomplete="drop").values[:, 0].tolist() == [1, 2, 4, 3]
 
 
 def test_anndata(values, tmp_path):

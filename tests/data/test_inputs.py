@@ -38,7 +38,7 @@ def test_gives_the_clean_values(inputs, values, name, columns, noted):
 
 
 def test_incomplete_rows_are_counted_by_column(inputs, values):
-    data = tc.read(inputs / "missing_spellings.csv")
+    data = tc.read(inputs / "missing_spellings.csv", incomplete="drop")
     assert (len(data), data.n_rows_left_out) == (20, 4)
     np.testing.assert_array_equal(data.values, values[data.rows])
     said = " ".join(to_text(describe_data(data.summary)).split())
@@ -60,9 +60,12 @@ def test_stops_with_the_cause(inputs, name, message):
 
 
 def test_the_named_option_settles_each_stop(inputs):
-    assert tc.read(inputs / "missing_code.csv", missing=-999).values.shape == (20, 3)
+    assert tc.read(inputs / "missing_code.csv", missing=-999, incomplete="drop").values.shape == (
+        20,
+        3,
+    )
     assert tc.read(inputs / "missing_code.csv", missing="none").values.min() == -999
-    assert tc.read(inputs / "stray_text.csv", missing="<50").values.shape == (23, 3)
+    assert tc.read(inputs / "stray_text.csv", missing="<50").values.shape == (24, 3)
     assert tc.read(inputs / "stray_text.csv", exclude="cost").values.shape == (24, 2)
     assert tc.read(inputs / "ambiguous_comma.tsv", decimal=".").values[0, 0] == 2720
     assert tc.read(inputs / "ambiguous_comma.tsv", decimal=",").values[0, 0] == 2.72

@@ -170,7 +170,7 @@ LAYOUTS = {
     "dates as serial numbers": with_column("visit", lambda i: 45292 + 13 * i),
     "identifiers in two series": with_ids("who", [1001 + i + 1000 * (i > 11) for i in range(24)]),
     "identifiers, one with a letter": with_ids("id", [*range(100, 123), "122b"]),
-    "identifiers that repeat": with_ids("Subject #", [i * 7 % 5 for i in range(24)]),
+    "identifiers that repeat": with_ids("school_id", [i * 7 % 5 for i in range(24)]),
     **{
         f"{name} is an observation": with_ids("name", [*NAMES[:-1], name])
         for name in ["Max", "Total", "SD", "N", "Sumner", "Total Recall", "All Saints"]

@@ -130,7 +130,7 @@ def test_one_column_of_decimal_commas_is_not_taken_for_two(read_text):
 @pytest.mark.parametrize("error", ["#VALEUR!", "#¡DIV/0!", "#ЗНАЧ!", "#N/D", "Err:502", "-1.#IND"])
 def test_a_spreadsheet_error_in_any_language_is_missing(read_text, error):
     data = read_text(beside(c=[*AGES[:3], error, *AGES[4:]]).to_csv(sep=";", index=False))
-    np.testing.assert_array_equal(data.values[:, 2], np.delete(AGES, 3))
+    np.testing.assert_array_equal(data.values[:, 2], np.r_[AGES[:3], np.nan, AGES[4:]])
 
 
 def test_arabic_digits_are_numbers(read_text):
@@ -147,9 +147,11 @@ def test_value_labels_tell_categories_and_refusals(tmp_path):
         variable_measure=dict.fromkeys(["ward", "q1", "q2"], "nominal"),
     )
     data = tc.read(tmp_path / "a.sav")
-    np.testing.assert_array_equal(data.values, frame.drop(columns="ward")[1:])
-    assert "8 ('Weiß nicht') in 'q1'" in data.notes[0] and data.table()["q1"][0] == 8
-    assert len(tc.read(tmp_path / "a.sav", missing="none")) == N
+    np.testing.assert_array_equal(
+        data.values, frame.drop(columns="ward").replace({"q1": {8: np.nan}})
+    )
+    assert "8 ('Weiß nicht')" in data.notes[-1] and data.table()["q1"][0] == 8
+    assert tc.read(tmp_path / "a.sav", missing="none").values[0, 2] == 8
 
 
 @pytest.mark.parametrize(

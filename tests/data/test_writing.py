@@ -48,7 +48,7 @@ def test_the_users_rows_survive_a_round_trip(read_text, tmp_path, suffix):
     again = tc.read(tmp_path / f"out{suffix}", missing=-999)
     assert again.columns == data.columns == ("größe", "=1+1", "share")
     np.testing.assert_array_equal(again.values, data.values)
-    assert list(again.column("id")) == ["007", "009", "010"]
+    assert list(again.column("id")) == ["007", "008", "009", "010"]
 
 
 def test_refusals_leave_files_as_they_were(frame, tmp_path):

@@ -4,10 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import datetime, time
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 MISSING = frozenset(
     {"", ".", "..", "...", "-", "--", "---", "–", "—", "−", "?", "*", "\\n", "<na>"}
@@ -18,7 +15,6 @@ MISSING = frozenset(
 )
 
 _SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]*[!?]|Err:5\d\d")  # in any language
-_NO_LABEL = frozenset({"", ".", "na", "n/a", "nan", "nat", "<na>", "#n/a"})
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("−–‐‑﹣－", "-")
     | dict.fromkeys("\u00a0\u2007\u2009\u202f", " ")
@@ -116,8 +112,8 @@ def proven_marks(numbers: Iterable[Number | None]) -> frozenset[str]:
 
 
 def is_missing(text: str) -> bool:
-    """Whether a cell is empty or spells "missing". "none" may mean zero; Python's None does not."""
-    return text == "None" or fold(text) in MISSING or bool(_SPREADSHEET_ERROR.fullmatch(text))
+    """Whether a cell is empty or spells "missing"."""
+    return fold(text) in MISSING or bool(_SPREADSHEET_ERROR.fullmatch(text))
 
 
 def is_bound(text: str) -> bool:
@@ -145,11 +141,13 @@ def as_text(cell: object) -> str:
     return str(cell).strip()
 
 
-def as_labels(cells: Iterable[object]) -> NDArray[np.object_]:
-    """Groups' names as text; None where one is missing. "None" and "unknown" may be groups."""
-    texts = ("" if cell is None else as_text(cell) for cell in cells)
-    return np.array([None if fold(text) in _NO_LABEL else text for text in texts], dtype=object)
-
-
 def _tidy(text: str) -> str:
     return (text if text.isascii() and text.isprintable() else text.translate(_LOOKALIKES)).strip()
+
+
+def as_labels(cells: Iterable[object]) -> Any:
+    """Groups' names as text; None where one is missing."""
+    import numpy as np
+
+    texts = ("" if cell is None else as_text(cell) for cell in cells)
+    return np.array([None if fold(x) in ("", "nan", "<na>") else x for x in texts], dtype=object)

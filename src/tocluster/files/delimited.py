@@ -4,8 +4,9 @@ import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -14,10 +15,13 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.files import limits
 from tocluster.files.cells import parse_number
-from tocluster.files.dialects import find_dialect
+from tocluster.files.dialects import Dialect, find_dialect
 from tocluster.files.layout import find_layout
-from tocluster.files.options import Options
-from tocluster.files.sheet import CellArray, Table, as_cells, blank_cells
+from tocluster.files.options import FileOptions
+from tocluster.files.sheet import Sheet, Style, Text, as_cells
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # characters
 _FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
@@ -25,9 +29,11 @@ _STRETCH = 1_000_000  # bytes
 _NULLS = ("", "NA", "NaN", "nan")
 
 
-def read_delimited(stream: BinaryIO, size: int, options: Options) -> Table:
+def read_delimited(stream: BinaryIO, size: int, options: FileOptions) -> Sheet:
     """The table in a text file of `size` bytes."""
-    text = io.TextIOWrapper(stream, options.encoding or _encoding(stream))
+    content = stream.read()
+    encoding = options.encoding or _encoding(io.BytesIO(content))
+    text = io.TextIOWrapper(io.BytesIO(content), encoding)
     try:
         with progress.task("Reading", size) as advance:
             blocks = _blocks(text)
@@ -38,9 +44,23 @@ def read_delimited(stream: BinaryIO, size: int, options: Options) -> Table:
                 advance(len(block))
     except UnicodeError as error:
         raise _not_text() from error
-    finally:
-        text.detach()
-    return reader.table()
+    sheet = reader.table()
+    sheet.written = partial(_written, content, encoding, reader.dialect, sheet.lines, reader.width)
+    return sheet
+
+
+def _written(
+    content: bytes, encoding: str, dialect: Dialect, lines: Any, width: int
+) -> "DataFrame":
+    import pandas as pd
+
+    text = io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
+    rows = dialect.split(dialect.unpadded(text))[0][-len(lines) :]
+    for row in rows:
+        if len(row) != width:
+            rest = dialect.separator.join(row[width - 1 :]).rstrip(dialect.separator)
+            row[:] = [*row[: width - 1], rest, *[""] * width][:width]
+    return pd.DataFrame(rows, dtype=object)
 
 
 def _encoding(stream: BinaryIO) -> str:
@@ -87,7 +107,7 @@ def _blocks(text: io.TextIOWrapper) -> Iterator[str]:
 class _Reader:
     """Collects a file's blocks. `head` is the first, and the file is about `n_heads` as long."""
 
-    def __init__(self, head: str, n_heads: float, options: Options) -> None:
+    def __init__(self, head: str, n_heads: float, options: FileOptions) -> None:
         if 100 * head.count("\0") > len(head) + 500:
             raise _not_text()
         self.dialect = find_dialect(head, options.separator, options.decimal)
@@ -112,7 +132,7 @@ class _Reader:
         self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)})\x1f)*+")
         self.blank = re.compile(rf'\n[\s"{re.escape(self.dialect.separator)}]+$', re.MULTILINE)
         self.numbers = np.empty((expected + expected // 8, self.width))
-        self.text: dict[int, dict[int, CellArray]] = defaultdict(dict)  # by column and first row
+        self.text: dict[int, dict[int, Text]] = defaultdict(dict)  # by column and first row
         self.lines: list[IntArray] = []
         self.n_rows, self.next_line = 0, 1 + head.count("\n")
         self.plain_columns: list[int] = []
@@ -126,19 +146,23 @@ class _Reader:
             self._add_rows(*self.dialect.split(block, self.next_line))
         self.next_line += n_lines
 
-    def table(self) -> Table:
+    def table(self) -> Sheet:
         """All blocks as one table."""
-        text = {j: blank_cells(self.n_rows) for j in sorted(self.text)}
-        for j, pieces in self.text.items():
-            for start, cells in pieces.items():
-                text[j][start : start + len(cells)] = cells
-        return Table(
+        text = {}
+        for j, pieces in sorted(self.text.items()):
+            codes, cells, n_cells = np.zeros(self.n_rows, np.int64), [as_cells([""])], 1
+            for start, piece in pieces.items():
+                codes[start : start + len(piece.codes)] = piece.codes + n_cells
+                cells.append(piece.cells)
+                n_cells += len(piece.cells)
+            text[j] = Text(np.concatenate(cells), codes)
+        return Sheet(
             names=self.layout.names,
             numbers=self.numbers[: self.n_rows],
             text=text,
             lines=np.concatenate(self.lines),
             line_word="line",
-            separator=self.dialect.separator,
+            style=Style(self.dialect.separator.replace("\x1f", ","), self.mark or "."),
             marks=self.marks,
             notes=self.layout.notes,
         )
@@ -164,7 +188,9 @@ class _Reader:
             return False
         others = sorted(set(range(self.width)).difference(self.plain_columns))
         for j in others:
-            self.text[j][self.n_rows] = batch.column(j).to_numpy(zero_copy_only=False)
+            coded = batch.column(j).dictionary_encode()
+            cells = coded.dictionary.to_numpy(zero_copy_only=False)
+            self.text[j][self.n_rows] = Text(cells, coded.indices.to_numpy())
         numbers = self._more_rows(self.next_line + np.arange(n_lines))
         numbers[:, self.plain_columns if others else slice(None)] = plain
         numbers[:, others] = np.nan
@@ -206,7 +232,7 @@ class _Reader:
                 spelled = joined.replace(",", ".").split("\x1f")
                 numbers[:, j] = ["nan" if cell in _NULLS else cell for cell in spelled]
             else:
-                numbers[:, j], self.text[j][start] = np.nan, as_cells(cells)
+                numbers[:, j], self.text[j][start] = np.nan, Text.of(cells)
             if any(cells[-1000:]) and (plain or self._is_plain(cells[-1000:])):
                 self.plain_columns.append(j)
 

@@ -18,9 +18,9 @@ from tocluster._core.errors import InputError, import_extra, option
 from tocluster._core.prose import naming, quoted
 from tocluster.files import limits
 from tocluster.files.delimited import read_delimited
-from tocluster.files.frames import from_array, from_frame, from_memory
-from tocluster.files.options import Options
-from tocluster.files.sheet import Table
+from tocluster.files.frames import from_array, from_arrow, from_frame, from_memory
+from tocluster.files.options import FileOptions
+from tocluster.files.sheet import Declared, Sheet
 from tocluster.files.statistics_files import read_statistics_file
 from tocluster.files.workbooks import read_workbook
 
@@ -51,7 +51,7 @@ _APPLIES_TO = {
 }
 
 
-def check_applicable(kind: str, options: Options) -> None:
+def check_applicable(kind: str, options: FileOptions) -> None:
     """Refuse an option that would have no effect on this kind of source."""
     for name, kinds in _APPLIES_TO.items():
         if getattr(options, name) is not None and kind not in kinds:
@@ -80,7 +80,7 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
-def read_file(stream: IO[Any], name: str, options: Options) -> Table:
+def read_file(stream: IO[Any], name: str, options: FileOptions) -> Sheet:
     """The table in an open file, whatever its format."""
     kind = "gzip"
     suffix = Path(name.lower().removesuffix(".gz")).suffix
@@ -138,21 +138,21 @@ def _in_memory(stream: IO[Any] | gzip.GzipFile, *, unpacked: bool) -> io.BytesIO
     return content
 
 
-def _read_parquet(stream: BinaryIO, options: Options) -> Table:
+def _read_parquet(stream: BinaryIO, options: FileOptions) -> Sheet:
     from pyarrow import parquet
 
     file = parquet.ParquetFile(stream)
     limits.check_cells(file.metadata.num_rows, file.metadata.num_columns)
-    return from_frame(file.read().to_pandas())
+    return from_frame(from_arrow(file.read()))
 
 
-def _read_numpy(stream: BinaryIO, options: Options) -> Table:
+def _read_numpy(stream: BinaryIO, options: FileOptions) -> Sheet:
     array = np.load(stream, allow_pickle=False)
     limits.check_cells(len(np.atleast_1d(array)), int(np.prod(array.shape[1:])))
     return from_array(array)
 
 
-def _read_anndata(stream: BinaryIO, options: Options) -> Table:
+def _read_anndata(stream: BinaryIO, options: FileOptions) -> Sheet:
     """One embedding, or the matrix, beside the observations' names and annotations."""
     purpose = "Reading an .h5ad file"
     read_element = import_extra("anndata.io", extra="anndata", purpose=purpose).read_elem
@@ -176,8 +176,8 @@ def _read_anndata(stream: BinaryIO, options: Options) -> Table:
         names = read_element(file["var"]).index if name == "X" else numbered
     features = pd.DataFrame(values, annotations.index, names)
     table = from_frame(pd.concat([annotations, features], axis=1))
-    table.coded = False
-    table.declared |= dict.fromkeys(range(1, 1 + annotations.shape[1]), "metadata")
+    table.computed, table.components = True, name != "X"
+    table.declared |= dict.fromkeys(range(1, 1 + annotations.shape[1]), Declared("annotation"))
     if options.embedding is None and (others := [other for other in choices if other != name]):
         table.notes = (
             f"Read {quoted(name)}, not {naming(others)}; {option('embedding')} chooses.",
@@ -185,7 +185,7 @@ def _read_anndata(stream: BinaryIO, options: Options) -> Table:
     return table
 
 
-_READERS: dict[str, Callable[[BinaryIO, Options], Table]] = {
+_READERS: dict[str, Callable[[BinaryIO, FileOptions], Sheet]] = {
     "workbook": read_workbook,
     "Parquet": _read_parquet,
     "NumPy": _read_numpy,

@@ -2,32 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
 from tocluster.files import limits
 from tocluster.files.cells import as_text
-from tocluster.files.sheet import Table, as_cells, split_cells
+from tocluster.files.sheet import Declared, Sheet, Text, as_cells, split_cells
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 
-def from_memory(data: Any) -> tuple[Table, str]:
+def from_memory(data: Any) -> tuple[Sheet, str]:
     """The table, and what to call its source."""
     if type(data) is np.ndarray:
         return from_array(data), "an array"
     if hasattr(data, "toarray"):
         limits.check_cells(data.shape[0], data.shape[-1], "Reduce it first, as by truncated SVD.")
-        return replace(from_array(data.toarray()), coded=False), "a sparse matrix"
+        return replace(from_array(data.toarray()), computed=True), "a sparse matrix"
     if hasattr(data, "to_frame"):
         data = data.to_frame()
     if hasattr(data, "collect_schema"):  # polars, eager or lazy
-        data = data.lazy().collect()
+        data = data.lazy().collect().to_arrow()
+    if hasattr(data, "combine_chunks"):
+        data = from_arrow(data)
     if hasattr(data, "to_pandas"):
         data = data.to_pandas()
     records = isinstance(data, list) and data and isinstance(data[0], Mapping)
@@ -48,7 +50,7 @@ def from_memory(data: Any) -> tuple[Table, str]:
     ), "an array"
 
 
-def from_array(array: np.ndarray) -> Table:
+def from_array(array: np.ndarray) -> Sheet:
     """An array of rows by features, or of one feature. A float64 array in C order is not copied."""
     if array.ndim not in (1, 2):
         raise InputError(f"The data must be rows by features, not an array of shape {array.shape}.")
@@ -59,10 +61,10 @@ def from_array(array: np.ndarray) -> Table:
             table.names = [""] * frame.shape[1]
         return table
     numbers = np.ascontiguousarray(array[:, None] if array.ndim == 1 else array, dtype=np.float64)
-    return Table(names=[""] * numbers.shape[1], numbers=numbers)
+    return Sheet(names=[""] * numbers.shape[1], numbers=numbers)
 
 
-def from_frame(frame: "DataFrame") -> Table:
+def from_frame(frame: "DataFrame") -> Sheet:
     """A pandas frame. An index that has a name, or is not made of numbers, becomes a column."""
     n_index = 0
     if any(name is not None for name in frame.index.names) or frame.index.dtype.kind not in "iuf":
@@ -74,24 +76,56 @@ def from_frame(frame: "DataFrame") -> Table:
         " ".join(map(as_text, name if isinstance(name, tuple) else [name])).strip()
         for name in frame.columns
     ]
-    dtypes = list(frame.dtypes)
-    table = Table(names=names, numbers=np.empty((0, 0)), frame=frame.copy)
-    table.declared = dict.fromkeys(range(n_index), "identifier")
-    numeric = [j for j, dtype in enumerate(dtypes) if dtype.kind in "iuf"]
-    if len(numeric) == len(dtypes):
-        table.numbers = np.ascontiguousarray(frame.to_numpy(dtype=float, na_value=np.nan))
-        return table
-    table.numbers = np.full(frame.shape, np.nan)
-    table.numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
-    for j in sorted(set(range(len(dtypes))).difference(numeric)):
-        if dtypes[j].kind == "c":
-            raise InputError("The data hold complex numbers. Use their real parts or magnitudes.")
-        if dtypes[j].name == "category" and not getattr(dtypes[j], "ordered", False):
-            table.declared.setdefault(j, "category")
-        table.numbers[:, j], text = split_cells(_cells(frame.iloc[:, j]))
-        if text is not None:
-            table.text[j] = text
-    return table
+    declared = dict.fromkeys(range(n_index), Declared("identifier"))
+    sheet = Sheet(names=names, numbers=np.empty((0, 0)), written=frame.copy, declared=declared)
+    if all(dtype.kind in "iuf" for dtype in frame.dtypes):
+        sheet.numbers = frame.to_numpy(dtype=float, na_value=np.nan)
+        return sheet
+    sheet.numbers = np.empty(frame.shape, order="F")
+    for j, (_, column) in enumerate(frame.items()):
+        sheet.numbers[:, j], text, own = _column(column)
+        if text:
+            sheet.text[j] = text
+        if own:
+            declared.setdefault(j, own)
+    return sheet
+
+
+def from_arrow(table: Any) -> "DataFrame":
+    """An Arrow table as a frame, in which a gap does not turn long whole numbers into floats."""
+    import pandas as pd
+    import pyarrow as pa
+
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    frame: DataFrame = table.to_pandas(types_mapper=exact.get, date_as_object=False)
+    return frame
+
+
+def _column(column: "Series[Any]") -> tuple[FloatArray | float, Text | None, Declared | None]:
+    import pandas as pd
+
+    if column.dtype.kind == "c":
+        raise InputError("The data hold complex numbers. Use their real parts or magnitudes.")
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(dtype=float, na_value=np.nan), None, None
+    if column.dtype.kind in "mM":
+        days = (column - column.min()) / pd.Timedelta(days=1)
+        return days.to_numpy(dtype=float, na_value=np.nan), None, Declared("date")
+    declared = None
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, distinct = column.cat.codes.to_numpy(), column.cat.categories
+        order = tuple(map(as_text, distinct)) if column.dtype.ordered else ()
+        declared = Declared("ordinal" if order else "nominal", order)
+    else:
+        try:
+            codes, distinct = pd.factorize(column)
+        except (TypeError, NotImplementedError):  # lists, say
+            codes, distinct = pd.factorize(column.map(str))
+    cells = [*distinct.tolist(), ""]  # a gap's code is -1
+    if set(map(type, cells)) == {str}:
+        return np.nan, Text(as_cells(cells), codes), declared
+    numbers, words = split_cells(list(map(_simple, cells)))
+    return numbers[codes], Text(as_cells(words), codes) if any(words) else None, declared
 
 
 def _as_frame(data: Any) -> "DataFrame":
@@ -103,17 +137,9 @@ def _as_frame(data: Any) -> "DataFrame":
         raise InputError(f"The data do not make a table of rows and columns: {error}.") from error
 
 
-def _cells(column: "Series[Any]") -> list[Any]:
-    cells = as_cells(column.tolist())
-    cells[column.isna().to_numpy()] = ""
-    return [cell if type(cell) is str else _simple(cell) for cell in cells]
-
-
 def _simple(cell: object) -> object:
     if isinstance(cell, np.generic):
-        cell = cell.item()
+        return cell.item()
     if isinstance(cell, Decimal):
         return float(cell)
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    return cell if isinstance(cell, int | float | date | time | timedelta) else str(cell)
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else cell

@@ -9,10 +9,10 @@ import numpy as np
 
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import listing, quoted
-from tocluster.files.cells import as_text, fold, is_bound, parse_number, shape_of
-from tocluster.files.options import Options
+from tocluster.files.cells import as_text, is_bound, parse_number, shape_of
+from tocluster.files.headings import names_rows
+from tocluster.files.options import FileOptions
 from tocluster.files.sheet import Row
-from tocluster.table.roles import names_rows
 
 _EMPTY, _MISSING, _NUMBER, _WORD = range(4)
 _ROWS, _COLUMNS = 300, 100  # as much as is looked at
@@ -29,7 +29,9 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def find_layout(rows: Sequence[Row], lines: Sequence[int], word: str, options: Options) -> Layout:
+def find_layout(
+    rows: Sequence[Row], lines: Sequence[int], word: str, options: FileOptions
+) -> Layout:
     """Find the header and the first row of data. No row is blank; `lines` numbers them."""
     if not rows:
         raise InputError("The file is empty.")
@@ -87,7 +89,7 @@ def clean_name(cell: object) -> str:
 class _Sketch:
     """What kind of cell stands where."""
 
-    def __init__(self, rows: Sequence[Row], options: Options) -> None:
+    def __init__(self, rows: Sequence[Row], options: FileOptions) -> None:
         self.rows = rows[:_ROWS]
         self.cells = [[as_text(cell) for cell in row[:_COLUMNS]] for row in self.rows]
         width = max(map(len, self.cells))
@@ -267,12 +269,12 @@ def _has_row_names(names: list[str], body: list[Row]) -> bool:
     return not (names_rows(names[0]) and any(_value(cell) % 1 > 0 for cell in second))
 
 
-def _kind(text: str, options: Options) -> int:
+def _kind(text: str, options: FileOptions) -> int:
     if not text:
         return _EMPTY
-    if parse_number(text) or is_bound(text) or any(fold(text) in s for s in options.scales):
+    if parse_number(text) or is_bound(text):
         return _NUMBER
-    return _MISSING if options.is_missing(text) else _WORD
+    return _MISSING if options.is_missing(text) or text == "None" else _WORD
 
 
 def _value(text: str) -> float:

@@ -1,13 +1,15 @@
-"""The options of `read`, checked, whether they came as lists or as the text that a user typed."""
+"""The options that say how a file is laid out, as lists or as the text that a user typed."""
 
 import codecs
 import csv
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from tocluster._core import checks
+from tocluster._core.options import declare, number
 from tocluster.files.cells import as_text, fold, is_missing, parse_number
 
 Listed: TypeAlias = str | float | Iterable[str | float]
@@ -17,28 +19,65 @@ _MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
-    """See `read`. `columns` and `exclude` stay as typed until the file's names are known."""
+class FileOptions:
+    """See `read`."""
 
-    columns: Listed | None = None
-    exclude: Listed | None = None
-    labels: str | None = None
-    missing: Mapping[str | None, frozenset[str]] = field(default_factory=dict)
-    """The folded values that mean "missing", by column name; under None, for every column."""
-    scales: tuple[Mapping[str, float], ...] = ()
-    """For each set of ordered answers, the score of each folded answer."""
-    sheet: str | int | None = None
-    embedding: str | None = None
-    header: int | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    transpose: bool = False
+    missing: Listed | Mapping[str, Listed] | None = declare(
+        None,
+        'Further values that mean "missing", such as -999,refused or age=99 for one column; '
+        '"none" if such codes are real.',
+        label="Codes for missing",
+        signed=True,
+    )
+    sheet: str | int | None = declare(None, "Of a workbook, by name or number.", label="Sheet")
+    embedding: str | None = declare(
+        None, "Of an .h5ad file, such as X_pca; X is the matrix itself.", label="Embedding"
+    )
+    header: int | None = declare(
+        None,
+        "The line that holds the column names, or 0 if none does. Found by default.",
+        label="Line of column names",
+        read=number,
+    )
+    separator: str | None = declare(
+        None,
+        'What stands between cells: a character, "tab" or "space". Found by default.',
+        label="Separator",
+    )
+    decimal: str | None = declare(
+        None,
+        "The decimal mark, a point or a comma. Found by default.",
+        label="Decimal mark",
+        choices={"": "Find it", ".": "Point", ",": "Comma"},
+    )
+    encoding: str | None = declare(
+        None,
+        "The text encoding, such as cp1251, where it is not UTF-8, UTF-16 or Windows-1252.",
+        label="Text encoding",
+    )
+    transpose: bool = declare(
+        False,
+        "The file has a column for each observation and a row for each feature.",
+        label="Each column is one observation",
+    )
+
+    def __post_init__(self) -> None:
+        checks.flag("transpose", self.transpose)
+        for name, parse in _PARSERS.items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, parse(value))
+
+    @cached_property
+    def declared_missing(self) -> dict[str | None, frozenset[str]]:
+        """The folded values that mean "missing", by folded name; under None, for every column."""
+        found = [] if self.missing is None else pairs("missing", self.missing)
+        folded = [(name and fold(name), fold(value)) for name, value in found]
+        return {key: frozenset(value for at, value in folded if at == key) for key, _ in folded}
 
     def missing_words(self, column: str) -> frozenset[str]:
         """What the user declared missing in one column."""
-        nothing: frozenset[str] = frozenset()
-        return self.missing.get(None, nothing) | self.missing.get(fold(column), nothing)
+        declared, nothing = self.declared_missing, frozenset[str]()
+        return declared.get(None, nothing) | declared.get(fold(column), nothing)
 
     def missing_codes(self, column: str) -> list[float]:
         """The numbers among them."""
@@ -47,7 +86,7 @@ class Options:
 
     def is_missing(self, text: str, column: str = "") -> bool:
         """Whether a cell that is no number is missing."""
-        return is_missing(text) or fold(text) in self.missing_words(column)
+        return is_missing(text) or fold(text) in self.missing_words(column) - {"none"}
 
 
 def items(name: str, value: Listed) -> list[str]:
@@ -60,33 +99,15 @@ def items(name: str, value: Listed) -> list[str]:
     return list(map(as_text, value if isinstance(value, Iterable) else [value]))
 
 
-def parse_missing(value: Listed | Mapping[str, Listed] | None) -> dict[str | None, frozenset[str]]:
-    """Read "-999,refused", "age=99" or {"age": 99}."""
-    pairs: list[tuple[str | None, str]] = []
+def pairs(name: str, value: Listed | Mapping[str, Listed]) -> list[tuple[str | None, str]]:
+    """Read "age=99" or {"age": 99} as a column and a value; a bare "99" has no column."""
     if isinstance(value, Mapping):
-        pairs = [(fold(str(key)), item) for key in value for item in items("missing", value[key])]
-    elif value is not None:
-        for item in items("missing", value):
-            match = re.fullmatch(r"(.*[^<>=])=(.+)", item)
-            pairs.append((fold(match[1]), match[2]) if match else (None, item))
-    return {key: frozenset(fold(item) for at, item in pairs if at == key) for key, _ in pairs}
+        return [(str(key), item) for key in value for item in items(name, value[key])]
+    matches = {item: re.fullmatch(r"(.*[^<>=])=(.+)", item) for item in items(name, value)}
+    return [(m[1].strip(), m[2].strip()) if m else (None, item) for item, m in matches.items()]
 
 
-def parse_levels(value: Listed | None) -> tuple[dict[str, float], ...]:
-    """Read "never,sometimes,often"; in text, a semicolon starts another scale."""
-    if value is None:
-        return ()
-    scales = []
-    for typed in value.split(";") if isinstance(value, str) else [value]:
-        answers = [fold(answer) for answer in items("levels", typed)]
-        if len(answers) < 2 or len(set(answers)) < len(answers):
-            checks.refuse("levels", "two or more different answers, lowest first", value)
-        scales.append({answer: float(score) for score, answer in enumerate(answers, start=1)})
-    return tuple(scales)
-
-
-def parse_separator(value: str) -> str:
-    """One character, or its name."""
+def _separator(value: str) -> str:
     separator = _SEPARATORS.get(str(value).lower(), value)
     if not (isinstance(separator, str) and len(separator) == 1 and separator.isascii()):
         checks.refuse("separator", 'one character, "tab" or "space"', value)
@@ -95,17 +116,22 @@ def parse_separator(value: str) -> str:
     return separator
 
 
-def parse_decimal(value: str) -> str:
-    """A point or a comma."""
+def _decimal(value: str) -> str:
     if str(value) not in _MARKS:
-        checks.refuse("decimal", "'.' or ','", value)
+        checks.refuse("decimal", "a point or a comma", value)
     return _MARKS[value]
 
 
-def parse_encoding(value: str) -> str:
-    """The name of a text encoding."""
+def _encoding(value: str) -> str:
     try:
         "a".encode(value)
     except (LookupError, TypeError, ValueError):
         checks.refuse("encoding", "an encoding such as utf-8, cp1250 or shift_jis", value)
     return codecs.lookup(value).name
+
+
+def _header(value: object) -> object:
+    return checks.integer("header", value, low=0)
+
+
+_PARSERS = {"separator": _separator, "decimal": _decimal, "encoding": _encoding, "header": _header}

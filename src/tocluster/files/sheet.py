@@ -1,15 +1,15 @@
 """The cells of any source, before anything is decided about them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.files.cells import as_text, shape_of
-from tocluster.table.dataset import Kind
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -18,28 +18,69 @@ CellArray: TypeAlias = NDArray[np.object_]
 Row: TypeAlias = Sequence[Any]
 
 
+@dataclass(frozen=True)
+class Text:
+    """A column of text, in which a cell that repeats need be looked at only once."""
+
+    cells: CellArray
+    codes: NDArray[np.integer[Any]]
+    """Which of them each row holds."""
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> "Text":
+        position: dict[str, int] = {}
+        codes = [position.setdefault(cell, len(position)) for cell in cells]
+        return cls(np.array(list(position), dtype=object), np.array(codes, dtype=np.int64))
+
+    def __getitem__(self, rows: Any) -> Any:
+        return self.cells[self.codes[rows]]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a source itself says of a column."""
+
+    kind: Literal["", "identifier", "date", "annotation", "nominal", "ordinal", "scale"] = ""
+    order: tuple[str, ...] = ()
+    """Ordered categories, lowest first."""
+    labels: Mapping[float, str] = field(default_factory=dict)
+    """What its numbers stand for."""
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a text file is written."""
+
+    separator: str = ","
+    decimal: str = "."
+    encoding: str = ""
+    """Empty for UTF-8, with a mark in front where Excel needs one."""
+
+
 @dataclass(kw_only=True)
-class Table:
+class Sheet:
     """Rows under a header. A cell is in `numbers`, or in `text`, or else it is empty."""
 
     names: Sequence[str]
-    """As written; empty for a column without one."""
+    """Empty for a column without one."""
     numbers: FloatArray
-    text: dict[int, CellArray] = field(default_factory=dict)
+    text: dict[int, Text] = field(default_factory=dict)
     """For each column that has any, the cells that are not ready numbers; "" elsewhere."""
+    written: "Callable[[], DataFrame] | None" = None
+    """Returns every cell as it was written, where `numbers` is not all that there is."""
     lines: IntArray | None = None
     """Each row's number in a text file or sheet. Other sources have no titles or footnotes."""
     line_word: str = "row"
-    separator: str = ""
+    style: Style | None = None
+    """Of a text file."""
     marks: frozenset[str] = frozenset()
     """The decimal marks that the cells in `numbers` were written with."""
-    declared: dict[int, Kind] = field(default_factory=dict)
-    """The columns whose type says that they are no features."""
-    coded: bool = True
-    """Whether a number such as 99 may stand for "missing"; in a matrix of counts it does not."""
+    declared: dict[int, Declared] = field(default_factory=dict)
+    computed: bool = False
+    """Whether a program made the numbers, so that none is a code such as 99, or a total."""
+    components: bool = False
+    """Whether they are coordinates on one scale, such as principal components."""
     notes: tuple[str, ...] = ()
-    frame: "Callable[[], DataFrame] | None" = None
-    """The user's own frame, where there is one."""
 
     @property
     def is_array(self) -> bool:
@@ -57,17 +98,25 @@ class Table:
         usual = (self.lines[row - 1] - self.lines[0]) / max(row - 1, 1)
         return bool(self.lines[row] - self.lines[row - 1] > 1.5 * max(usual, 1))
 
-    def cells(self, column: int) -> CellArray:
-        """One column, numbers and text together."""
+    def cells(self, column: int) -> Text:
+        """One column as text, its numbers too."""
         numbers = self.numbers[:, column]
-        cells = self.text[column].copy() if column in self.text else blank_cells(len(numbers))
-        ready = np.flatnonzero(~np.isnan(numbers) & (cells == ""))
-        cells[ready] = [
-            int(x) if x % 1 == 0 and abs(x) < 1e16 else x for x in numbers[ready].tolist()
-        ]
-        return cells
+        text = self.text.get(column) or Text(as_cells([""]), np.zeros(len(numbers), np.int64))
+        ready = ~np.isnan(numbers) & (text.cells == "")[text.codes]
+        if not ready.any():
+            return text
+        distinct, which = np.unique(numbers[ready], return_inverse=True)
+        codes = text.codes.astype(np.int64)
+        codes[ready] = len(text.cells) + which
+        return Text(np.append(text.cells, as_cells([*map(as_text, distinct.tolist())])), codes)
 
-    def transposed(self) -> "Table":
+    def frame(self) -> "DataFrame":
+        """Every cell as it was written."""
+        import pandas as pd
+
+        return self.written() if self.written else pd.DataFrame(self.numbers)
+
+    def transposed(self) -> "Sheet":
         """A row for each column. A first column of text, or an axis, gives the names."""
         steps = np.diff(self.numbers[:, 0])
         # Wavelengths, say: they run one way, for long or under a name unlike the observations'.
@@ -75,24 +124,33 @@ class Table:
         is_axis = (steps > 0).all() or (steps < 0).all()
         is_axis &= len(steps) >= 8 or (unlike and len(shapes) == 1)
         named = 0 in self.text or (any(self.names) and (bool(is_axis) or not self.names[0]))
-        start = int(named)
-        names = [as_text(cell) if named else "" for cell in self.cells(0)]
+        start, headed = int(named), any(self.names)
+        names = [cell.strip() if named else "" for cell in self.cells(0)[:]]
         numbers = self.numbers[:, start:].T
-        text: dict[int, CellArray] = {}
+        words: dict[int, list[str]] = {}
         for column, cells in self.text.items():
-            for row in np.flatnonzero(cells != "").tolist() if column >= start else ():
-                if row not in text:
-                    text[row] = blank_cells(len(numbers))
-                text[row][column - start] = cells[row]
-        table = replace(self, names=names, numbers=np.array(numbers, order="C"), text=text)
-        table.lines, table.line_word, table.declared, table.frame = None, "observation", {}, None
-        if any(self.names):
-            table.names = [self.names[0] if named else "", *names]
-            table.numbers = np.column_stack([np.full(len(numbers), np.nan), numbers])
-            table.text = {row + 1: cells for row, cells in text.items()}
-            table.text[0] = as_cells(self.names[start:])
-            table.declared = {0: "identifier"}
-        return table
+            for row in np.flatnonzero(cells[:] != "").tolist() if column >= start else ():
+                words.setdefault(row + headed, [""] * len(numbers))[column - start] = cells[row]
+        if headed:
+            names, words[0] = [self.names[0] if named else "", *names], list(self.names[start:])
+            numbers = np.column_stack([np.full(len(numbers), np.nan), numbers])
+        return Sheet(
+            names=names,
+            numbers=np.array(numbers, order="C"),
+            text={j: Text.of(cells) for j, cells in words.items()},
+            written=partial(_transposed_cells, self, start),
+            line_word="observation",
+            style=self.style,
+            marks=self.marks,
+            declared={0: Declared("identifier")} if headed else {},
+            computed=self.computed,
+            notes=self.notes,
+        )
+
+
+def _transposed_cells(sheet: Sheet, start: int) -> "DataFrame":
+    frame = sheet.frame().set_axis(list(sheet.names), axis=1).iloc[:, start:]
+    return frame.reset_index(drop=True).T.reset_index(drop=not any(sheet.names))
 
 
 def as_cells(cells: Sequence[Any]) -> CellArray:
@@ -100,20 +158,9 @@ def as_cells(cells: Sequence[Any]) -> CellArray:
     return np.fromiter(cells, dtype=object, count=len(cells))
 
 
-def split_cells(cells: Sequence[Any]) -> tuple[FloatArray, CellArray | None]:
-    """A column of Python values as its ready numbers, and whatever else it holds."""
-    if set(map(type, cells)) <= {float}:
-        return np.array(cells, dtype=float), None
-    ready = np.array([isinstance(cell, float) or _is_small_int(cell) for cell in cells], dtype=bool)
-    text, numbers = as_cells(cells), np.full(len(cells), np.nan)
-    numbers[ready], text[ready] = text[ready], ""
-    return numbers, text if (text != "").any() else None
-
-
-def _is_small_int(cell: object) -> bool:
-    return type(cell) is int and abs(cell) < 10**15
-
-
-def blank_cells(n_rows: int) -> CellArray:
-    """A column of empty cells."""
-    return np.full(n_rows, "", dtype=object)
+def split_cells(cells: Sequence[Any]) -> tuple[FloatArray, list[str]]:
+    """Python values as their ready numbers, and as text where they are something else."""
+    ready = [isinstance(cell, float) or (type(cell) is int and abs(cell) < 1e15) for cell in cells]
+    pairs = list(zip(cells, ready, strict=True))
+    numbers = np.array([cell if is_number else np.nan for cell, is_number in pairs], dtype=float)
+    return numbers, ["" if is_number else as_text(cell) for cell, is_number in pairs]

@@ -4,7 +4,8 @@ import io
 import re
 import zipfile
 from dataclasses import replace
-from typing import Any, BinaryIO
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -16,11 +17,14 @@ from tocluster.files import limits
 from tocluster.files.cells import as_text, parse_number
 from tocluster.files.delimited import read_delimited
 from tocluster.files.layout import find_layout
-from tocluster.files.options import Options
-from tocluster.files.sheet import Row, Table, split_cells
+from tocluster.files.options import FileOptions
+from tocluster.files.sheet import Row, Sheet, Text, split_cells
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-def read_workbook(stream: BinaryIO, options: Options) -> Table:
+def read_workbook(stream: BinaryIO, options: FileOptions) -> Sheet:
     """The table on the chosen sheet, or on the first that is mainly data."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -80,7 +84,7 @@ def _amount_of_data(sheet: Any) -> float:
     return float(share * sheet.height * sheet.width)
 
 
-def _table(sheet: Any, options: Options) -> Table:
+def _table(sheet: Any, options: FileOptions) -> Sheet:
     rows: list[Row] = sheet.to_python()
     first_line = sheet.start[0] + 1
     if sheet.width == 1 and all(isinstance(row[0], str) for row in rows):
@@ -94,13 +98,27 @@ def _table(sheet: Any, options: Options) -> Table:
     numbers, text = np.empty((len(body), len(layout.names))), {}
     for column, cells in enumerate(zip(*body, strict=True)):
         progress.stop_if_cancelled()
+        if set(map(type, cells)) == {float}:
+            numbers[:, column] = cells
+            continue
         numbers[:, column], others = split_cells(cells)
-        if others is not None:
-            text[column] = others
-    return Table(
+        if any(others):
+            text[column] = Text.of(others)
+    return Sheet(
         names=layout.names,
         numbers=numbers,
         text=text,
+        written=partial(_written, body),
         lines=np.array(lines[layout.start :], dtype=np.int64),
         notes=layout.notes,
     )
+
+
+def _written(rows: list[Row]) -> "DataFrame":
+    import pandas as pd
+
+    def typed(cell: Any) -> Any:
+        whole = type(cell) is float and cell.is_integer() and abs(cell) < 1e15
+        return int(cell) if whole else None if cell == "" else cell
+
+    return pd.DataFrame([list(map(typed, row)) for row in rows], dtype=object)

@@ -13,13 +13,20 @@ import numpy as np
 
 from tocluster._core.errors import InputError
 from tocluster._core.files import StrPath, atomic, check_target
+from tocluster.files.sheet import Style
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _EXACT_DIGITS = 1_048_576, 16_384, 32_767, 15
+_USUAL = Style()
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-][$€£]?[\d.,' ]*([eE][+-]?\d+)?[%$€£]?\s*")
+
+
+def suffix_of(path: StrPath) -> str:
+    """The format that a file's name, or a suffix with or without its point, stands for."""
+    return "." + str(path).lower().rpartition(".")[2]
 
 
 def check_table_target(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Path:
@@ -34,12 +41,16 @@ def write_table(
 ) -> None:
     """Write `frame`, less its index, as CSV or xlsx: whole or not at all, never over `inputs`."""
     target = check_table_target(path, inputs=inputs)
-    content = xlsx_bytes(frame) if Path(path).suffix.lower() == ".xlsx" else csv_bytes(frame)
+    write_bytes(xlsx_bytes(frame) if suffix_of(path) == ".xlsx" else csv_bytes(frame), target)
+
+
+def write_bytes(content: bytes, target: Path) -> None:
+    """Write a file whole or not at all."""
     with atomic(target) as scratch:
         scratch.write_bytes(content)
 
 
-def csv_text(frame: "DataFrame") -> str:
+def csv_text(frame: "DataFrame", style: Style = _USUAL) -> str:
     """`frame` as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front.
 
     Examples
@@ -55,12 +66,18 @@ def csv_text(frame: "DataFrame") -> str:
             safe.isetitem(position, np.fromiter(cells, dtype=object, count=len(frame)))
     header = [str(_defused(str(name))) for name in frame.columns]
     # With both characters as the line end, a cell that holds either of them is quoted.
-    return safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    return safe.to_csv(
+        index=False,
+        header=header,
+        lineterminator="\r\n",
+        sep=style.separator,
+        decimal=style.decimal,
+    )
 
 
-def csv_bytes(frame: "DataFrame") -> bytes:
+def csv_bytes(frame: "DataFrame", style: Style = _USUAL) -> bytes:
     """`csv_text` as UTF-8, with the mark without which Excel garbles whatever is not ASCII."""
-    text = csv_text(frame)
+    text = csv_text(frame, style)
     return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
 
 

@@ -13,8 +13,9 @@ MISSING_CODES = frozenset([*_NEGATIVE, *_EITHER_SIGN, *(-code for code in _EITHE
 
 def far_codes(values: FloatArray) -> dict[float, int]:
     """The usual codes that lie too far from the other values to be values, and how many of each."""
-    if float(values.min()) not in MISSING_CODES and float(values.max()) not in MISSING_CODES:
+    if MISSING_CODES.isdisjoint([np.fmin.reduce(values), np.fmax.reduce(values)]):
         return {}
+    values = values[~np.isnan(values)]
     distinct, uses = np.unique(values, return_counts=True)
     # Only the ends can be codes: among other values, 99 is a value.
     ordinary = np.flatnonzero(~np.isin(distinct, list(MISSING_CODES)))

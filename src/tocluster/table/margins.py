@@ -9,14 +9,14 @@ from tocluster._core.arrays import BoolArray
 from tocluster._core.prose import listing, quoted
 from tocluster.files.cells import as_text, fold, is_bound, shape_of
 from tocluster.files.layout import clean_name
-from tocluster.files.sheet import Table
+from tocluster.files.sheet import Sheet
 from tocluster.table.parsing import Parsed
 from tocluster.table.totals import find_summaries, may_end_in_sums
 
 _RULE = re.compile(r"[-=_:+]{3,}|\x1a")
 
 
-def find_margins(table: Table, parsed: Mapping[int, Parsed]) -> tuple[BoolArray | None, list[str]]:
+def find_margins(table: Sheet, parsed: Mapping[int, Parsed]) -> tuple[BoolArray | None, list[str]]:
     """Which rows are observations (None for all of them), and notes on the others."""
     words = {j: parsed[j].is_word for j in sorted(parsed) if parsed[j].is_word.any()}
     if not words and table.lines is None and not may_end_in_sums(table.numbers):
@@ -46,12 +46,12 @@ def find_margins(table: Table, parsed: Mapping[int, Parsed]) -> tuple[BoolArray 
     return None if keep.all() else keep, notes
 
 
-def _words_in(table: Table, words: Mapping[int, BoolArray], row: int) -> dict[int, str]:
+def _words_in(table: Sheet, words: Mapping[int, BoolArray], row: int) -> dict[int, str]:
     return {j: as_text(table.text[j][row]) for j in words if words[j][row]}
 
 
 def _rows_without_data(
-    table: Table, words: Mapping[int, BoolArray]
+    table: Sheet, words: Mapping[int, BoolArray]
 ) -> tuple[list[int], list[int], list[int]]:
     """The rows that are ruled lines, that repeat the header, and that are prose."""
     is_number = ~np.isnan(table.numbers)
@@ -90,17 +90,17 @@ def _rows_without_data(
     return rules, repeats, remarks
 
 
-def _commented(table: Table, words: Mapping[int, BoolArray]) -> list[int]:
+def _commented(table: Sheet, words: Mapping[int, BoolArray]) -> list[int]:
     """The few lines of a text file that start with #, unless as in #12, which is an identifier."""
-    if not table.separator or 0 not in words:
+    if not table.style or 0 not in words:
         return []
-    cells = table.text[0]
+    cells = table.text[0][:]
     early = np.flatnonzero((cells < "$") & words[0]).tolist()  # quicker than a look at each
     rows = [row for row in early if cells[row][0] == "#" and not cells[row][1:].isdigit()]
     return rows if 4 * len(rows) <= len(cells) else []
 
 
-def _second_table(table: Table, words: Mapping[int, BoolArray]) -> range:
+def _second_table(table: Sheet, words: Mapping[int, BoolArray]) -> range:
     """The rows of a table of results under the data, known by its heading and its rows' labels."""
     n_rows = len(table.numbers)
     for start in range(max(n_rows // 2, n_rows - 100), n_rows) if words else ():

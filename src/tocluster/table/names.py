@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from tocluster._core.checks import did_you_mean
 from tocluster._core.errors import InputError
 from tocluster._core.prose import naming
 from tocluster.files.options import Listed, items
-from tocluster.table.dataset import find_column
 
 
 def unique_names(written: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
@@ -30,6 +30,17 @@ def unique_names(written: Sequence[str]) -> tuple[tuple[str, ...], list[str]]:
 @lru_cache(maxsize=8)
 def _numbered(n_columns: int) -> tuple[str, ...]:
     return tuple(f"x{position + 1}" for position in range(n_columns))
+
+
+def find_column(typed: str, names: Sequence[str], keyword: str) -> str:
+    """The column that a user means: by its name, or by the only one that differs just in case."""
+    if typed in names:
+        return typed
+    alike = [name for name in names if name.casefold() == str(typed).strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    hint = did_you_mean(str(typed), names) or f" The columns are {', '.join(names[:12])}."
+    raise InputError(f"There is no column {typed!r}.{hint}", option=keyword)
 
 
 def find_columns(typed: Listed, names: Sequence[str], keyword: str) -> dict[int, bool]:

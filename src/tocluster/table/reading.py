@@ -1,31 +1,27 @@
-"""The one way in: files, frames and arrays become a validated `Dataset`."""
+"""The one way in: files, frames and arrays become a `Dataset`."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from tocluster._core import checks
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
-from tocluster._core.files import expanded
-from tocluster._core.prose import count, quoted
-from tocluster.files import options as parse
-from tocluster.files.formats import check_applicable, opened, read_file
-from tocluster.files.frames import from_memory
-from tocluster.files.options import Listed, Options
-from tocluster.files.sheet import Table
-from tocluster.table.dataset import Column, Dataset, find_column
-from tocluster.table.examples import PREFIX, find_example
-from tocluster.table.features import to_dataset
+from tocluster._core.prose import count
+from tocluster.files.options import Listed
+from tocluster.table.building import to_dataset
+from tocluster.table.dataset import Dataset
+from tocluster.table.loading import load, open_source
+from tocluster.table.matching import matched
 from tocluster.table.names import unique_names
+from tocluster.table.options import ReadOptions
 from tocluster.table.parsing import parse_text
 from tocluster.table.roles import labels_rows
+from tocluster.table.schema import Column
 
-_DEFAULTS = Options()
+_DEFAULTS = ReadOptions()
 
 
 def read(
@@ -36,6 +32,11 @@ def read(
     labels: str | None = None,
     missing: Listed | Mapping[str, Listed] | None = None,
     levels: Listed | None = None,
+    kinds: Listed | Mapping[str, str] | None = None,
+    subject: str | None = None,
+    case_weight: str | None = None,
+    frequency: str | None = None,
+    incomplete: str = "keep",
     sheet: str | int | None = None,
     embedding: str | None = None,
     header: int | None = None,
@@ -44,7 +45,7 @@ def read(
     encoding: str | None = None,
     transpose: bool = False,
 ) -> Dataset:
-    """Find the table in a file, and keep the complete rows of its measurements.
+    """Find the table in a file, and give each column a kind and a role.
 
     Whatever is left out or interpreted is told in the result's `notes`. What could be read in two
     ways raises `InputError`, which names the option that settles it.
@@ -57,8 +58,8 @@ def read(
         polars frame.
     columns, exclude
         The columns to use, and those to leave out: a list of names, or text with commas.
-        "first:last" is a range. By default, every column of numbers is used but identifiers, row
-        numbers, group codes, dates and constants.
+        "first:last" is a range. By default the measurements are used, and the categories too if
+        they are at least half of the usable columns.
     labels
         A column of known groups, which is then no feature.
     missing
@@ -66,7 +67,17 @@ def read(
         "none" says that numbers such as -999 are real.
     levels
         Ordered answers, lowest first, to be scored 1, 2, 3 and so on. In text, a semicolon starts
-        another scale.
+        another scale. The common scales need no option.
+    kinds
+        `{"stage": "ordinal"}` overrules what a column is taken for, and makes it a feature. The
+        kinds are "continuous", "count", "ordinal", "binary" and "nominal".
+    subject
+        The column that says whose each row is, so that a subject's rows become one. By default an
+        identifier that repeats; "none" says that the rows are independent.
+    case_weight, frequency
+        A column of sampling weights, and one of how many cases each row stands for.
+    incomplete
+        "drop" leaves out every row that has a missing value.
     sheet
         A workbook's sheet, by name or counted from 1.
     embedding
@@ -86,21 +97,26 @@ def read(
     >>> iris.notes[-1]
     "Left out 'Species': categories."
     """
-    options = Options(
-        columns=columns,
-        exclude=exclude,
-        labels=None if labels is None else str(labels),
-        missing=parse.parse_missing(missing),
-        scales=parse.parse_levels(levels),
-        sheet=sheet,
-        embedding=None if embedding is None else str(embedding),
-        header=None if header is None else checks.integer("header", header, low=0),
-        separator=None if separator is None else parse.parse_separator(separator),
-        decimal=None if decimal is None else parse.parse_decimal(decimal),
-        encoding=None if encoding is None else parse.parse_encoding(encoding),
-        transpose=checks.flag("transpose", transpose),
-    )
-    return _read(source, options)
+    keywords = {name: value for name, value in locals().items() if name != "source"}
+    return _read(source, ReadOptions(**keywords))
+
+
+def read_like(source: Any, features: Sequence[Column], **options: Any) -> Dataset:
+    """New data, coded as a model's `features` were. Every row is kept.
+
+    Columns are matched by name, and those of a bare array by position. A category that the model
+    has not seen is missing, with a note. `options` are those of `read`.
+    """
+    settings = ReadOptions(**options)
+    with np.errstate(all="ignore"):
+        if not isinstance(source, Dataset) and settings.subject not in (None, "none"):
+            source = _read(source, replace(settings, columns=None))
+        return matched(source, features, settings)
+
+
+def from_features(values: FloatArray, features: Sequence[Column]) -> Dataset:
+    """A data set of a matrix whose columns are already typed, as a simulation's are."""
+    return _read(SimpleNamespace(values=values, features=features), _DEFAULTS)
 
 
 def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Dataset:
@@ -109,14 +125,15 @@ def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Da
     The values of a clean float64 array are that array itself, so they must not be modified.
     """
     if isinstance(data, Dataset):
-        dataset = data if labels is None else _without(data, labels)
+        dataset = data if labels is None else data.without(labels, keyword="labels")
     else:
-        dataset = _read(data, _DEFAULTS if labels is None else Options(labels=labels))
+        dataset = _read(data, _DEFAULTS if labels is None else ReadOptions(labels=labels))
     if len(dataset) < min_rows:
         lost = f" (and {dataset.n_rows_left_out:,} with missing values)"
         raise InputError(
             f"Too few rows: this needs at least {min_rows:,}, and {dataset.source} has "
-            f"{count(len(dataset), 'row')}{lost * bool(dataset.n_rows_left_out)}."
+            f"{count(len(dataset), 'subject' if dataset.subjects else 'row')}"
+            f"{lost * bool(dataset.n_rows_left_out)}."
         )
     return dataset
 
@@ -127,7 +144,7 @@ def read_matrix(source: Any) -> FloatArray:
     Unlike `read`, this keeps constant columns, and refuses a gap, unless the table is one triangle
     of a symmetric matrix.
     """
-    table, name, _ = _load(source, _DEFAULTS)
+    table, name, _ = load(source, _DEFAULTS)
     parsed = parse_text(table, unique_names(table.names)[0], _DEFAULTS)
     for problem in filter(None, (column.problem for column in parsed.values())):
         raise problem
@@ -144,47 +161,10 @@ def read_matrix(source: Any) -> FloatArray:
     return numbers
 
 
-def _read(source: Any, options: Options) -> Dataset:
-    # Gaps and huge values are compared on the way; what is returned has been checked to be finite.
+def _read(source: Any, options: ReadOptions) -> Dataset:
+    # Gaps and huge values are compared on the way; what is returned has been checked.
     with np.errstate(all="ignore"):
-        table, name, path = _load(source, options)
-        if options.transpose and table.numbers.size:
-            table = table.transposed()
-        return to_dataset(table, options, name, path)
-
-
-def _load(source: Any, options: Options) -> tuple[Table, str, str | None]:
-    """The table, its name and its path. Results are passed on, so the name has no folders."""
-    if isinstance(source, str) and source.startswith(PREFIX):
-        example = find_example(source)
-        table = _load(example.path, options)[0]
-        table.notes = (f"{example.title}, from {example.credit}, by way of R's datasets package.",)
-        return table, example.source, str(example.path)
-    if isinstance(source, str | os.PathLike):
-        path = None if str(source) == "-" else expanded(source)
-        name = "standard input" if path is None else path.name
-        with opened(path) as stream:
-            return read_file(stream, name, options), name, str(path.absolute()) if path else None
-    if hasattr(source, "readable"):
-        name = Path(str(getattr(source, "name", "the file"))).name
-        return read_file(source, name, options), name, None
-    if options is not _DEFAULTS:
-        check_applicable("in-memory", options)
-    return *from_memory(source), None
-
-
-def _without(data: Dataset, labels: str) -> Dataset:
-    """`data` with a column of known groups taken out of its features."""
-    name = find_column(labels, data.header, "labels")
-    if name not in data.columns:
-        return data
-    others = [j for j, column in enumerate(data.columns) if column != name]
-    if not others:
-        raise InputError(f"{quoted(name)} is the only feature, so it cannot be the known groups.")
-    return replace(
-        data,
-        values=data.values.take(others, axis=1),
-        columns=tuple(data.columns[j] for j in others),
-        left_out=(*data.left_out, Column(name, "number", "the known groups", excluded=True)),
-        notes=(*data.notes, f"Left out {quoted(name)}: the known groups."),
-    )
+        opened, name, path, notes = open_source(source, options)
+        if len(opened.rows) < 2:
+            raise InputError(f"There is {'only one' if len(opened.rows) else 'no'} row in {name}.")
+        return to_dataset(opened, name, path, notes)

@@ -1,130 +1,124 @@
-"""Columns of numbers that are no measurements: identifiers, group codes and dates."""
+"""Columns that are no measurements. A guess needs a name, and values that agree with it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster.table.dataset import Kind
+from tocluster.files.headings import COUNTER, ID, PERSON, THING, names_rows, tokens, words
+from tocluster.table.schema import Kind, Role
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_ID = _words(
-    "id ids uid uuid pid identifier mrn ssn seqn zip zipcode postcode plz fips eid iid sid rid "
-    "barcode identifiant kennung idno idnum idnr pidp hhidpn lfdn pin"
+_KNOWN_GROUP = words(
+    "group grp gruppe groupe grupo gruppo groep cluster class label labels truth target condition "
+    "cond arm treatment site centre center hospital cohort batch study species variety cultivar "
+    "diagnosis status outcome event"
 )
-_SUBJECT = _words(
-    "participant subject subj sub patient pat respondent resp case record sample specimen person "
-    "individual user customer client student employee animal mouse rat donor pp ppt ppn vp "
-    "proband versuchsperson pt hh usubj fam teilnehmer matrikel patienten probanden sujet "
-    "paciente account postal phone vpn chart tag probe"
+_GROUP = _KNOWN_GROUP | words(
+    "category type sex gender geschlecht sexe sexo sesso geslacht female male race ethnicity "
+    "region country"
 )
-# Alone, each is also a measurement: PT is a clotting time, PP a pulse pressure and IDS a scale.
-_EITHER = _words(
-    "ids pid iid sid rid pin sub pat resp case record sample person individual user customer "
-    "client student employee rat pp ppt vp pt hh fam account phone chart tag probe"
-)
-_COUNTER = _words(
-    "no nr num number nummer numero n° nº index idx row rownames rowname obs observation code key "
-    "serial seq lfd unnamed name # sl sr roll nhs código codigo matricule"
-)
-_GROUP = _words(
-    "group grp gruppe cluster class label labels category condition cond arm treatment site "
-    "centre center cohort batch species variety cultivar sex gender geschlecht race ethnicity "
-    "region country study diagnosis target type groupe grupo gruppo groep sexe sexo sesso "
-    "geslacht female male"
-)
-_GROUP_QUALIFIER = _words("true known assigned code no nr number")
-_ROW_OF_MATRIX = _words("profile subgroup subtype component centroid feature variable item")
-_DATE = _words("date datum dob timestamp datetime birthdate")
-_TIME = _words(
-    "visit day when start end begin enrolled enrolment enrollment recorded collected created "
+_QUALIFIER = words("true known assigned code no nr number")
+_DATE = words("date datum dob timestamp datetime birthdate")
+_TIME = _DATE | words(
+    "visit day time when start end begin enrolled enrolment enrollment recorded collected created "
     "updated submitted born birth admission admitted discharge at on"
 )
-_MEASURE = _words(
-    "age alter height weight mass length width size dose score rank count total temp temperature "
-    "speed price cost income salary level rate value amount distance pressure iq bmi sbp dbp "
-    "points years days hours minutes cm mm kg mg ms wage earnings revenue sales steps area volume"
+_MEASURE = words(
+    "age alter height weight mass length width size dose score count total temp temperature speed "
+    "price cost income salary level rate value amount points years days hours minutes ms per year "
+    "time rank ranking ranked position place order standing finish rang platz x y z"
 )
-_STEMS = _SUBJECT | _COUNTER | _GROUP | _words("child school family household merge unique")
-_ANY = _ID | _SUBJECT | _COUNTER | _GROUP | _DATE | _TIME
+_WEIGHT = words("weight weights wt wgt wght gewicht gewichtung peso poids")
+_DESIGN = words("sampling survey design case person final analysis probability raking post ipw")
+_WEIGHT_NAME = re.compile(r"(?i)[pa]weight|[dp]s?p?wght|dweight|(per|hh|samp|final)wg?t|wtssall")
+_TELLING = ID | PERSON | THING | COUNTER | _GROUP | _TIME | _WEIGHT
+FEWEST_SUBJECTS = 5
+"""Under a name such as "patient", fewer values than this stand for groups."""
 
 
-@lru_cache(maxsize=4096)
-def _tokens(name: str) -> tuple[str, ...]:
-    """A name's words: "PatientID", "patient_id" and "patientid" have the same two."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    tokens = re.findall(r"n[°º]|[^\W\d_]+|\d\d+|#", spaced)
-    if len(tokens) == 1 and (
-        joined := re.fullmatch(r"(.+?)(id|no|nr|num|number|nummer)", tokens[0])
-    ):
-        return joined.groups() if joined[1] in _STEMS else tuple(tokens)
-    return tuple(tokens)
+class Guess(NamedTuple):
+    reason: str
+    kind: Kind | None = None
+    """None for whatever the values make it."""
+    role: Role = "unused"
 
 
-def names_rows(name: str) -> bool:
-    """Whether a column of this name would say who or what each row is."""
-    return _is_id_name(name) or _is_counter_name(name)
-
-
-def labels_rows(name: str, values: FloatArray) -> bool:
-    """Whether the first column of a small matrix only numbers its rows, as "group" 1, 2, 3 does."""
-    tokens = {*_tokens(name)}
-    named = names_rows(name) or (tokens and tokens <= _GROUP | _GROUP_QUALIFIER | _ROW_OF_MATRIX)
-    return not name or bool(named and values[0] in (0, 1) and (np.diff(values) == 1).all())
+IDENTIFIERS = Guess("identifiers", "identifier")
+ROW_NUMBERS = Guess("row numbers", "identifier")
+DATES = Guess("dates or times", "date")
+RECORDS = Guess("information about the records, not measurements", "metadata")
+GROUPS = Guess("codes for groups, which would pass for clusters", role="descriptor")
+WEIGHTS = Guess("sampling weights", role="weight")
 
 
 def is_suggestive(name: str) -> bool:
-    """Whether a name alone is a reason to ask `find_role`."""
-    return not _ANY.isdisjoint(_tokens(name))
+    """Whether a name alone is a reason to ask `guess`."""
+    return not _TELLING.isdisjoint(tokens(name)) or bool(_WEIGHT_NAME.fullmatch(name))
 
 
-def find_role(
+def names_groups(name: str, among: frozenset[str] = _KNOWN_GROUP) -> bool:
+    """Whether a column of this name would hold groups that are already known."""
+    return not among.isdisjoint(tokens(name)) and {*tokens(name)} <= among | _QUALIFIER
+
+
+def subject_rank(name: str) -> int:
+    """2 for "patient_id", 1 for a bare "id", and 0 for what is no subject, as "site_id" is not."""
+    parts = {*tokens(name)}
+    if not parts <= PERSON | COUNTER | words("id uid pid case record study child"):
+        return 0
+    return 2 if parts & PERSON and parts != {"hospital"} else int(bool(parts & ID))
+
+
+def guess(
     name: str, values: FloatArray, *, first: bool, item: bool, written: Sequence[str]
-) -> tuple[Kind, str] | None:
-    """The kind of a column that is no measurement, and the reason.
+) -> Guess | None:
+    """What a column of numbers is, if no measurement.
 
     `values` has no gaps, `first` says that no named column comes before this one, `item` that it
     is one of a series such as ID1 to ID5, and `written` holds some cells if they came as text.
     """
-    tokens, steps = _tokens(name), np.diff(values)
+    parts = {*tokens(name)}
+    if _are_weights(name, values):
+        return WEIGHTS
+    dated = (parts & _DATE and values.min() > 10_000) or (parts & _TIME and _are_moments(values))
+    if dated and not parts & _MEASURE - _TIME:
+        return DATES
+    if parts & _MEASURE and name != "X":
+        return None
+    whole, steps = not (values % 1).any(), np.diff(values)
     rising = bool((steps > 0).all())
-    measured = name in ("x", "y", "z") or not _MEASURE.isdisjoint(tokens)
-    if _DATE.intersection(tokens[:1] + tokens[-1:]) and values.min() > 10_000 and not measured:
-        return "date", "dates or times"
-    if (values % 1).any():
-        return ("identifier", "identifiers") if rising and _is_id_name(name) else None
     distinct = values if rising else np.unique(values)
     unique = len(distinct) == len(values)
-    if first and rising and name in ("X", "...1"):  # R's names for row names that it read back
-        return "identifier", "row numbers"
-    if not item:
-        # Where the name leaves a doubt, the values must tell rows apart, or label runs of them.
-        sure = not (len(tokens) == 1 and tokens[0] in _EITHER)
-        grouped = len(distinct) == np.count_nonzero(steps) + 1 and (first or unique)
-        if _is_id_name(name) and (sure or grouped):
-            return "identifier", "identifiers"
-        numbered = {*tokens} <= _COUNTER | _GROUP and not _COUNTER.isdisjoint(tokens)
-        if numbered and unique and (first or rising):
-            return "identifier", "identifiers"
-        few = len(distinct) <= max(5, min(50, len(values) // 2))
-        if few and _GROUP.intersection(tokens) and {*tokens} <= _GROUP | _GROUP_QUALIFIER:
-            return "category", "codes for groups, which would pass for clusters"
-    if measured:
-        return None
-    if _are_dates(distinct, timed=not _TIME.isdisjoint(tokens)):
-        return "date", "dates or times"
-    padded = any(re.fullmatch(r"0\d{2,}", cell) for cell in written)
-    if (padded and (unique or min(map(len, written)) >= 5)) or _are_long_codes(written):
-        return "identifier", "identifiers"
-    if unique and (first or rising) and _count_rows(distinct, rising):
-        return "identifier", "row numbers"
-    return None
+    if not whole:
+        is_code = rising or bool(written)  # such as 1.9 and 1.10, kept as text
+        return IDENTIFIERS if is_code and parts & ID and names_rows(name) else None
+    few = len(distinct) <= max(5, min(50, len(values) // 2))
+    if not item and few and names_groups(name, _GROUP):
+        return GROUPS
+    if not item and (names_rows(name) or names_groups(name) or name in ("X", "...1")):
+        # PT is also a clotting time, and "index" a score: then the values must tell rows apart.
+        bare = len(parts) < 2 and all(len(part) < 5 or part in THING for part in parts)
+        sure = parts & (ID | PERSON | THING) and (
+            not bare or parts & ID - words("pid eid iid sid rid")
+        )
+        in_runs = len(distinct) == np.count_nonzero(steps) + 1
+        if parts & PERSON and len(distinct) < min(FEWEST_SUBJECTS, len(values) // 2 + 1) and sure:
+            return GROUPS
+        if sure or (unique and (first or rising)) or (in_runs and first and parts - COUNTER):
+            return IDENTIFIERS
+    if _are_codes(written, unique):
+        return IDENTIFIERS
+    numbered = (
+        unique and distinct[0] >= 10_000 and parts & COUNTER - {"index"} and "of" not in parts
+    )
+    if numbered and len(distinct) >= 20 and distinct[-1] < 10 ** len(str(int(distinct[0]))):
+        return IDENTIFIERS  # all different, and all of the same length
+    if _are_calendar_days(distinct):
+        return DATES
+    return ROW_NUMBERS if first and rising and _count_rows(values) else None
 
 
 def numbers_an_array(values: FloatArray) -> bool:
@@ -132,40 +126,89 @@ def numbers_an_array(values: FloatArray) -> bool:
     return len(values) >= 10 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _is_id_name(name: str) -> bool:
-    tokens = _tokens(name)
-    only = {*tokens} <= _ID | _SUBJECT | _COUNTER
-    tagged = bool(tokens) and (tokens[-1] in _ID or bool(re.match(r"(?i)id[_ .]", name)))
-    return (only and not (_ID | _SUBJECT).isdisjoint(tokens)) or (
-        tagged and _MEASURE.isdisjoint(tokens)
-    )
+def labels_rows(name: str, values: FloatArray) -> bool:
+    """Whether the first column of a small matrix only numbers its rows, as "group" 1, 2, 3 does."""
+    rows = _GROUP | words("profile subgroup subtype component centroid feature variable item")
+    named = names_rows(name) or names_groups(name, rows)
+    return not name or bool(named and values[0] in (0, 1) and (np.diff(values) == 1).all())
 
 
-def _is_counter_name(name: str) -> bool:
-    return bool(_tokens(name)) and {*_tokens(name)} <= _COUNTER
-
-
-def _are_dates(values: FloatArray, *, timed: bool) -> bool:
-    """Whether sorted whole numbers are dates: a spreadsheet's days, Unix time, or 20240131."""
-    # 2015 to 2032 is too narrow a band for a measurement; a `timed` name widens it to 2000 to 2050.
-    first, last = (10_957, 29_220) if timed else (16_436, 22_645)  # days since 1970
-    for origin, per_day in (25_569, 1), (0, 86_400), (0, 86_400_000):
-        start, end = (values[[0, -1]] - origin) / per_day
-        if first <= start <= end <= last and (timed or len(values) >= 10):
-            return True
-    if not 1900_00_00 < values[0] <= values[-1] < 2100_00_00 or len(values) < 3:
+def _are_weights(name: str, values: FloatArray) -> bool:
+    parts = {*tokens(name)}
+    if values.min() < 0 or not (parts & _WEIGHT or _WEIGHT_NAME.fullmatch(name)):
         return False
-    month, day = values // 100 % 100, values % 100
+    designed = parts & _DESIGN - {"final", "post", "person", "case"} or not parts & _WEIGHT
+    # A body has a weight too, but only sampling weights are scaled to a mean of 1.
+    scaled = parts <= _WEIGHT | _DESIGN | THING and abs(values.mean() - 1) < 0.005
+    return bool(designed or scaled or parts == {"case", "weight"})
+
+
+def _are_moments(values: FloatArray) -> bool:
+    """Whether numbers are a spreadsheet's days, or Unix times, between 2000 and 2050."""
+    ends = np.array([values.min(), values.max()])
+    days = (ends - 25_569, ends / 86_400, ends / 86_400_000)
+    return any(10_957 <= start <= end <= 29_220 for start, end in days)
+
+
+def _are_calendar_days(distinct: FloatArray) -> bool:
+    """Whether sorted whole numbers are all like 20240131, which hardly happens by chance."""
+    if not 1900_00_00 < distinct[0] <= distinct[-1] < 2100_00_00 or len(distinct) < 3:
+        return False
+    month, day = distinct // 100 % 100, distinct % 100
     return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
 
 
-def _are_long_codes(written: Sequence[str]) -> bool:
+def _are_codes(written: Sequence[str], unique: bool) -> bool:
+    """Whether cells have leading zeros, or more digits than a measurement."""
+    if any(re.fullmatch(r"0\d{2,}", cell) for cell in written):
+        return unique or min(map(len, written)) >= 5
     return bool(written) and all(re.fullmatch(r"\d{16,}", cell) for cell in written)
 
 
-def _count_rows(distinct: FloatArray, rising: bool) -> bool:
-    """Whether distinct sorted numbers count up by one, but for dropped rows or a new series."""
-    by_one = (np.diff(distinct) == 1).mean()
-    if rising and by_one == 1 and distinct[0] in (0, 1):
-        return len(distinct) >= 5
-    return bool(len(distinct) >= 10 and by_one >= (0.5 if rising and len(distinct) >= 20 else 0.8))
+def _count_rows(rising: FloatArray) -> bool:
+    """Whether rising numbers count up by one, but for dropped rows or a new series."""
+    by_one = (np.diff(rising) == 1).mean()
+    if by_one == 1 and rising[0] in (0, 1):
+        return len(rising) >= 5
+    return bool(len(rising) >= 10 and by_one >= (0.5 if len(rising) >= 20 else 0.8))
+
+
+_OURS = re.compile(r"(?i)(.*?)(cluster|certainty|cluster_note|membership(?=_\d+$))(_\d+)?")
+_ANYWHERE = (
+    r"filter_\$|QCL_\d+|_merge|level_0|redcap_\w+|FL_\d+_DO_?\w*"
+    r"|(?i:.*(first.?click|last.?click|page.?submit|click.?count)|duration.{1,2}in.seconds.?)"
+)
+# Names that together give a survey tool away, and the columns that it adds.
+_TOOLS = {
+    ("response.?id", "(start|recorded).?date"): (
+        r"(?i)status|progress|finished|location.?(latitude|longitude)|q_recaptchascore"
+        r"|external.?reference|distribution.?channel|user.?language|\w+_DO_\w+"
+    ),
+    ("submitdate", "lastpage"): r"lastpage|seed|interviewtime|groupTime\d+",  # LimeSurvey
+    ("questnnr", "started"): (  # SoSci Survey
+        r"TIME(\d+|_SUM|_RSI)|DEG_TIME|FINISHED|Q_VIEWER|(LAST|MAX)PAGE|MISS(ING|REL)"
+    ),
+    ("level_0", "index"): "index",  # pandas
+}
+
+
+def bookkeeping(names: Sequence[str], numbers: FloatArray) -> set[int]:
+    """The columns that a survey tool or a statistics program, this one too, has added."""
+    listed = "\n".join(names)
+
+    def present(sign: str) -> bool:
+        return bool(re.search(f"(?im)^(?:{sign})$", listed))
+
+    patterns = [_ANYWHERE, *(added for signs, added in _TOOLS.items() if all(map(present, signs)))]
+    found = {j for p in map(re.compile, patterns) for j, x in enumerate(names) if p.fullmatch(x)}
+    if present(r"record_id|redcap_\w+"):  # a form is incomplete, unverified or complete
+        forms = (j for j, name in enumerate(names) if name.endswith("_complete"))
+        found |= {j for j in forms if np.isin(np.nan_to_num(numbers[:, j]), (0, 1, 2)).all()}
+    ours: dict[str, dict[int, str]] = defaultdict(dict)
+    for j, name in enumerate(names) if present(".*(cluster|certainty).*") else ():
+        if match := _OURS.fullmatch(name):
+            ours[match[1]][j] = match[2]
+    for prefix, stems in ours.items():
+        if len({*stems.values()}) > 1 or prefix.startswith("new_"):
+            found |= stems.keys()
+    return found

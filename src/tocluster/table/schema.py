@@ -1,25 +1,32 @@
 """What a column is, and what it is used for."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 
-Kind: TypeAlias = Literal["continuous", "count", "ordinal", "binary", "nominal"]
+Kind: TypeAlias = Literal[
+    "continuous", "count", "ordinal", "binary", "nominal",
+    "identifier", "date", "text", "metadata", "constant", "empty",
+]  # fmt: skip
+KINDS: tuple[Kind, ...] = ("continuous", "count", "ordinal", "binary", "nominal")
+"""The kinds of a feature or a descriptor. The others say why a column is neither."""
 Role: TypeAlias = Literal[
     "feature", "descriptor", "subject", "weight", "frequency", "outcome", "covariate", "unused"
 ]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 
 MOST_LEVELS = 12
 """Numbers with no more distinct values than this, and twice as many rows, are ordinal."""
+_LEAST_SKEW = 0.5  # of a count; a test score that happens to start at 0 has less
+_GLANCE = 40  # rows enough to show that most continuous columns are so
 
 
 @dataclass(frozen=True)
 class Column:
-    """A column whose values mean something."""
+    """One column of the user's table."""
 
     name: str
     kind: Kind
@@ -28,10 +35,31 @@ class Column:
     """Of an ordinal, binary or nominal column: its categories as the user reads them, in order."""
     codes: tuple[float, ...] = ()
     """The ascending values that stand for them; a nominal column's are 0, 1, 2 and so on."""
+    stored: tuple[float, ...] = ()
+    """Where a file keeps nominal levels as labelled numbers, those numbers."""
+    reason: str = ""
+    """Why it is no feature."""
+    excluded: bool = False
+    """Whether the user left it out."""
 
     @property
     def categorical(self) -> bool:
         return self.kind in ("ordinal", "binary", "nominal")
+
+    @property
+    def used(self) -> bool:
+        return self.role == "feature"
+
+    @property
+    def usable(self) -> bool:
+        """Whether it is worth offering as a feature."""
+        return self.kind not in ("text", "constant", "empty")
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "Column":
+        """A column as a result or a model saved it."""
+        fields: dict[str, Any] = {k: tuple(x) if type(x) is list else x for k, x in saved.items()}
+        return cls(**fields)
 
 
 def is_item(levels: IntArray | int, rows: IntArray | int) -> np.ndarray:
@@ -41,10 +69,35 @@ def is_item(levels: IntArray | int, rows: IntArray | int) -> np.ndarray:
 
 def column_of_numbers(name: str, values: FloatArray) -> Column:
     """The kind of a column of which nothing is known but its numbers; NaN is missing."""
-    seen = values[~np.isnan(values)]
-    codes = np.unique(seen)
-    if not is_item(len(codes), len(seen)):
-        return Column(name, "continuous")
-    levels = tuple(f"{code:.6g}" for code in codes)
+    return columns_of_numbers([name], values[:, None])[0]
+
+
+def columns_of_numbers(names: Sequence[str], values: FloatArray) -> tuple[Column, ...]:
+    """The same for each column of a matrix."""
+    top = np.sort(values[:_GLANCE], axis=0)
+    varied = (top[1:] > top[:-1]).sum(axis=0) >= MOST_LEVELS
+    settled = varied & ((top < 0) | (np.floor(top) < top)).any(axis=0)
+    return tuple(
+        Column(name, "continuous") if is_settled else _examined(name, values[:, j])
+        for j, (name, is_settled) in enumerate(zip(names, settled.tolist(), strict=True))
+    )
+
+
+def item(name: str, codes: FloatArray, labels: Mapping[float, str] | None = None) -> Column:
+    """An ordinal or binary column with these ascending values."""
+    levels = tuple((labels or {}).get(code) or f"{code:.12g}" for code in codes.tolist())
     kind: Kind = "binary" if len(codes) <= 2 else "ordinal"
     return Column(name, kind, levels=levels, codes=tuple(codes.tolist()))
+
+
+def _examined(name: str, values: FloatArray) -> Column:
+    seen = values[~np.isnan(values)]
+    codes = np.unique(seen)
+    if is_item(len(codes), len(seen)):
+        return item(name, codes)
+    if len(codes) > 2 and codes[0] in (0, 1) and codes[-1] < 1e15 and not (codes % 1).any():
+        centred = seen - seen.mean()
+        squares = centred * centred
+        if (squares * centred).mean() > _LEAST_SKEW * squares.mean() ** 1.5:
+            return Column(name, "count")
+    return Column(name, "continuous")

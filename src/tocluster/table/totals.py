@@ -8,7 +8,7 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster.files.cells import as_text, shape_of
-from tocluster.files.sheet import Table
+from tocluster.files.sheet import Sheet
 
 
 def _deviations(rows: FloatArray) -> FloatArray:
@@ -59,7 +59,7 @@ _PLAIN_LABEL = re.compile(rf"\W*(?:{_TOTAL}|{_MEAN}|{_SPREAD}|median)\W*(?:\(.*\
 _MOST_LABELS, _MOST_AT_END, _NEAR_END = 2000, 12, 5000
 
 
-def find_summaries(table: Table, words: Mapping[int, BoolArray], keep: BoolArray) -> list[int]:
+def find_summaries(table: Sheet, words: Mapping[int, BoolArray], keep: BoolArray) -> list[int]:
     """The summaries among the rows in `keep`; `words` marks the words of each column with any."""
     labels = _labels(table, words, keep)
     at_end = _block_at_end(table, words, labels, np.flatnonzero(keep))
@@ -76,12 +76,12 @@ def may_end_in_sums(numbers: FloatArray) -> bool:
 
 
 def _labels(
-    table: Table, words: Mapping[int, BoolArray], keep: BoolArray
+    table: Sheet, words: Mapping[int, BoolArray], keep: BoolArray
 ) -> dict[int, re.Match[str]]:
     """The rows with a label such as "Total" in one of the first columns that hold words."""
     labels: dict[int, re.Match[str]] = {}
     for j in list(words)[:3]:
-        cells = table.text[j]
+        cells = table.text[j][:]
         # A long table that has summaries has one near its top or its bottom.
         if not (matches := _matches([*cells[:_NEAR_END], *cells[-_NEAR_END:]])):
             continue
@@ -104,7 +104,7 @@ def _statistic(label: re.Match[str], rows: FloatArray) -> FloatArray:
 
 
 def _block_at_end(
-    table: Table, words: Mapping[int, BoolArray], labels: dict[int, re.Match[str]], rows: IntArray
+    table: Sheet, words: Mapping[int, BoolArray], labels: dict[int, re.Match[str]], rows: IntArray
 ) -> list[int]:
     """The first of the last few rows that sums up those above it, and the statistics after it."""
     plain = rows[~np.isin(rows, list(labels))] if labels else rows
@@ -173,7 +173,7 @@ def _is_beyond(values: FloatArray, others: FloatArray) -> bool:
     return bool((np.abs(values) > 1.5 * np.fmax.reduce(np.abs(others))).any())
 
 
-def _subtotals(table: Table, labels: dict[int, re.Match[str]], body: IntArray) -> list[int]:
+def _subtotals(table: Sheet, labels: dict[int, re.Match[str]], body: IntArray) -> list[int]:
     """The labelled rows that sum up the section above them, or the whole table."""
     if not labels or len(body) < 2:
         return []
@@ -197,17 +197,17 @@ def _subtotals(table: Table, labels: dict[int, re.Match[str]], body: IntArray) -
     return found
 
 
-def _first_labels(table: Table, words: Mapping[int, BoolArray], rows: IntArray) -> list[str]:
+def _first_labels(table: Sheet, words: Mapping[int, BoolArray], rows: IntArray) -> list[str]:
     return [as_text(cell) for cell in table.text[min(words)][rows]] if words else []
 
 
-def _are_numbered(table: Table, words: Mapping[int, BoolArray], rows: IntArray) -> bool:
+def _are_numbered(table: Sheet, words: Mapping[int, BoolArray], rows: IntArray) -> bool:
     """Whether the rows' identifiers are like P01, P02 and so on, all with the same start."""
     shapes = {shape_of(label) for label in _first_labels(table, words, rows[-200:])}
     return len(shapes) == 1 and "0" in shapes.pop()
 
 
-def _is_odd(table: Table, words: Mapping[int, BoolArray], row: int, above: IntArray) -> bool:
+def _is_odd(table: Sheet, words: Mapping[int, BoolArray], row: int, above: IntArray) -> bool:
     """Whether a row is set off, lacks the identifier that others have, or breaks their pattern."""
     if len(above) < 2:
         return False

@@ -1,0 +1,140 @@
+"""New data, coded as the features of a model were."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
+from tocluster._core.errors import InputError
+from tocluster._core.prose import count, naming, quoted
+from tocluster.files.cells import as_text, fold, parse_number
+from tocluster.files.sheet import Text, as_cells
+from tocluster.table.answers import TRUTH, is_non_answer, key_of
+from tocluster.table.building import side_by_side
+from tocluster.table.dataset import Dataset
+from tocluster.table.loading import open_source
+from tocluster.table.names import unique_names
+from tocluster.table.options import ReadOptions
+from tocluster.table.schema import Column
+from tocluster.table.source import Source
+
+
+def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
+    """`data` with exactly these features, and all of its rows."""
+    if not isinstance(data, Dataset):
+        source, name, path, said = open_source(data, options, every_row=True)
+        data = Dataset(
+            values=np.empty((len(source.rows), 0)),
+            features=(),
+            notes=tuple(said),
+            rows=np.searchsorted(source.listed, source.rows),
+            source=name,
+            path=path,
+            origin=source,
+        )
+    source, columns, notes = data.origin, [], list(data.notes)
+    names = _names_in(data, features)
+    for feature, name in zip(features, names, strict=True):
+        if data.features and (data.subjects or source.typed):
+            values, unseen = _recoded(feature, *data.variable(name))
+        else:
+            values, unseen = _coded(feature, source, source.names.index(name))
+            values = values[data.kept] if data.features else values
+        columns.append(values)
+        if unseen:
+            notes.append(
+                f"{quoted(name)} has {naming(sorted(unseen), 4)} in "
+                f"{count(sum(unseen.values()), 'row')}, which the model has not seen and takes as "
+                "missing."
+            )
+    coded: Dataset = replace(
+        data,
+        values=side_by_side(columns),
+        features=tuple(features),
+        notes=tuple(notes),
+        left_out=tuple(column for column in data.left_out if column.name not in names),
+    )
+    return coded
+
+
+def _names_in(data: Dataset, features: Sequence[Column]) -> list[str]:
+    """The name that each feature has in `data`."""
+    wanted, have = [feature.name for feature in features], {*data.header, *data.columns}
+    bare = not any(data.origin.sheet.names)
+    numbered = wanted == [*unique_names([""] * len(wanted))[0]] and have.isdisjoint(wanted)
+    if (bare or numbered) and len(data.header) == len(wanted):
+        return list(data.header)
+    folded = {fold(name): name for name in have}
+    names = [name if name in have else folded.get(fold(name), "") for name in wanted]
+    if lacking := [name for name, found in zip(wanted, names, strict=True) if not found]:
+        if bare:
+            raise InputError(
+                f"The model has {count(len(wanted), 'feature')} ({naming(wanted)}), but "
+                f"{data.source} has {count(len(data.header), 'column')}, without names."
+            )
+        raise InputError(
+            f"The model needs {naming(lacking)}, which {data.source} does not have. Its columns "
+            f"are {naming(data.header, 12)}."
+        )
+    return names
+
+
+def _coded(feature: Column, source: Source, j: int) -> tuple[FloatArray, dict[str, int]]:
+    """A column's values as `feature` codes them, and how often each unseen category occurs."""
+    if source.typed:
+        return _recoded(feature, source.typed[j], source.numbers(j))
+    worded = not all(map(parse_number, feature.levels))
+    if not worded and feature.kind not in ("nominal", "binary"):
+        numbers = source.numbers(j)
+        if problem := source.problem(j, numbers):
+            raise problem
+        return numbers, {}
+    if j in source.parsed and source.parsed[j].is_word.any():
+        levels, values = source.categories(j)
+    else:
+        numbers, labels = source.numbers(j), source.declared(j).labels
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        values = np.where(np.isnan(numbers), np.nan, np.searchsorted(distinct, numbers))
+        known = {code: label for code, label in labels.items() if label in feature.levels}
+        levels = [known.get(code) or as_text(code) for code in distinct.tolist()]
+    which = np.nan_to_num(values, nan=-1).astype(np.int64)
+    return _looked_up(feature, Text(as_cells([*levels, ""]), which), source.sheet.is_array)
+
+
+def _recoded(feature: Column, own: Column, values: FloatArray) -> tuple[FloatArray, dict[str, int]]:
+    """The same for a column that has a coding of its `own`."""
+    same = (own.levels, own.codes) == (feature.levels, feature.codes)
+    if same or not (own.categorical and feature.categorical):
+        return values, {}
+    which = np.where(np.isnan(values), -1, np.searchsorted(own.codes, values))
+    return _looked_up(feature, Text(as_cells([*own.levels, ""]), which), False)
+
+
+def _looked_up(feature: Column, text: Text, bare: bool) -> tuple[FloatArray, dict[str, int]]:
+    """In a `bare` array, words can only be given by their codes."""
+    pairs = list(zip(feature.levels, feature.codes, strict=True))
+    exact = {key_of(level): code for level, code in pairs}
+    loose = {fold(level): code for level, code in pairs}
+    yes_or_no = [TRUTH.get(fold(x), x) for x in feature.levels] in ([0, 1], ["0", "1"])
+    if yes_or_no:
+        loose |= {word: feature.codes[int(truth)] for word, truth in TRUTH.items()}
+    numbers = {n.point: code for level, code in pairs if (n := parse_number(level))}
+    numbers |= dict(zip(feature.stored, feature.codes, strict=False))
+    if not numbers and (bare or feature.kind != "nominal"):
+        numbers = {code: code for code in feature.codes}
+
+    def code_of(cell: str) -> float:
+        number = parse_number(cell)
+        if key_of(cell) in exact or number is None:
+            return exact.get(key_of(cell), loose.get(fold(cell), np.nan))
+        unlisted = np.nan if feature.kind in ("nominal", "binary") else number.point
+        return numbers.get(number.point, unlisted)
+
+    codes = np.array([code_of(cell) if cell else np.nan for cell in text.cells])
+    lost = [
+        i for i, x in enumerate(text.cells) if x and np.isnan(codes[i]) and not is_non_answer(x)
+    ]
+    uses = np.bincount(text.codes + 1, minlength=len(codes) + 1)[1:] if lost else codes
+    return codes[text.codes], {text.cells[i]: int(uses[i]) for i in lost if uses[i]}

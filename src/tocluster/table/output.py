@@ -1,0 +1,109 @@
+"""The user's table again, with our columns beside it."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tocluster._core.arrays import IntArray
+from tocluster.files import writing
+from tocluster.files.cells import as_text
+from tocluster.files.sheet import CellArray, Style
+from tocluster.table.source import Source
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+
+def spread(added: Mapping[str, Any], which: IntArray, reasons: CellArray) -> dict[str, Any]:
+    """Columns with a cell for each of the user's rows: the value `which`, or none for -1."""
+    import pandas as pd
+
+    columns: dict[str, Any] = {}
+    for name, given in added.items():
+        cells = np.asarray(given)[which]
+        if cells.dtype.kind in "iu":
+            columns[name] = pd.arrays.IntegerArray(cells, (which < 0) | (cells < 0))
+        elif cells.dtype.kind == "f":
+            columns[name] = np.where(which < 0, np.nan, cells)
+        else:
+            other: Any = reasons if name == "cluster_note" else None
+            columns[name] = np.where(which < 0, other, cells.astype(object))
+    return columns
+
+
+def joined(table: "DataFrame", added: Mapping[str, Any]) -> "DataFrame":
+    """`table` and the `added` columns, under names that it does not have."""
+    import pandas as pd
+
+    taken, prefix = {str(name).casefold() for name in table.columns}, ""
+    while any(prefix + name in taken for name in added):
+        prefix += "new_"
+    ours = pd.DataFrame({prefix + name: cells for name, cells in added.items()}, index=table.index)
+    return pd.concat([table, ours], axis=1)
+
+
+def user_table(source: Source, features: Collection[str]) -> "DataFrame":
+    """The user's table to compute with: a file's columns of numbers have a type of numbers."""
+    import pandas as pd
+
+    table = _as_written(source).set_axis(list(source.names), axis=1)
+    if source.sheet.lines is None and not source.sheet.style:
+        return table
+    columns: dict[str, Any] = {}
+    for j, (name, cells) in enumerate(table.items()):
+        numbers = source.sheet.numbers[source.listed, j]
+        seen = numbers[~np.isnan(numbers)]
+        if not _holds_numbers(source, j, cells, name in features, padded=True):
+            columns[str(name)] = cells.where(cells != "", None)
+        elif (np.abs(seen) < 1e15).all() and not (seen % 1).any():
+            gaps = len(seen) < len(numbers)
+            columns[str(name)] = pd.array(numbers, dtype="Int64") if gaps else numbers.astype(int)
+        else:
+            columns[str(name)] = numbers
+    return pd.DataFrame(columns)
+
+
+def file_bytes(
+    source: Source, features: Collection[str], added: Mapping[str, Any], suffix: str
+) -> bytes:
+    """The user's cells as they were written and the `added` columns, as a file."""
+    sheet, table = source.sheet, _as_written(source)
+    names = sheet.names if any(sheet.names) else source.names
+    table = table.set_axis(list(names), axis=1)
+    if writing.suffix_of(suffix) != ".xlsx":
+        return writing.csv_bytes(joined(table, added), sheet.style or Style())
+    for j, name in enumerate(source.names if sheet.style else ()):
+        cells, numbers = table.iloc[:, j], sheet.numbers[source.listed, j]
+        if _holds_numbers(source, j, cells, name in features, padded=False):
+            table.isetitem(j, np.where(np.isnan(numbers), cells.to_numpy(object), numbers))
+    return writing.xlsx_bytes(joined(table, added))
+
+
+def _as_written(source: Source) -> "DataFrame":
+    table = source.sheet.frame()
+    if len(source.listed) < len(table):
+        return table.iloc[source.listed].reset_index(drop=True)
+    return table
+
+
+def _holds_numbers(
+    source: Source, j: int, cells: "Series[Any]", is_feature: bool, *, padded: bool
+) -> bool:
+    """Whether a column's numbers say all that its cells do. If `padded`, 1.50 may become 1.5."""
+    numbers = source.sheet.numbers[source.listed, j]
+    ready, parsed = ~np.isnan(numbers), source.parsed.get(j)
+    if not ready.any() or len(source.word_rows(j)):
+        return False
+    if parsed and (parsed.problem or not parsed.bare):
+        return False
+    if is_feature:
+        return True
+    if not source.sheet.style:  # a workbook says itself which cells are numbers
+        return not any(isinstance(cell, str) for cell in cells[ready])
+    written = [cell.strip().replace(source.sheet.style.decimal, ".") for cell in cells[ready]]
+    pairs = set(zip(written, numbers[ready].tolist(), strict=True))
+    if all(cell == as_text(number) for cell, number in pairs):
+        return True
+    digits = len(written[0].partition(".")[2])
+    return padded and all(abs(x) < 1e15 and cell == f"{x:.{digits}f}" for cell, x in pairs)
