@@ -1,6 +1,5 @@
 """The options of commands that read a data file."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tocluster._core.files import StrPath
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
 
 
 @flags("Reading the file", declared(options.ReadOptions))
-@dataclass(frozen=True)
 class ReadOptions(Flags):
     def read(self, file: StrPath, *, labels: str | None = None) -> "Dataset":
         """Read `file`, keeping the column `labels` out of the features."""
