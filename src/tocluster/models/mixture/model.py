@@ -26,7 +26,7 @@ class Mixture(Features):
     means: FloatArray
     """(k, continuous features)."""
     scales: FloatArray
-    """(continuous features,): the units in which `shapes` are given."""
+    """(continuous features,): the units in which `shapes` and `rounding` are given."""
     shapes: FloatArray
     """(1 or k, p, p), or without correlations (1 or k, p). Times `sizes`, the covariances."""
     sizes: FloatArray

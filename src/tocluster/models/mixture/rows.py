@@ -32,14 +32,14 @@ class Rows:
         units: FloatArray,
         rounding: FloatArray,
     ) -> None:
-        """The last three are of the continuous features, in their own units."""
+        """The last three are of the continuous features; `rounding` is a variance, in `units`."""
         self.values, self.features = values, features
         self.centre, self.units, self.rounding = centre, units, rounding
         self.weights = np.ones(len(values)) if weights is None else weights
         self.total = float(self.weights.sum())
         self._tiles = max(-(-len(values) // _TILE), 1)
         self._length = -(-len(values) // (self._tiles * _LANES)) * _LANES
-        self._weights, self._hidden = self._tiled(self.weights), rounding / units / units
+        self._weights = self._tiled(self.weights)
 
         p = len(centre)
         numbers = values if p == values.shape[1] else values[:, features.continuous]
@@ -60,12 +60,12 @@ class Rows:
         values: FloatArray,
         columns: Sequence[Column] | None = None,
         weights: FloatArray | None = None,
-        rounding: FloatArray | None = None,
+        grain: FloatArray | None = None,
     ) -> "Rows":
         """Without `columns`, every feature is continuous.
 
-        `rounding` is, for each feature, the variance that rounding hides: a twelfth of its step
-        squared. With it, one value alone makes no component.
+        `grain` is the step to which each feature was rounded, or 0. With it, one value alone
+        makes no component.
         """
         if columns is None:
             features = Features(("continuous",) * values.shape[1], np.empty(0, int), np.empty(0))
@@ -73,8 +73,9 @@ class Rows:
         else:
             features = Features.of(columns)
             numbers = values[:, features.continuous]
-        hidden = np.zeros(numbers.shape[1]) if rounding is None else rounding[features.continuous]
-        return cls(values, features, weights, *_standard(numbers), hidden)
+        centre, units = _standard(numbers)
+        steps = np.zeros(len(units)) if grain is None else grain[features.continuous] / units
+        return cls(values, features, weights, centre, units, steps**2 / 12)
 
     def like(self, values: FloatArray, weights: FloatArray | None = None) -> "Rows":
         """Other rows of these features, to which the same models apply."""
@@ -109,7 +110,7 @@ class Rows:
             crossed = cells, bounds + at, spans + at, values, links + np.array([0, at]), count
         likelihoods, flags = np.empty(len(models)), np.empty(len(models), dtype=np.int64)
         loop.improve(
-            self._numbers, self._weights, self._hidden, (sphere / sphere[:1]) ** 2, self._missing,
+            self._numbers, self._weights, self.rounding, (sphere / sphere[:1]) ** 2, self._missing,
             crossed, settings, memberships, steps, tolerance * self.total, models, likelihoods,
             flags, report,
         )  # fmt: skip

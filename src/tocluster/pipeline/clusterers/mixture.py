@@ -32,7 +32,7 @@ def gmm(
     """The mixture of greatest likelihood over so many starts, for each k, with its BIC."""
     starts, covariance = starts or request.starts, covariance or request.covariance
     sets, form, ks = len(stack), Form(covariance), [1, *request.ks.tolist()]
-    used, rounding = _informative(stack, form.structure.correlated), _rounding(stack)
+    used, grain = _informative(stack, form.structure.correlated), _grain(stack)
     hard = kmeans_labels(_centred(stack), request.ks, starts, request.rng)
     fits = []
     with progress.task("Fitting Gaussian mixtures", sets) as advance:
@@ -40,7 +40,7 @@ def gmm(
             columns = [
                 Column("", "continuous", "feature" if use else "unused") for use in used[one]
             ]
-            rows = Rows.of(values, columns, rounding=rounding[one])
+            rows = Rows.of(values, columns, grain=grain[one])
             fits.append(_fits(rows, form, ks, hard[one], starts, request.rng))
             advance(1)
     bic = np.array([[fit.bic if fit else np.inf for fit in own] for own in fits])
@@ -59,7 +59,7 @@ def gmm(
     unfitted = np.isinf(bic[:, 1:])
     notes = {
         _DROPPED: not used.all(),
-        _ROUNDED: rounding.any(),
+        _ROUNDED: grain.any(),
         _UNFITTED.format(covariance, "any" if unfitted.all() else "every"): unfitted.any(),
     }
     return Partitions(
@@ -118,11 +118,11 @@ def _informative(stack: FloatArray, correlated: bool) -> BoolArray:
     return np.asarray(used)
 
 
-def _rounding(stack: FloatArray) -> FloatArray:
-    """The variance of a uniform spread over one step, for features with few, repeated values."""
+def _grain(stack: FloatArray) -> FloatArray:
+    """The usual step, for features with few, repeated values."""
     gaps = np.diff(np.sort(stack.transpose(0, 2, 1), axis=2), axis=2)
     steps = (gaps > 0).sum(axis=2)
     few = (steps > 0) & is_item(steps + 1, (~np.isnan(stack)).sum(axis=1))
-    rounding = np.zeros(few.shape)
-    rounding[few] = [np.median(own[own > 0]) ** 2 / 12 for own in gaps[few]]
-    return rounding
+    grain = np.zeros(few.shape)
+    grain[few] = [np.median(own[own > 0]) for own in gaps[few]]
+    return grain
