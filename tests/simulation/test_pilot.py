@@ -26,7 +26,7 @@ def test_small_pilots_do_not_overstate_the_separation():
         for s in samples
     ]
     assert np.mean(naive) > 2.15
-    assert 1.75 < np.mean([one.delta for one in found]) < 2.05
+    assert np.mean([one.delta for one in found]) == pytest.approx(2, abs=0.1)
     assert np.mean([one.mahalanobis for one in found]) < 1.03 * truth.mahalanobis
 
 
@@ -122,3 +122,25 @@ def test_a_pilot_in_extreme_units_is_refused_by_name(unit):
     values = np.random.default_rng(0).normal(size=(50, 2)) * [1, unit]
     with pytest.raises(tc.InputError, match=r"x2.*Change its unit"):
         from_pilot(values, delta=3)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_pilots_uncertainty_is_how_much_pilots_differ(labelled):
+    truth = tc.Population(delta=7, n_features=8, correlation=0.3)
+    found = []
+    for seed in range(30):
+        sample = (truth if labelled else truth.without_groups()).sample(40, rng=seed)
+        told = {"labels": sample.labels} if labelled else {"delta": 7}
+        found.append(from_pilot(sample.values, **told))
+    errors = np.log([one.mahalanobis / truth.mahalanobis for one in found])
+    assert errors.mean() == pytest.approx(0, abs=0.05)
+    assert np.mean([one.uncertainty for one in found]) == pytest.approx(errors.std(), rel=0.3)
+
+
+def test_each_simulated_study_has_its_own_separation_and_shares_but_a_sample_has_the_estimate():
+    population = tc.Population(delta=4, n_features=1, uncertainty=0.1, shares_from=24)
+    stack, labels = population.sample_stack(2_000, 400, np.random.default_rng(0))
+    gaps = [x[g == 1].mean() - x[g == 0].mean() for x, g in zip(stack, labels, strict=True)]
+    assert (np.median(gaps), np.std(gaps)) == pytest.approx((4, 0.4), rel=0.1)
+    assert labels.mean(axis=1).std() == pytest.approx(np.sqrt(0.25 / 25), rel=0.1)
+    assert population.sample(2_000).labels.mean() == 0.5

@@ -21,6 +21,7 @@ def command(
     goal: str | None = None,
     max_n: int | None = None,
     max_features: int | None = None,
+    what_if: bool | None = None,
     population: PopulationFlags | None = None,
     pipeline: PipelineOptions | None = None,
     simulation: SimulationOptions | None = None,
@@ -40,11 +41,14 @@ def command(
     target
         The level to reach; 0.8 by default.
     goal
-        What has to reach it: detection (the default), k (detection with the right k) or accuracy.
+        What has to reach it: k (the default: the groups are found, and so is their number),
+        detection or accuracy.
     max_n
         The largest sample size to try; 5,000 by default.
     max_features
         The most features to try; 500 by default.
+    what_if
+        Also find n for other values of the assumption that matters most (the default).
     """
     from tocluster.planning import solvers
     from tocluster.planning.study import Study, load_study
@@ -59,7 +63,7 @@ def command(
         solve = saved.settings.get("solve", "n")
         solve = "delta" if solve == "n" and n is not None else solve
     solver, own = solvers.SOLVERS[checks.choice("solve", solve, solvers.SOLVERS)]
-    typed = {"n": n, "max_n": max_n, "max_features": max_features}
+    typed = {"n": n, "max_n": max_n, "max_features": max_features, "what_if": what_if}
     unused(f"when solving for {solve}", **{x: typed[x] for x in typed if x not in own})
     if solve == "delta" and "delta" in options.typed():
         raise InputError(
@@ -74,7 +78,7 @@ def command(
     groups = options.population(reading, saved.without_deltas() if solve == "delta" else saved)
     analysis = steps.pipeline(saved.pipeline)
     plan = compute(lambda: solver(groups, pipeline=analysis, **keywords))
-    limits = {name: round(plan.limit) for name in own if name != "n"}
+    limits = {name: round(plan.limit) for name in own if name.startswith("max_")}
     study_file = simulation.study_file(
         groups,
         [analysis],
@@ -84,6 +88,7 @@ def command(
         goal=plan.goal,
         n_sims=plan.n_sims,
         seed=plan.seed,
+        what_if=what_if,
         **limits,
     )
     output.show(plan, also=[study_file])

@@ -14,6 +14,24 @@ GOALS = {"detection": "power", "k": "found_k", "accuracy": "accuracy"}
 """Each goal, with the outcome that has to reach the target."""
 
 
+@dataclass(frozen=True)
+class Variant:
+    """The sample size for another value of an assumption, to within about 15%."""
+
+    value: float
+    mahalanobis: float
+    n: int | None
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """Sample sizes for values of "delta" or "correlation"; None stands for more than `limit`."""
+
+    assumption: str
+    variants: tuple[Variant, ...]
+    limit: int
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Plan(Simulated):
     """The smallest design that reaches a target. Each estimate has a 95% interval.
@@ -28,6 +46,19 @@ class Plan(Simulated):
         sets near it. `found_k` is given only where it is the goal.
     needed_delta, needed_n
         Where no n is enough: the separation that would be, and at which size.
+    needed_features
+        The number of such features that would be enough instead, if any is.
+    with_classes
+        A quick plan for a class model, which needs no valley between the groups.
+    other_direction
+        The plan for differences of alternating sign, where no direction was chosen and it changes
+        the separation by more than a tenth.
+    what_if
+        The sample size for other values of the assumption that matters most.
+    n_interval, n_at_estimate
+        Where the separation is uncertain, as from a pilot: the sizes for the ends of its 95%
+        interval, and for its estimate. None stands for more than `limit`. `n` itself is the size
+        whose power, averaged over that uncertainty, reaches the target.
     usable
         False where the rule's false-positive rate was too high wherever it was measured.
     searched, unusable
@@ -49,6 +80,12 @@ class Plan(Simulated):
     n_features: int | None
     needed_delta: float | None = None
     needed_n: int | None = None
+    needed_features: int | None = None
+    with_classes: "Plan | None" = None
+    other_direction: "Plan | None" = None
+    what_if: WhatIf | None = None
+    n_interval: tuple[int | None, int | None] | None = None
+    n_at_estimate: int | None = None
     limit: float
     searched: tuple[Point, ...]
     unusable: tuple[float, ...]
@@ -60,6 +97,11 @@ class Plan(Simulated):
         """The value of what was sought."""
         value: float | None = getattr(self, self.solved)
         return value
+
+    @property
+    def too_uncertain(self) -> bool:
+        """Whether no n is enough on average, though one would be at a plausible separation."""
+        return self.n is None and self.usable and any(self.n_interval or ())
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each setting that the search tried."""

@@ -21,7 +21,7 @@ from tocluster.simulation.typed import SEPARATIONS, overlay
 FORMAT = 2
 SETTINGS = (
     *("n", "delta", "n_sims", "seed", "detection_only"),
-    *("solve", "target", "goal", "max_n", "max_features"),
+    *("solve", "target", "goal", "max_n", "max_features", "what_if"),
 )
 _TOP = ("format", "version", "population", "pipeline", *SETTINGS)
 

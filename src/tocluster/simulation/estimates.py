@@ -29,10 +29,9 @@ class Estimates:
     centroids: FloatArray
     """Of the underlying variables, in the units of the covariance in `settings`."""
     means: FloatArray
-    """As measured, in within-group SDs; so are the `residuals`, which are 0 in a gap."""
-    residuals: FloatArray
-    correlation: FloatArray
+    """As measured, in within-group SDs."""
     shrunk: FloatArray
+    """The correlations within groups, as measured."""
     sizes: IntArray
     seen: float
     """The share of cells that were observed."""
@@ -61,7 +60,7 @@ def estimate(values: FloatArray, features: tuple[Column, ...], groups: IntArray)
     seen, residuals = 1 - float(gaps.mean()), np.where(gaps, 0, z)
     freedom = max(seen * len(z) - len(sizes), 1)
     measured = _pairwise_correlation(residuals, ~gaps)
-    shrunk, shrinkage = _shrunk(measured, seen * freedom)
+    shrunk, shrinkage = shrink(measured, seen * freedom)
     if len(kinds) > 1:
         notes.append(
             f"The correlations are shrunk towards their mean by {shrinkage:.1%}, their estimated "
@@ -90,8 +89,6 @@ def estimate(values: FloatArray, features: tuple[Column, ...], groups: IntArray)
         settings=settings,
         centroids=centroids,
         means=means / sd,
-        residuals=residuals,
-        correlation=measured,
         shrunk=shrunk,
         sizes=sizes,
         seen=seen,
@@ -175,14 +172,14 @@ def _pairwise_correlation(z: FloatArray, seen: np.ndarray) -> FloatArray:
     return matrix if seen.all() else correlations.floored(matrix)
 
 
-def _shrunk(correlation: FloatArray, freedom: float) -> tuple[FloatArray, float]:
+def shrink(correlation: FloatArray, freedom: float) -> tuple[FloatArray, float]:
     """Unshrunk, a small pilot has directions of almost no variance, in which anything is found.
 
     Shrunk towards zero, it would understate what the features share, and so promise too much for
     groups that differ the same way on all of them.
     """
     p = len(correlation)
-    mean = float(np.clip((correlation.sum() - p) / max(p * (p - 1), 1), 0, 0.95))
+    mean = float(np.clip((correlation.sum() - p) / max(p * (p - 1), 1), -0.8 / max(p - 1, 1), 0.95))
     target = np.eye(p) + mean * (1 - np.eye(p))
     noise, signal = p * (p - 1) * (1 - mean**2) ** 2 / freedom, ((correlation - target) ** 2).sum()
     shrinkage = min(float(noise / signal), 1) if signal > 1e-12 else 1.0

@@ -1,6 +1,5 @@
 """A population estimated from a pilot sample, with how far that estimate can be trusted."""
 
-import math
 from os import PathLike
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
-from tocluster.simulation import geometry, inputs
+from tocluster.simulation import geometry, inputs, sampling_error
 from tocluster.simulation.changes import with_delta
 from tocluster.simulation.estimates import Estimates, estimate
 from tocluster.simulation.model import MOST_UNCERTAINTY, resolve
@@ -127,47 +126,28 @@ def _with_groups(found: Estimates, options: Settings) -> tuple[Process, float]:
 
 
 def _error_from_correlations(process: Process, found: Estimates) -> float:
-    """The relative standard error of a given Δ's Mahalanobis separation, by the delta method."""
     if not process.mahalanobis:
         return 0
-    sd = process.pooled.sd()
     one, other = geometry.nearest_pair(process.pooled.whiten(process.centroids))
-    d = (process.centroids[one] - process.centroids[other]) / sd
-    w = np.linalg.solve(process.pooled.matrices[0] / np.outer(sd, sd), d)
-    influence = (found.residuals @ w) ** 2 - found.residuals**2 @ (w * d)
-    return float(influence.std() / math.sqrt(found.freedom) / (2 * w @ d))
+    effects = (process.centroids[one] - process.centroids[other]) / process.pooled.sd()
+    return sampling_error.of_correlations(found, effects)
 
 
 def _underlying_delta(pilot: Process, found: Estimates) -> tuple[float, float]:
     """The Δ at which a large sample would show the pilot's separation, less its sampling error.
 
-    Error in the means adds p(1/n1 + 1/n2) to a squared distance. One factor has to serve both the
-    plain and the Mahalanobis distance (Lachenbruch and Mickey 1968), so it is the smaller. Also
-    returns its relative standard error.
+    Also returns its relative standard error.
     """
-    p, freedom = pilot.n_features, found.freedom
-    one, other = np.triu_indices(len(found.sizes), 1)
-    noise = (1 / found.sizes[one] + 1 / found.sizes[other]) / found.seen
-
-    def corrected(points: FloatArray, estimated: int) -> tuple[float, float]:
-        squares = geometry.distances(points) ** 2 * (freedom - estimated - 1) / freedom - p * noise
-        if (least := float(squares.min())) <= 0:
-            raise InputError(
-                "The pilot is too small to plan from: its nearest groups differ no more than "
-                f"chance would make them. Say what separation you expect with {option('delta')}.",
-                option="delta",
-            )
-        ratio = noise[squares.argmin()] / least
-        return math.sqrt(least), math.sqrt(ratio + p * ratio**2 / 2 + 0.5 / (freedom - estimated))
-
+    factor, error = sampling_error.of_means(found)
+    if error >= MOST_UNCERTAINTY:
+        raise InputError(
+            "The pilot is too small to plan from: its nearest groups differ no more than chance "
+            f"would make them. Say what separation you expect with {option('delta')}.",
+            option="delta",
+        )
     # What the user says of reliability comes on top.
     exact = resolve(pilot.chosen | {"reliability": 1})
-    (shown, error), seen = corrected(found.means, 1), exact.observed or exact
-    if seen.mahalanobis:
-        matrix, estimated = (found.correlation, p) if freedom >= 2 * p + 2 else (found.shrunk, 1)
-        white = np.linalg.solve(np.linalg.cholesky(matrix), found.means.T).T
-        mahalanobis, error = corrected(np.asarray(white), estimated)
-        shown = min(shown, seen.delta * mahalanobis / seen.mahalanobis)
+    shown, seen = factor * geometry.nearest(found.means), exact.observed or exact
     # Categories hide part of the separation.
     delta = shown * pilot.delta / seen.delta if seen.delta else shown
     for _ in range(4):

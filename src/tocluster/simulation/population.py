@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.errors import InputError
 from tocluster._core.result import Result, plain
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.simulation import changes, pilot
@@ -21,6 +22,8 @@ from tocluster.table.schema import Column
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NOTABLY = 0.1
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -193,6 +196,18 @@ class Population:
         placed = "layout" in self._process.settings and not signs.min() < 0 < signs.max()
         return placed and "direction" in self._process.defaulted
 
+    @cached_property
+    def other_direction(self) -> "Population | None":
+        """With alternating signs, if no direction was chosen and it changes the separation."""
+        if not self.direction_is_assumed:
+            return None
+        try:
+            other = self.replace(direction="alternating")
+        except InputError:  # too few features for equidistant groups
+            other = self.replace(direction="alternating", layout="line")
+        changed = abs(other.mahalanobis - self.mahalanobis) > _NOTABLY * self.mahalanobis
+        return other if changed else None
+
     def covariance(self, group: int | None = None) -> FloatArray:
         """The underlying covariance matrix of one group, or the pooled one."""
         spread = self._process.pooled if group is None else self._process.spread
@@ -224,6 +239,14 @@ class Population:
     def with_features(self, n_features: int) -> "Population":
         """The same with another number of features, of which the same share differs."""
         return self._of(changes.with_features(self._process, n_features))
+
+    def can_have(self, n_features: int) -> bool:
+        """Several groups or factors need several features, and a list fixes their number."""
+        try:
+            self.with_features(n_features)
+        except InputError:
+            return False
+        return True
 
     def without_groups(self) -> "Population":
         """One group with the pooled within-group covariance and the same kind of features."""

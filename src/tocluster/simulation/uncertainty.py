@@ -15,7 +15,7 @@ def factors(error: float, levels: Any) -> FloatArray:
     from scipy.special import gammaincinv
 
     shape = 1 / (4 * error**2)
-    return np.asarray(np.sqrt(gammaincinv(shape, levels) / shape))
+    return np.asarray(np.sqrt(gammaincinv(shape, levels) / gammaincinv(shape, 0.5)))
 
 
 def labels(

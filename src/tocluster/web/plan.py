@@ -41,8 +41,8 @@ AIM = (
         "goal",
         "Goal",
         choices={
-            "": "Detect that there are groups",
-            "k": "Also find the right number",
+            "": "Find the groups, and their number",
+            "detection": "Only detect that there are groups",
             "accuracy": "Put people in the right group",
         },
     ),

@@ -1,9 +1,7 @@
 """A plan in words: the answer, how sure it is, and a paragraph for a grant."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
-from tocluster.planning.plan import GOALS, Plan
+from tocluster._core.errors import option
+from tocluster.planning.plan import GOALS, Plan, WhatIf
 from tocluster.reporting.document import (
     Block,
     Caution,
@@ -16,31 +14,34 @@ from tocluster.reporting.document import (
     charts,
     describe,
 )
-from tocluster.reporting.figures import COLORS, GREY
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
+from tocluster.reporting.planning.answer import (
+    SYMBOLS,
+    answer_text,
+    goal_text,
+    headline,
+    own_terms,
+    sample_text,
+    shortfall,
+)
 from tocluster.reporting.planning.curves import CONVENTIONAL_POWER
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, with_interval
+from tocluster.reporting.planning.search import search_chart
 from tocluster.reporting.references import references
 from tocluster.reporting.simulation.population import (
     figure,
     population_blocks,
     population_sentence,
     separation_text,
-    sizes_text,
 )
+from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import count, percent
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_AXES = {"n": "Total sample size", "delta": "Separation Δ", "n_features": "Number of features"}
-_SYMBOLS = {"n": "n", "delta": "Δ", "n_features": "number of features"}
 
 
 @describe.register
 def _(result: Plan) -> list[Block]:
-    blocks: list[Block] = [Headline(_answer(result)), *map(Caution, _cautions(result))]
+    blocks: list[Block] = [Headline(headline(result)), *map(Caution, _cautions(result))]
     if result.answer is not None:
         rows = [
             (NAMES[name], with_interval(result, name), MEANINGS[name])
@@ -48,9 +49,15 @@ def _(result: Plan) -> list[Block]:
         ]
         blocks.append(Table(("", "Estimate (95% interval)", "Meaning"), rows, "lrl"))
         blocks.append(Paragraph(_advice(result)))
+    elif result.needed_delta is not None:
+        blocks.append(Paragraph(shortfall(result)))
+    if result.what_if is not None:
+        blocks += _what_if(result, result.what_if)
     blocks += outcomes.remarks([result])
     if "notes" in result.population.settings():
         blocks += [Heading("From the pilot"), *population_blocks(result.population)[1:]]
+    if result.too_uncertain:
+        return blocks
     grant = grant_paragraph(result)
     return [
         *blocks,
@@ -62,11 +69,7 @@ def _(result: Plan) -> list[Block]:
 
 @charts.register
 def _(result: Plan) -> list[Chart]:
-    caption = (
-        "What the search saw, with 95% intervals. It spends few data sets far from the target"
-        + ("; crosses have too many false positives." if result.unusable else ".")
-    )
-    return [Chart("search", caption, partial(_draw, result))]
+    return [search_chart(result), *profile_charts(result.population)]
 
 
 def grant_paragraph(plan: Plan) -> str:
@@ -78,17 +81,17 @@ def grant_paragraph(plan: Plan) -> str:
         outcomes.simulation_sentence(count(plan.data_sets, "data set"), plan.seed, plan.version),
     ]
     if plan.answer is None:
-        return " ".join([*sentences, _answer(plan)])
-    design = f"a total of {_sample(plan)}"
+        return " ".join([*sentences, answer_text(plan)])
+    design = f"a total of {sample_text(plan)}"
     needs = {
         "n": f"we need {design}",
         "delta": f"{design} needs a separation of {separation_text(plan.population)}",
         "n_features": f"{design} needs {count(plan.population.n_features, 'such feature')}",
     }
     outcome, alarms = GOALS[plan.goal], with_interval(plan, "false_positive_rate")
-    measure = {"power": "power", "found_k": "that chance", "accuracy": "accuracy"}[outcome]
+    measure = {"power": "power", "found_k": "that power", "accuracy": "accuracy"}[outcome]
     sentences.append(
-        f"For {_goal(plan)}, {needs[plan.solved]}. There, {measure} is estimated at "
+        f"For {goal_text(plan)}, {needs[plan.solved]}. There, {measure} is estimated at "
         f"{with_interval(plan, outcome, '95% CI ')}, with a false-positive rate of {alarms}."
     )
     if plan.goal == "accuracy":
@@ -96,60 +99,29 @@ def grant_paragraph(plan: Plan) -> str:
     return " ".join(sentences + ([_falls(plan)] if plan.falls_at else []))
 
 
-def _goal(plan: Plan) -> str:
-    target = f"{100 * plan.target:g}%"
-    return {
-        "detection": f"{target} power to detect the groups",
-        "k": f"{target} power to detect the groups and select the right k",
-        "accuracy": f"a mean accuracy of {target}",
-    }[plan.goal]
-
-
-def _sample(plan: Plan) -> str:
-    assert plan.n is not None and plan.group_sizes is not None
-    expected = "about " * (plan.population.settings()["sizes"] == "random")
-    return f"{count(plan.n, 'observation')} ({expected}{sizes_text(plan.group_sizes)})"
-
-
-def _answer(plan: Plan) -> str:
-    goal, population = _goal(plan), plan.population
-    if plan.answer is not None:
-        if plan.solved == "n":
-            return f"You need {_sample(plan)} for {goal}."
-        needed = f"Δ ≥ {figure(population.delta)} (Mahalanobis {figure(population.mahalanobis)})"
-        if plan.solved == "n_features":
-            needed = f"{count(population.n_features, 'feature')}, or {separation_text(population)},"
-        return f"With {_sample(plan)}, you need {needed} for {goal}."
-    none = f"No {_SYMBOLS[plan.solved]} is enough"
-    tried = f"{goal} is not reached up to {figure(plan.limit)}"
-    if not plan.usable:
-        return (
-            f"{none}: this rule reaches {goal}, if at all, only with a false-positive rate above "
-            f"{LIMIT}, so it is unusable for this design."
-        )
-    if plan.needed_delta is not None:
-        needed = separation_text(population.with_delta(plan.needed_delta)).replace("=", "≥")
-        return (
-            f"{none}; you would need {needed}, with n = {plan.needed_n:,}. "
-            f"At {separation_text(population)}, {tried}."
-        )
-    if plan.solved == "n":
-        return f"{none}, at any separation: {tried}."
-    return f"{none} with {_sample(plan)}: {tried}."
-
-
 def _falls(plan: Plan) -> str:
     return (
-        f"More is not safer here: at {_SYMBOLS[plan.solved]} = {figure(plan.falls_at or 0)} the "
+        f"More is not safer here: at {SYMBOLS[plan.solved]} = {figure(plan.falls_at or 0)} the "
         "result is below the target again."
     )
 
 
 def _cautions(plan: Plan) -> list[str]:
     texts = [_falls(plan)] if plan.falls_at else []
+    if plan.other_direction is not None:
+        texts.append(
+            "The features correlate, so the direction matters. What follows is for one group being "
+            f"higher on all of them, as with severity. For the other, use "
+            f"{option('direction', 'alternating')}."
+        )
+    if plan.too_uncertain:
+        texts.append(
+            "Collect a larger pilot, or state the smallest separation that you would not want to "
+            f"miss, with {option('delta')}."
+        )
     if plan.answer is not None and any(setting < plan.answer for setting in plan.unusable):
         texts.append(
-            f"A smaller {_SYMBOLS[plan.solved]} seems to reach the target, but its false-positive "
+            f"A smaller {SYMBOLS[plan.solved]} seems to reach the target, but its false-positive "
             f"rate may be above {LIMIT}."
         )
     if plan.goal == "accuracy" and plan.power is not None and plan.power < CONVENTIONAL_POWER:
@@ -164,36 +136,31 @@ def _advice(plan: Plan) -> str:
     """How far the answer can be leaned on."""
     text = f"Chance accuracy is {percent(plan.chance_accuracy)}."
     if plan.answer == plan.searched[0].setting:
-        text += f" No smaller {_SYMBOLS[plan.solved]} was tried."
-    if plan.solved == "n":
-        text += (
-            " The answer is very sensitive to the separation: plan again with the smallest that "
-            "you would not want to miss, and add for drop-out."
+        text += f" No smaller {SYMBOLS[plan.solved]} was tried."
+    return text + " Add to the sample for drop-out." * (plan.solved == "n")
+
+
+def _what_if(plan: Plan, table: WhatIf) -> list[Block]:
+    """The sample size against the assumption that matters most."""
+    population, by_delta = plan.population, table.assumption == "delta"
+    own = population.delta if by_delta else population.settings()["correlation"]
+    rows = []
+    for variant in table.variants:
+        value = figure(variant.value)
+        if by_delta:
+            value = own_terms(population.with_delta(variant.value)) or f"Δ = {value}"
+        size = f"over {table.limit:,}" if variant.n is None else f"{variant.n:,}"
+        mark = ("as estimated" if population.uncertainty else "as planned") * (variant.value == own)
+        rows.append((value, f"{variant.mahalanobis:.1f}", size, mark))
+    name = "separation" if by_delta else "correlation"
+    advice = "Plan for the hardest case that you would not want to miss."
+    if population.uncertainty:
+        advice = (
+            "These are for the ends of the separation's 95% interval, and its estimate. The "
+            "recommended n is the one whose power, averaged over all of it, reaches the target."
         )
-    return text
-
-
-def _draw(plan: Plan, canvas: "Figure") -> None:
-    from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
-
-    axes, outcome = canvas.subplots(), GOALS[plan.goal]
-    most = max(point.n_sims for point in plan.searched)
-    for point in plan.searched:
-        weight = 0.35 + 0.65 * (point.n_sims / most) ** 0.5
-        marker = "x" if point.setting in plan.unusable else "o"
-        axes.vlines(point.setting, *point.interval, color=COLORS[0], alpha=weight / 2, linewidth=1)
-        axes.plot(
-            point.setting, point.estimate, marker, color=COLORS[0], alpha=weight, ms=2 + 4 * weight
-        )
-    axes.axhline(plan.target, color=GREY, linewidth=0.8, zorder=0)
-    title = f"The target of {100 * plan.target:g}% is not reached"
-    if plan.answer is not None:
-        axes.axvline(plan.answer, color=COLORS[1], linestyle="--", linewidth=1)
-        where = f"{_SYMBOLS[plan.solved]} = {figure(plan.answer)}"
-        title = f"The target of {100 * plan.target:g}% is reached at {where}"
-    axes.set(xscale="log", ylim=(-0.04, 1.04), title=title)
-    axes.set(xlabel=_AXES[plan.solved], ylabel=NAMES[outcome])
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return [
+        Heading(f"If the {name} is not what you expect"),
+        Table((name.capitalize(), "Mahalanobis", "n needed", ""), rows, "lrrl"),
+        Paragraph(f"{advice} The other sizes are good to about 15%."),
+    ]

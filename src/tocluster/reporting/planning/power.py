@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from tocluster._core.errors import option
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, PowerResult
 from tocluster.reporting.document import (
     Block,
@@ -28,6 +29,7 @@ from tocluster.reporting.simulation.population import (
     population_sentence,
     sizes_text,
 )
+from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import count, percent
 
 if TYPE_CHECKING:
@@ -61,7 +63,7 @@ def _(result: PowerResult) -> list[Block]:
 
 @charts.register
 def _(result: PowerResult) -> list[Chart]:
-    return [outcomes_chart([result])]
+    return [outcomes_chart([result]), *profile_charts(result.population)]
 
 
 @methods.register
@@ -112,6 +114,13 @@ def cautions(cells: Sequence[PowerResult]) -> list[Block]:
         fixed = cell.correct_k is not None and k > 1 and not pipeline.clusterer.finds_k
         if fixed and k not in pipeline.candidates:
             texts.append(f"The true k, {k}, is no candidate, so it is never selected.")
+    if cells and (other := cells[0].population.other_direction) is not None:
+        texts.append(
+            "This is for groups that differ in the same direction on all features. As those "
+            f"correlate, {option('direction', 'alternating')} would make the "
+            f"Mahalanobis separation {other.mahalanobis / cells[0].population.mahalanobis:.1f} "
+            "times as large."
+        )
     return [Caution(text) for text in dict.fromkeys(texts)]
 
 

@@ -1,0 +1,50 @@
+"""Where no sample size is enough: the separation, features or model that would be."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from tocluster._core import progress
+from tocluster.planning.aim import Aim
+from tocluster.planning.plan import Plan
+from tocluster.planning.search import Search
+from tocluster.simulation.population import Population
+
+MOST_FEATURES = 200
+_MOST_ROWS = 1_000
+"""More rows are slow to cluster, and hardly lower the separation that is needed."""
+
+
+def with_what_would_be_enough(aim: Aim, plan: Plan, search: Search) -> Plan:
+    """`search` is the one over n that came to nothing."""
+    population = plan.population
+    with progress.task("No n is enough; finding what would be"):
+        top = min(search.rungs[-1], max(int(_MOST_ROWS / search.unit), search.rungs[0]))
+        rungs = sorted({top, *search.rungs}, key=lambda x: (x > top, -x))
+        usable = next((x for x in rungs if search.usable(x)), None)
+        if usable is None:
+            return replace(plan, usable=False)
+        # At a large n the curve is steep, so few data sets place it well.
+        n, plan = round(search.setting(usable)), replace(plan, usable=True)
+        if answer := aim.quick.over_delta(population, n, population.delta).solve():
+            delta = answer[1].setting
+            features = _features(aim, population, n, population.with_delta(delta).mahalanobis)
+            plan = replace(plan, needed_delta=delta, needed_n=n, needed_features=features)
+    return plan
+
+
+def more_features_can_be_tried(population: Population) -> bool:
+    """Whether the population gives one feature's effect, so that more of them add up."""
+    p = population.n_features
+    return "delta" not in population.settings() and p < MOST_FEATURES and population.can_have(p + 1)
+
+
+def _features(aim: Aim, population: Population, n: int, mahalanobis: float) -> int | None:
+    """Fewer than reach the Mahalanobis separation cannot be enough, so the search starts there."""
+    if not more_features_can_be_tried(population) or not population.can_have(MOST_FEATURES):
+        return None
+    counts = range(population.n_features + 1, MOST_FEATURES + 1)
+    short = bisect_left(counts, mahalanobis, key=lambda p: population.with_features(p).mahalanobis)
+    if short == len(counts):
+        return None
+    answer = aim.quick.over_features(population, n, counts[short], MOST_FEATURES).solve()
+    return answer[0] if answer else None

@@ -1,0 +1,94 @@
+"""What a plan says of its own assumptions. Each figure is checked by a plan or power of its own."""
+
+from dataclasses import replace
+
+import pytest
+
+import tocluster as tc
+from tocluster.reporting import figures, present
+
+KMEANS = tc.Pipeline(scale=False, cluster="kmeans", k=2, rule="silhouette", starts=3)
+DIP = tc.Pipeline(cluster="kmeans", k=2, rule="dip-pca")
+QUICK = {"goal": "detection", "pipeline": DIP, "max_n": 400, "n_sims": 100, "n_jobs": 1}
+
+
+def words(result):
+    return " ".join(str(result).split())
+
+
+def power_of(population, n):
+    options = {"n_sims": 300, "rng": 9, "detection_only": True, "null": False, "n_jobs": 1}
+    return tc.power(population, n=n, pipeline=DIP, **options).power
+
+
+def test_the_default_goal_is_the_right_number_of_groups():
+    three = tc.Population(weights=(60, 30, 10), delta=6)
+    options = {"pipeline": replace(KMEANS, k=range(2, 5)), "n_sims": 30, "what_if": False}
+    plan = tc.sample_size(three, max_n=200, **options)
+    assert plan.to_dict() == tc.sample_size(three, max_n=200, goal="k", **options).to_dict()
+
+
+def test_an_unchosen_direction_that_matters_gets_both_answers():
+    described = {"effects": 2.5, "n_features": 4, "correlation": 0.2}
+    plan = tc.sample_size(tc.Population(**described), what_if=False, **QUICK)
+    same, alternating = (
+        tc.sample_size(tc.Population(**described, direction=x), what_if=False, **QUICK)
+        for x in ("same", "alternating")
+    )
+    assert (plan.n, plan.other_direction.n) == (same.n, alternating.n)
+    assert same.n > alternating.n
+    assert same.other_direction is alternating.other_direction is None
+    headline = present.blocks_of(plan)[0].text
+    assert all(f"{one.n} observations" in headline for one in (same, alternating))
+    assert tc.Population(effects=1, n_features=3, correlation=0.02).other_direction is None
+
+
+@pytest.mark.parametrize(
+    ("described", "assumption"),
+    [({"effects": 3.2}, "delta"), ({"effects": 1.6, "n_features": 12}, "correlation")],
+)
+def test_the_table_varies_what_matters_most_and_its_sizes_hold(described, assumption):
+    population = tc.Population(**described)
+    plan = tc.sample_size(population, **QUICK | {"n_sims": 900})
+    assert plan.what_if.assumption == assumption
+    rows = sorted((x for x in plan.what_if.variants if x.n), key=lambda x: x.mahalanobis)
+    assert [x.n for x in rows] == sorted((x.n for x in rows), reverse=True)
+    hardest = rows[0]
+    assert hardest.n > plan.n
+
+    stretched = assumption == "delta"
+    changed = (
+        population.with_delta(hardest.value)
+        if stretched
+        else population.replace(correlation=hardest.value)
+    )
+    assert power_of(changed, hardest.n) == pytest.approx(0.8, abs=0.14)
+    assert "is not what you expect" in words(plan)
+    assert all(figures.draw(chart).axes for chart in present.charts_of(plan))
+
+
+def test_what_would_be_enough_is_said_in_effects_and_features():
+    population = tc.Population(effects=1.0, n_features=4)
+    plan = tc.sample_size(population, **QUICK | {"n_sims": 900})
+    assert plan.n is None
+    assert f"which is d = {plan.needed_delta / 2:.2f}".rstrip("0") in words(plan)
+    assert power_of(population.with_features(plan.needed_features), plan.needed_n) > 0.7
+    assert power_of(population.with_features(plan.needed_features - 2), plan.needed_n) < 0.8
+
+
+def test_an_uncertain_separation_needs_more_and_gives_an_interval():
+    known = tc.Population(delta=4.5)
+    plan = tc.sample_size(known.replace(uncertainty=0.12), **QUICK | {"n_sims": 600})
+    low, high = plan.n_interval
+    assert low < plan.n_at_estimate < plan.n < high
+    assert power_of(known, plan.n) > power_of(plan.population, plan.n) > 0.73
+    assert f"from {low} to {high} (95% interval)" in words(plan)
+
+
+def test_a_pilot_that_leaves_too_much_doubt_is_declined():
+    sample = tc.Population(delta=4, n_features=4).sample(12, rng=1)
+    pilot = tc.Population.from_pilot(sample.values, labels=sample.labels, uncertainty=0.5)
+    plan = tc.sample_size(pilot.with_delta(4.5), **QUICK)
+    assert plan.n is None
+    assert words(plan).startswith("The pilot is too small to plan from")
+    assert "For a grant" not in words(plan)
