@@ -68,7 +68,7 @@ def test_labels_follow_the_rows_that_are_kept():
     [
         ([0] * 30, {}, "from 2 to"),
         ([0] * 29 + [1], {}, "3 rows in every group"),
-        ([0, 1] * 5, {}, "each of 30 rows"),
+        ([0, 1] * 5, {}, "each of the 30 rows"),
         ([0] * 15 + [1] * 15, {}, "no more than chance"),
         (None, {"correlation": 0.3}, "no meaning"),
     ],
@@ -144,3 +144,32 @@ def test_each_simulated_study_has_its_own_separation_and_shares_but_a_sample_has
     assert (np.median(gaps), np.std(gaps)) == pytest.approx((4, 0.4), rel=0.1)
     assert labels.mean(axis=1).std() == pytest.approx(np.sqrt(0.25 / 25), rel=0.1)
     assert population.sample(2_000).labels.mean() == 0.5
+
+
+def test_a_pilot_with_gaps_and_categories_gives_a_population_with_both():
+    truth = tc.Population(
+        effects=[2.0, 1.0],
+        probabilities=[[[0.1, 0.8, 0.1], 0.9], [[0.5, 0.1, 0.4], 0.3]],
+        rates=[[1], [3]],
+        missing=0.2,
+    )
+    pilot = truth.sample(5_000)
+    found = from_pilot(pilot, labels=pilot.labels)
+    assert [x.kind for x in found.features] == [x.kind for x in truth.features]
+    again = found.sample(20_000)
+    assert np.isnan(again.values).mean() == pytest.approx(0.2, abs=0.01)
+    for group, (largest, yes, rate) in enumerate([(0.8, 0.9, 1), (0.5, 0.3, 3)]):
+        _, _, nominal, binary, counts = again.values[again.labels == group].T
+        shares = np.bincount(nominal[~np.isnan(nominal)].astype(int))
+        assert shares.max() / shares.sum() == pytest.approx(largest, abs=0.06)
+        assert (np.nanmean(binary), np.nanmean(counts)) == pytest.approx((yes, rate), rel=0.07)
+    assert np.diff(found.profiles, axis=0)[0, :2] == pytest.approx([2, 1], abs=0.1)
+
+
+def test_a_sample_is_the_same_table_as_its_file(tmp_path):
+    kinds = ["normal", "likert", "binary", "nominal", "nominal"]
+    sample = tc.Population(distribution=kinds, missing=0.05).sample(300)
+    sample.to_frame(labels=False).to_csv(tmp_path / "sample.csv", index=False)
+    direct, saved = tc.read(sample), tc.read(tmp_path / "sample.csv", columns="x1,x2,x3,x4,x5")
+    assert direct.kinds == saved.kinds == {x.name: x.kind for x in sample.features}
+    assert direct.values == pytest.approx(saved.values, nan_ok=True)

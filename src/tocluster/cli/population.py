@@ -1,6 +1,5 @@
 """The flags that describe a population."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,10 +42,10 @@ class PopulationFlags(Flags):
         if pilot is not None:
             data = reading.read(pilot, labels=labels)
             return Population.from_pilot(data, labels=labels, **keywords(given))
-        for_pilot = {x.name: getattr(reading, x.name) for x in fields(reading)} | {"labels": labels}
-        if (share := for_pilot.pop("missing")) is not None:  # no file, so no codes in it
-            given.setdefault("missing", share)
-        for name in (name for name, value in for_pilot.items() if value not in (None, False)):
+        for_pilot = reading.given() | ({} if labels is None else {"labels": labels})
+        if "missing" in for_pilot:  # no file, so no codes in it
+            given.setdefault("missing", for_pilot.pop("missing"))
+        for name in for_pilot:
             raise InputError(f"{flag_for(name)} has no meaning without {option('pilot')}.")
         chosen = keywords(given)
         return Population(**chosen) if study is None else study.population_with(**chosen)

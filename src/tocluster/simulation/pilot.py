@@ -85,27 +85,15 @@ def _with(settings: Settings, options: Settings) -> Settings:
 
 def _labelled_rows(dataset: Dataset, labels: Any, notes: list[str]) -> tuple[FloatArray, IntArray]:
     """The rows that have a label, and each one's group, counted from 0."""
-    import pandas as pd
-
-    from tocluster._core import checks
-
-    if isinstance(labels, str):
-        given = dataset.column(labels)
-    else:
-        given, rows = np.asarray(labels, dtype=object), len(dataset) + dataset.n_rows_left_out
-        if given.shape not in ((rows,), (len(dataset),)):
-            checks.refuse("labels", f"a column's name, or a label for each of {rows} rows", labels)
-        given = given if len(given) == len(dataset) else given[dataset.rows]
-    groups, names = pd.factorize(given)
-    if missing := int((groups < 0).sum()):
-        notes.append(f"Rows without a label are left out: {missing:,}.")
+    groups, names, remarks = dataset.labels(labels)
+    notes += remarks
     sizes = np.bincount(groups[groups >= 0])
     if not 2 <= len(sizes) <= inputs.MOST_GROUPS:
         fault = f"must name from 2 to {inputs.MOST_GROUPS} groups, not {len(sizes):,}"
     elif sizes.min() < 3:
         fault = f"needs 3 rows in every group, and {names[sizes.argmin()]!r} has {sizes.min()}"
     else:
-        return dataset.values[groups >= 0], groups[groups >= 0].astype(np.int64)
+        return dataset.values[groups >= 0], groups[groups >= 0]
     raise InputError(f"{option('labels')} {fault}.", option="labels")
 
 
