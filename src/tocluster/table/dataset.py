@@ -28,6 +28,7 @@ from tocluster.table.variables import examine, of_categories
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_MOST_CASES = 5_000_000
 _COMPONENT = re.compile(r"(?i)(x_)?(pca?|comp(onent)?|dim|principal.?component|svd|lsi)[ ._]?\d+")
 
 
@@ -46,6 +47,8 @@ class DataSummary:
     subject: str | None = None
     """The column by which several rows became one."""
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    """Those of the notes that whoever uses the result must see."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -73,6 +76,7 @@ class Dataset:
     values: FloatArray
     features: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
     rows: IntArray
     left_out: tuple[Column, ...] = ()
     weights: FloatArray | None = None
@@ -136,6 +140,7 @@ class Dataset:
             left_out=self.left_out,
             subject=next(subjects, None) if self.subjects else None,
             notes=self.notes,
+            cautions=self.cautions,
         )
 
     def variable(self, name: str, *, keyword: str = "columns") -> tuple[Column, FloatArray]:
@@ -216,14 +221,23 @@ class Dataset:
         if keep.all():
             return self
         return replace(
-            self,
-            values=self.values[keep],
-            rows=self.rows[keep],
-            weights=None if self.weights is None else self.weights[keep],
-            frequencies=None if self.frequencies is None else self.frequencies[keep],
+            self._taking(keep),
             dropped=(*self.dropped, (reason, self.rows[~keep])),
             notes=(*self.notes, note),
         )
+
+    def as_cases(self) -> "Dataset":
+        """The same data with each row as often as its frequency says."""
+        if self.frequencies is None:
+            return self
+        if (n_cases := self.frequencies.sum()) > _MOST_CASES:
+            raise InputError(
+                f"The rows stand for {n_cases:,.0f} cases, and the limit is {_MOST_CASES:,}.",
+                option="frequency",
+            )
+        cases = np.repeat(np.arange(len(self)), self.frequencies.astype(np.int64))
+        note = f"The {count(len(self), 'row')} stand for {count(len(cases), 'case')}."
+        return replace(self._taking(cases), frequencies=None, notes=(*self.notes, note))
 
     def table(self) -> "DataFrame":
         """The user's own table: every column and data row, in order."""
@@ -245,6 +259,15 @@ class Dataset:
         """Write that file, but never over the one that was read."""
         target = writing.check_table_target(path, inputs=[self.path])
         writing.write_bytes(self.to_bytes(added, writing.suffix_of(path)), target)
+
+    def _taking(self, rows: BoolArray | IntArray) -> "Dataset":
+        return replace(
+            self,
+            values=self.values[rows],
+            rows=self.rows[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            frequencies=None if self.frequencies is None else self.frequencies[rows],
+        )
 
     def _find(self, name: str, keyword: str) -> str:
         return find_column(str(name), [*dict.fromkeys((*self.header, *self.columns))], keyword)

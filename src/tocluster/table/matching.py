@@ -34,7 +34,7 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
             path=path,
             origin=source,
         )
-    source, columns, notes = data.origin, [], list(data.notes)
+    source, columns, notes = data.origin, [], []
     names = _names_in(data, features)
     for feature, name in zip(features, names, strict=True):
         if data.features and (data.subjects or source.typed):
@@ -53,7 +53,8 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
         data,
         values=side_by_side(columns),
         features=tuple(features),
-        notes=tuple(notes),
+        notes=(*data.notes, *notes),
+        cautions=tuple(notes),
         left_out=tuple(column for column in data.left_out if column.name not in names),
     )
     return coded
