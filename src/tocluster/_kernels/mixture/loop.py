@@ -57,21 +57,25 @@ def improve(
 ) -> None:
     """Take up to `steps` steps from each of `models`, until one gains under `tolerance`.
 
-    Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that
-    is all. Log-likelihoods lack
-    the constant of each row. `report`, (rows, 2k + 1), receives the last model's memberships,
-    squared distances and log densities. Either may be empty.
+    Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that is
+    all. `report`, (rows, 2k + 1), receives the last model's memberships, squared distances and log
+    densities. Either may be empty. Log densities lack the constant of their row.
+
+    For complete continuous data `missing` and `crossed` are None, which halves the time to compile.
     """
     (tiles, p, n), (_, k, length) = numbers.shape, models.shape
     shared, width, proportional, fixed_shares, df, shrinkage, smoothing, total = settings
     shapes, places, held = 1 if shared else k, length, min(len(given), 1)
     if crossed is not None:
         cells, bounds, spans, values, links, count = crossed
-        places, table, tallies = len(values), np.empty((k, count)), np.empty((k, count))
+        places = max(length, len(values))
+        table, tallies = np.empty((k, count)), np.empty((k, count))
     if missing is not None:
         first, which = missing
-        precisions, leanings = np.empty((shapes, p, width)), np.empty((k, p))
-        held *= 3  # missing cells start at the overall mean, and need steps to reach their own
+        gapped, yes, no = len(which) > 0, k > 0, k < 0  # literals would each compile `gaps.mend`
+        precisions, leanings = np.empty((shapes, p, width if gapped else 0)), np.empty((k, p))
+        if gapped:  # missing cells start at the overall mean, and need steps to reach their own
+            held *= 3
     ready, sums, masses = np.empty((k, places)), np.empty((k, places)), np.empty(k)
     joint, squares, pulls = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
     square, spare, seen = np.empty((p, width)), np.empty((5, max(n, p))), np.empty(n)
@@ -89,9 +93,9 @@ def improve(
                 for place in range(places):
                     sums[j, place] = 0.0
             state |= continuous.prepare(model, shapes, width, total, hidden, ready, square, spare)
-            if missing is not None:
+            if missing is not None and gapped:
                 gaps.prepare(ready, width, precisions, leanings)
-            if crossed is not None:
+            if crossed is not None and count:
                 discrete.prepare(model, bounds, spans, values, links, ready, table)
                 for j in range(k):
                     for cell in range(count):
@@ -104,7 +108,7 @@ def improve(
                 for j in range(k):
                     for i in range(n):
                         joint[j, i], pulls[j, i], squares[j, i] = ready[j, SHARE], 1.0, 0.0
-                if missing is not None:
+                if missing is not None and gapped:
                     for i in range(n):
                         seen[i] -= first[t, i + 1] - first[t, i]
                 if step < 0:
@@ -115,13 +119,13 @@ def improve(
                             squares[j, i] = seen[i]
                 else:
                     continuous.distances(tile, ready, shapes, width, spare[0], squares)
-                    if missing is not None:
+                    if missing is not None and gapped:
                         gaps.mend(
-                            False, tile, first[t], which, ready, width, hidden, precisions,
+                            no, tile, first[t], which, ready, width, hidden, precisions,
                             leanings, square, spare, squares, joint, pulls, sums,
                         )  # fmt: skip
                     continuous.add_densities(ready, df, seen, squares, pulls, joint)
-                    if crossed is not None:
+                    if crossed is not None and count:
                         for block in range(cells.shape[1]):
                             for j in range(k):
                                 for i in range(n):
@@ -148,12 +152,12 @@ def improve(
                     sums[j, SIZE] += spread
                     masses[j] += mass
                 continuous.gather(tile, ready, shapes, width, pulls, spare, sums)
-                if missing is not None:
+                if missing is not None and gapped:
                     gaps.mend(
-                        True, tile, first[t], which, ready, width, hidden, precisions,
+                        yes, tile, first[t], which, ready, width, hidden, precisions,
                         leanings, square, spare, squares, joint, pulls, sums,
                     )  # fmt: skip
-                if crossed is not None:
+                if crossed is not None and count:
                     for j in range(k):
                         for i in range(n):
                             for block in range(cells.shape[1]):
@@ -180,7 +184,7 @@ def improve(
             continuous.maximise(
                 sums, masses, shapes, width, proportional, shrinkage, hidden, sphere, model
             )
-            if crossed is not None:
+            if crossed is not None and count:
                 discrete.maximise(tallies, bounds, spans, values, links, smoothing, sums, model)
             phase = (phase + 1) % 3 if step >= 0 else 0
             if phase == 2:

@@ -18,6 +18,9 @@ _TILE = 256  # rows at a time, so that they stay in the cache
 _LANES = 16  # a tile is a multiple of this, so that vectorised loops leave no remainder
 _AXES = 12
 _NO_MEMBERSHIPS, _NO_REPORT = np.empty((0, 0, 0)), np.empty((0, 0))
+_NO_PLACES, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 0), np.int64)
+_NO_GAPS = _NO_PAIRS, _NO_PLACES
+_NO_CELLS = np.empty((0, 0, 0), np.uint32), _NO_PLACES, _NO_PLACES, np.empty(0), _NO_PAIRS, 0
 
 
 class Rows:
@@ -46,7 +49,7 @@ class Rows:
         self.standardised: FloatArray = (numbers - centre) / units
         """The continuous features, with 0 in missing cells."""
         self._absent = np.isnan(self.standardised)
-        self._missing = None
+        self._missing = _NO_GAPS
         if self._absent.any():
             self.standardised[self._absent] = 0
             ends = np.cumsum(self._tiled(self._absent.sum(axis=1)))
@@ -102,17 +105,18 @@ class Rows:
             self.total if guarded else math.inf,
         )  # fmt: skip
         sphere = self.units[: None if form.covariance == "spherical" else 0]
-        crossed = None
+        crossed = _NO_CELLS
         if self.features.categories or self.features.counts:
             cells, bounds, spans, values, links, count = self._crossed
             at = layout.probabilities.start
             values = np.append(np.zeros(at), values)
             crossed = cells, bounds + at, spans + at, values, links + np.array([0, at]), count
         likelihoods, flags = np.empty(len(models)), np.empty(len(models), dtype=np.int64)
+        plain = self._missing is _NO_GAPS and crossed is _NO_CELLS
         loop.improve(
-            self._numbers, self._weights, self.rounding, (sphere / sphere[:1]) ** 2, self._missing,
-            crossed, settings, memberships, steps, tolerance * self.total, models, likelihoods,
-            flags, report,
+            self._numbers, self._weights, self.rounding, (sphere / sphere[:1]) ** 2,
+            None if plain else self._missing, None if plain else crossed, settings, memberships,
+            steps, tolerance * self.total, models, likelihoods, flags, report,
         )  # fmt: skip
         constants = self._constants(form.df)
         if len(report):
@@ -123,7 +127,7 @@ class Rows:
     def _constants(self, df: float) -> FloatArray | float:
         """What each row's log density has whatever the parameters are."""
         p = len(self.centre)
-        if self._missing is None:
+        if self._missing is _NO_GAPS:
             return _normaliser(p, df) + self._fixed
         normalisers = np.array([_normaliser(p - m, df) for m in range(p + 1)])
         return np.asarray(normalisers[self._absent.sum(axis=1)] + self._fixed)
@@ -131,7 +135,9 @@ class Rows:
     @cached_property
     def _fixed(self) -> FloatArray | float:
         logs = np.log(self.units)
-        fixed = -float(logs.sum()) if self._missing is None else self._absent @ logs - logs.sum()
+        fixed = (
+            -float(logs.sum()) if self._missing is _NO_GAPS else self._absent @ logs - logs.sum()
+        )
         for distinct, levels in self._counted:
             fixed = fixed - np.array([*map(math.lgamma, distinct + 1), 0.0])[levels]
         return fixed
