@@ -1,0 +1,81 @@
+"""The tuned numbers of the comparison of classes with one group.
+
+`python -m benchmarks.overlapping` measures the populations that they answer to.
+"""
+
+# The decision
+
+LEAD_OVER_TRAITS, LEAD_A_ROW_OVER_TRAITS = 4.0, 0.01
+"""Classes must lead latent traits by this much log-likelihood, and this much more for each row.
+The first covers chance; the second, traits whose link or shape the rival only comes close to."""
+
+LEAD, LEAD_A_ROW = 8.0, 0.02
+"""The same for measurements, where classes have more ways to fit by chance."""
+
+SMALLEST_CLASS, SMALLEST_SHARE = 5, 0.02
+"""A class of fewer rows than either is a few outliers."""
+
+FEWEST_ROWS, MOST_ROWS = 30, 5000
+"""With fewer rows nothing is compared, and of more a random sample is."""
+
+MOST_CLASSES = 8
+"""Three traits can imitate two levels of each. More classes could win by a fourth trait."""
+
+STARTS, TOLERANCE = 8, 1e-4
+"""Of the search for each number of classes; the tolerance is for each row."""
+
+SMOOTHING = 0.5
+"""Rows added to each class, so that no answer is impossible in it."""
+
+# Answers
+
+CATEGORICAL = 0.25
+"""With this share of categorical features, all features are compared as answers."""
+
+MOST_CATEGORIES, BINS = 7, 4
+"""A feature with more ordered levels than the first is cut into so many bands."""
+
+MOST_INDICATORS, MOST_CELLS = 1500, 1_000_000
+"""So many answers measure classes well enough to leave a valley. Fewer rows are compared where
+rows times categories would pass the second."""
+
+GRIDS = {1: (0.2, 4.0), 2: (0.55, 3.6), 3: (0.85, 3.3)}
+"""For each number of traits, the step and the radius of the grid on which they are integrated."""
+
+SLOPE_SD = 8.0
+"""A faint prior that keeps slopes finite. A slope of 8 is a loading of 0.98."""
+
+MOST_SKEW = 0.8
+"""A trait may be as skewed as a lognormal variable with this σ, whose skewness is 3.7."""
+
+TRAIT_STEPS, TRAIT_TOLERANCE = 150, 2e-6
+"""When the search for traits ends: after so many evaluations, or at so small a relative gain."""
+
+# Measurements
+
+SKEWS, TAILS = (-1.2, -0.7, -0.3, 0.0, 0.3, 0.7, 1.2), (0.45, 0.7, 1.0, 1.5, 3.0)
+"""The shapes that are tried for a margin, from heavier than Student's t with 3 df to flat."""
+
+DEGREES_OF_FREEDOM = (12.0, 5.0, 2.5)
+"""The joint tails that are tried, for as long as heavier ones fit better."""
+
+MOST_FACTORS, FACTOR_STEPS = 8, 12
+"""Of the factor models that stand in for a covariance with too many parameters."""
+
+MOST_PROFILED, MOST_PROFILES = 60, 6
+"""Classes are sought in the features themselves up to so many, and up to so many classes."""
+
+MOST_AXES, MOST_ON_AXES = 4, 4
+"""The principal axes on which correlated classes are sought, and how many classes."""
+
+# Assigning
+
+MOST_SEPARATED = 40
+"""The most classes that are fitted to categorical data which hold separated groups."""
+
+STANDS_APART = 0.77
+"""Two classes stay apart where they explain this share of the variance along the line between
+them. The halves of a flat density explain 0.75, and two normal groups 3.5 SDs apart 0.77."""
+
+STAYING = 0.85
+"""EM on all features may refine the classes that were found, if this share of the rows stay."""

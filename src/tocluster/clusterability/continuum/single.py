@@ -1,0 +1,152 @@
+"""The best single group: the rival that classes have to beat."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
+from tocluster._core.scaling import standardize
+from tocluster.clusterability.continuum import constants as tuned
+from tocluster.clusterability.continuum.answers import Answers, coded
+from tocluster.clusterability.continuum.margins import normalised
+from tocluster.clusterability.continuum.traits import fit_traits
+from tocluster.models.mixture import Form, Rows, fit
+from tocluster.table.schema import Column, is_item
+
+
+@dataclass(frozen=True)
+class SingleGroup:
+    """One continuous group, fitted by maximum likelihood."""
+
+    log_likelihood: float
+    """In the data's own units."""
+    n_parameters: int
+    traits: int | None = None
+    """How many latent traits or factors it has; None where the correlations are free."""
+
+    @property
+    def score(self) -> float:
+        """The log-likelihood that new rows can expect (Akaike 1974)."""
+        return self.log_likelihood - self.n_parameters
+
+
+def single_group(
+    values: FloatArray, features: Sequence[Column], weights: FloatArray | None = None
+) -> SingleGroup:
+    """The best by AIC, for rows by features of any kinds with NaN for what is missing.
+
+    Measurements and answers are either independent of each other, or linked by traits behind the
+    answers and the measurements' quartiles.
+    """
+    weights = np.ones(len(values)) if weights is None else weights
+    answered = np.array(list(map(_answered, features, values.T)))
+    if not answered.any():
+        return of_measurements(values, weights)
+    codes = coded(values, features, banded=False)
+    traits = of_answers(Answers.of(codes[:, answered], weights))
+    if answered.all():
+        return traits
+    measured = values[:, ~answered]
+    codes[:, ~answered] = coded(values, features, banded=True)[:, ~answered]
+    bands = _independent(Answers.of(codes[:, ~answered], weights))
+    within = SingleGroup(-bands.log_likelihood, -bands.n_parameters)
+    for column in measured.T:
+        within = _both(within, of_measurements(column[:, None], weights))
+    linked = _both(of_answers(Answers.of(codes, weights)), within)
+    return _best(iter([linked, _both(traits, of_measurements(measured, weights))]), math.inf)
+
+
+def of_answers(answers: Answers, enough: float = math.inf) -> SingleGroup:
+    """Up to three latent traits. The search ends with the first whose score is `enough`."""
+
+    def fits() -> Iterator[SingleGroup]:
+        yield _independent(answers)
+        for count in range(1, min(len(tuned.GRIDS), len(answers.levels) - 1) + 1):
+            yield SingleGroup(*fit_traits(answers, count, enough), count)
+
+    return _best(fits(), enough)
+
+
+def of_measurements(
+    values: FloatArray, weights: FloatArray, enough: float = math.inf
+) -> SingleGroup:
+    """Any margins, correlations and tails. The search ends with the first that is `enough`."""
+
+    def fits() -> Iterator[SingleGroup]:
+        rows = Rows.of(values, weights=weights)
+        yield from _elliptical(rows)
+        margins = normalised((values - rows.centre) / rows.units, weights)
+        if margins.n_parameters:
+            scaling = weights @ ~np.isnan(values) @ np.log(rows.units)
+            shapes = SingleGroup(margins.jacobian - scaling, margins.n_parameters)
+            for group in _elliptical(Rows.of(margins.scores, weights=weights)):
+                yield _both(group, shapes)
+
+    return _best(fits(), enough)
+
+
+def _elliptical(rows: Rows) -> Iterator[SingleGroup]:
+    """Normal and Student groups, with no, all or a few factors' correlations."""
+    (n, p), everyone = rows.values.shape, np.ones((1, len(rows)))
+    for covariance in ("diagonal", "full") if 1 < p < n / 2 else ("diagonal",):
+        most = -math.inf
+        for df in (0.0, *tuned.DEGREES_OF_FREEDOM):
+            one = fit(rows, Form(covariance, df), everyone, tolerance=tuned.TOLERANCE)
+            if one.log_likelihood < most or one.degenerate:
+                break
+            most = one.log_likelihood
+            yield SingleGroup(
+                most, one.n_parameters + (df > 0), None if covariance == "full" else 0
+            )
+    if not np.isnan(rows.values).any() and np.ptp(rows.weights) == 0:
+        yield from _factors(rows)
+
+
+def _factors(rows: Rows) -> Iterator[SingleGroup]:
+    """Normal factor models of rising size, for as long as they gain (Lawley and Maxwell 1971)."""
+    (n, p), scaled = rows.values.shape, standardize(rows.values)
+    correlations = scaled.T @ scaled / (n - 1)
+    constant = p * math.log(2 * math.pi) + 2 * np.log(rows.units).sum()
+    unique, best = np.full(p, 0.6), -math.inf
+    for count in range(1, min(tuned.MOST_FACTORS, p // 3) + 1):
+        for _ in range(tuned.FACTOR_STEPS):
+            root = np.sqrt(unique)
+            variances, axes = np.linalg.eigh(correlations / np.outer(root, root))
+            common = np.maximum(variances[-count:], 1)
+            deviance = np.log(unique).sum() + variances.sum() + (np.log(common) + 1 - common).sum()
+            unique = np.maximum(1 - unique * (axes[:, -count:] ** 2 @ (common - 1)), 0.005)
+        free = p * (2 + count) - count * (count - 1) // 2
+        group = SingleGroup(-rows.total / 2 * float(constant + deviance), free, count)
+        if group.score < best:
+            return
+        best = group.score
+        yield group
+
+
+def _answered(feature: Column, column: FloatArray) -> bool:
+    few = feature.kind == "count" and is_item(len(np.unique(column)), len(column))
+    return feature.categorical or bool(few)
+
+
+def _independent(answers: Answers) -> SingleGroup:
+    likelihood = answers.weights @ answers.indicators @ np.log(answers.shares)
+    return SingleGroup(float(likelihood), int((answers.levels - 1).sum()), 0)
+
+
+def _both(group: SingleGroup, more: SingleGroup) -> SingleGroup:
+    return replace(
+        group,
+        log_likelihood=float(group.log_likelihood + more.log_likelihood),
+        n_parameters=group.n_parameters + more.n_parameters,
+    )
+
+
+def _best(fits: Iterator[SingleGroup], enough: float) -> SingleGroup:
+    best = SingleGroup(-math.inf, 0)
+    for group in fits:
+        best = group if group.score > best.score else best
+        if best.score >= enough:
+            break
+    return best
