@@ -26,6 +26,10 @@ Result.presenter = staticmethod(_presenter)
 
 
 def __getattr__(name: str) -> object:
+    if name == "Clustering":
+        from tocluster.analysis.estimator import Clustering
+
+        return Clustering
     if name == "__all__" or not name.startswith("_"):
         import tocluster._api as api
 

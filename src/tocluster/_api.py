@@ -1,5 +1,7 @@
 """The public names."""
 
+from typing import TYPE_CHECKING
+
 from tocluster._core.errors import InputError
 from tocluster._core.result import Result
 from tocluster._core.version import __version__
@@ -8,6 +10,7 @@ from tocluster.clusterability.published.battery import published_tests
 from tocluster.clusterability.published.hopkins import hopkins
 from tocluster.clusterability.published.modality import modality_test
 from tocluster.clusterability.verdict import check
+from tocluster.pipeline.model import load_model
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.checkup import checkup
 from tocluster.planning.grid import power_grid
@@ -21,7 +24,11 @@ from tocluster.simulation.scenarios import scenario
 from tocluster.table.dataset import Dataset
 from tocluster.table.reading import read
 
+if TYPE_CHECKING:  # it needs scikit-learn, which takes a second to load
+    from tocluster.analysis.estimator import Clustering
+
 __all__ = [
+    "Clustering",
     "Dataset",
     "InputError",
     "Pipeline",
@@ -34,6 +41,7 @@ __all__ = [
     "detectable_delta",
     "features_needed",
     "hopkins",
+    "load_model",
     "load_study",
     "modality_test",
     "power",

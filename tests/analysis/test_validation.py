@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
-
-import tocluster as tc
 from tocluster.analysis.advice import OVERLAPPING
 from tocluster.analysis.certainty import neighbour_agreement
+
+import tocluster as tc
 from tocluster.analysis.separation import separations
 from tocluster.analysis.stability import jaccard
 from tocluster.pipeline.run import Run

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 
-from tocluster import InputError
+from tocluster import InputError, Pipeline
 from tocluster._core import progress
 from tocluster.pipeline.clusterers import CLUSTERERS, hdbscan, hierarchy, soft
 from tocluster.pipeline.clusterers.estimator import from_estimator, k_parameter
@@ -25,12 +25,12 @@ VARIANTS = [
 every_variant = pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=str)
 
 
-def request(ks, **settings):
-    return Request(ks=np.array(ks), rng=np.random.default_rng(0), **settings)
+def request(ks):
+    return Request(ks=np.array(ks), rng=np.random.default_rng(0))
 
 
 def fit(name, stack, ks, **settings):
-    return CLUSTERERS[name].load()(stack, request(ks, **settings))
+    return CLUSTERERS[name].fit(stack, request(ks), **settings)
 
 
 def groups(n, p=3):
@@ -132,4 +132,4 @@ def test_noise_is_unassigned():
 
 def test_a_transformer_is_no_clusterer():
     with pytest.raises(InputError, match="fit_predict"):
-        from_estimator(PCA())
+        Pipeline(cluster=PCA())

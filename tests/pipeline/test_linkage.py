@@ -13,8 +13,8 @@ from tocluster.pipeline.steps import Request
 
 
 def fit(method, values, ks, **settings):
-    request = Request(ks=np.array(ks), rng=np.random.default_rng(0), **settings)
-    return method(values[None], request).labels[0]
+    request = Request(ks=np.array(ks), rng=np.random.default_rng(0))
+    return method(values[None], request, **settings).labels[0]
 
 
 def same_partition(first, second):

@@ -9,8 +9,8 @@ from tocluster.pipeline.steps import Request
 
 
 def fit(stack, ks, covariance="full"):
-    request = Request(ks=np.array(ks), rng=np.random.default_rng(0), covariance=covariance)
-    return gmm(stack if stack.ndim == 3 else stack[None], request)
+    request = Request(ks=np.array(ks), rng=np.random.default_rng(0))
+    return gmm(stack if stack.ndim == 3 else stack[None], request, covariance=covariance)
 
 
 def peer(values, k, covariance, **settings):

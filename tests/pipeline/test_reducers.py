@@ -17,7 +17,7 @@ OURS = ["pca", "mds", "tsne"]
 
 
 def reduce(name, values, dimensions=2):
-    return REDUCERS[name](values[None], dimensions, np.random.default_rng(0))
+    return REDUCERS[name](values[None], np.random.default_rng(0), dimensions=dimensions)
 
 
 def groups(n, p, gap=4, seed=0):
@@ -130,7 +130,7 @@ def test_umap_says_how_to_install_it(monkeypatch):
 
 
 def transform(transformer, stack, seed=0):
-    return from_transformer(transformer)(stack, 2, np.random.default_rng(seed)).values
+    return from_transformer(transformer)(stack, np.random.default_rng(seed)).values
 
 
 def test_a_transformer_is_seeded_and_left_unfitted():

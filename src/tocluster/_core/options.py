@@ -41,6 +41,8 @@ class Option:
     """Of a menu: each value with its label. The blank value is the default."""
     read: Callable[[str, str], Any] = text
     """From the keyword and what was typed, to the value."""
+    check: Callable[[str, Any], Any] = lambda name, value: value
+    """From the keyword and a value, to the value as it is used; it refuses a wrong one."""
     flag: str = ""
     """Its name on the command line, where another option has the keyword."""
     signed: bool = False

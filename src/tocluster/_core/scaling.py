@@ -1,5 +1,7 @@
 """Putting features on one scale."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
@@ -25,3 +27,36 @@ def _centre(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     centred -= np.einsum("...ij->...j", centred)[..., None, :] / n_rows
     squares = np.einsum("...ij,...ij->...j", centred, centred)[..., None, :]
     return centred, np.sqrt(squares / max(n_rows - 1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """What `standardize` does to one table, kept for other rows. NaN is passed over."""
+
+    centre: FloatArray
+    spread: FloatArray
+
+    @classmethod
+    def of(cls, values: FloatArray) -> "Scaling":
+        seen = ~np.isnan(values)
+        counts = np.maximum(seen.sum(axis=0), 1)
+        low = np.nan_to_num(np.fmin.reduce(values))
+        half = np.nan_to_num(np.fmax.reduce(values)) / 2 - low / 2  # which cannot overflow
+        unit = np.where(half > 0, half, 1.0)
+        scaled = np.where(seen, values / unit - low / unit, 0)
+        mean = scaled.sum(axis=0) / counts
+        scaled -= mean * seen
+        sd = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / np.maximum(counts - 1, 1))
+        return cls(low + mean * unit, np.where(half > 0, sd * unit, 1.0))
+
+    @classmethod
+    def none(cls, features: int) -> "Scaling":
+        return cls(np.zeros(features), np.ones(features))
+
+    def apply(self, values: FloatArray) -> FloatArray:
+        scaled = values - self.centre
+        scaled /= self.spread
+        return scaled
+
+    def undo(self, scaled: FloatArray) -> FloatArray:
+        return scaled * self.spread + self.centre

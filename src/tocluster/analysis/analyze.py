@@ -7,28 +7,35 @@ from typing import Any
 import numpy as np
 
 from tocluster._core import checks, progress
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows
-from tocluster.analysis.advice import advise
-from tocluster.analysis.certainty import neighbour_agreement
 from tocluster.analysis.comparison import check_compare, compare_clusterers
+from tocluster.analysis.doubts import FEWEST_ROWS, Cluster, Doubt, doubts
 from tocluster.analysis.evidence import candidates
-from tocluster.analysis.profiles import profiles
+from tocluster.analysis.missingness import uneven_gaps
+from tocluster.analysis.profiles import Profiles, profiles
 from tocluster.analysis.projection import project
-from tocluster.analysis.result import Analysis, Cluster, Drawn
+from tocluster.analysis.result import Analysis, Drawn
 from tocluster.analysis.separation import separations
-from tocluster.analysis.solution import Solution, given_by, is_fixed, selected_by, strays
+from tocluster.analysis.solution import fitted, given_by, strays
 from tocluster.analysis.stability import stability, usual_resamples
-from tocluster.clusterability.verdict import Verdict, check
+from tocluster.clusterability.verdict import Verdict, verdict_of
 from tocluster.models.agreement import adjusted_rand
+from tocluster.models.neighbours import Neighbours
 from tocluster.models.sampling import sample_keeping_groups
-from tocluster.pipeline.pipeline import Pipeline, check_pipeline
+from tocluster.pipeline.clusterers.valley_mixture import straddles
+from tocluster.pipeline.model import Model
+from tocluster.pipeline.pipeline import MOST_CLUSTERS, Pipeline, check_pipeline
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.scores import SILHOUETTE_ROWS, silhouette_widths
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import what_could_be_found
+from tocluster.preparation.skew import logarithms
 from tocluster.simulation.replicates import check_jobs
+from tocluster.table.dataset import Dataset
 from tocluster.table.reading import as_dataset
+
+_MOST_DESCRIPTORS, _MOST_DESCRIBED_LEVELS = 50, 30
 
 
 def analyze(
@@ -73,36 +80,42 @@ def analyze(
         resamples = checks.integer("resamples", resamples, low=0, high=100_000)
     rivals, seed, n_jobs = check_compare(compare), resolve_seed(rng), check_jobs(n_jobs)
     dataset = as_dataset(data, labels=labels if isinstance(labels, str) else None)
+    dataset = dataset.as_cases()
     given = None if labels is None else given_by(labels, dataset)
+    pipeline = pipeline.suited_to(dataset)
     settings: dict[str, Any] = {"alpha": pipeline.alpha, "min_group": pipeline.min_group}
 
-    verdict = check(dataset, **settings, rng=seed)
+    run = Run(pipeline, dataset.values[None], seed, features=dataset.features)
+    verdict = verdict_of(dataset, run.tested[0], **settings)
     if on_verdict is not None:
         on_verdict(verdict)
-    run = Run(pipeline, dataset.values[None], seed, known_valleys=(verdict.valley,))
     with progress.task("Clustering"):
-        detected = bool(run.decisions.detected[0])
-        solution = given or (selected_by(run) if detected or is_fixed(pipeline) else None)
-        evidence = candidates(run) if given is None and solution else ()
+        detected = bool(run.knowing((verdict.valley,)).decisions.detected[0])
+        model, found_labels, memberships = fitted(run, dataset, given)
+        evidence = candidates(run) if given is None and (detected or pipeline.fixed) else ()
     notes = [*run.reduction.notes, *run.partitions.notes] if evidence else []
 
-    if solution is not None and len(solution.names) > 1:
-        found = _judged(run, solution, detected, resamples, n_jobs)
+    if model.k > 1:
+        found = _judged(run, model, found_labels, memberships, dataset.weights, resamples, n_jobs)
+        found["descriptors"] = _descriptors(dataset, found_labels)
     else:
         found = _one_group(run)
         if pipeline.rule == "valley" and not detected:
             found["sensitivity"] = what_could_be_found(dataset, **settings, rng=seed, n_jobs=n_jobs)
     if given is not None:
-        at_k = replace(
-            run, pipeline=replace(pipeline, k=len(given.names)), known_valleys=run.valleys
-        )
-        found["agreement"] = float(adjusted_rand(given.labels[None], at_k.labels)[0])
+        found["agreement"] = float(adjusted_rand(given.labels[None], run.but(k=model.k).labels)[0])
+        notes += given.notes
     if rivals:
         found["comparison"] = compare_clusterers(
             run, rivals, given.labels if given else None, notes
         )
     result = Analysis(
         **found,
+        k=model.k,
+        names=model.names,
+        labels=found_labels,
+        memberships=memberships,
+        model=model,
         verdict=verdict,
         detected=detected,
         rule_statistic=float(run.decisions.statistic[0]),
@@ -115,7 +128,7 @@ def analyze(
         rows=dataset.rows,
         dataset=dataset,
     )
-    return replace(result, advice=advise(result))
+    return replace(result, doubts=_doubts(result)) if model.k > 1 else result
 
 
 def _one_group(run: Run) -> dict[str, Any]:
@@ -123,35 +136,35 @@ def _one_group(run: Run) -> dict[str, Any]:
     rows = sample_rows(run.rows, SILHOUETTE_ROWS, rng)
     outliers = run.valleys[0].outliers
     projection = project(run, np.setdiff1d(rows, outliers), labels, rng, parting=False)
-    return {
-        "k": 1,
-        "labels": labels,
-        "certainty": np.full(run.rows, np.nan),
-        "outliers": outliers,
-        "drawn": Drawn(labels=labels[rows], projection=projection),
-    }
+    return {"outliers": outliers, "drawn": Drawn(labels=labels[rows], projection=projection)}
 
 
 def _judged(
-    run: Run, solution: Solution, detected: bool, resamples: int | None, n_jobs: int
+    run: Run,
+    model: Model,
+    labels: IntArray,
+    memberships: FloatArray,
+    weights: FloatArray | None,
+    resamples: int | None,
+    n_jobs: int,
 ) -> dict[str, Any]:
     """The fields of an `Analysis` that describe and validate its clusters."""
-    labels, k, rng = solution.labels, len(solution.names), run.rng("describe")
+    assert model.placing is not None
+    rng, detected = run.rng("describe"), bool(run.decisions.detected[0])
     rows = sample_keeping_groups(labels, SILHOUETTE_ROWS, rng)
     widths = silhouette_widths(run.reduction.values[:, rows], labels[None, None, rows])[0, 0]
-    certainty = _certainty(run, solution, rng)
     resamples = usual_resamples(run) if resamples is None else resamples
     stable = stability(run, labels, resamples, n_jobs) if resamples else None
     clusters = tuple(
         Cluster(
             name=name,
             size=int(np.sum(labels == label)),
-            share=float(np.mean(labels == label)),
+            share=float(np.average(labels == label, weights=weights)),
             silhouette=float(widths[labels[rows] == label].mean()),
-            certainty=float(certainty[labels == label].mean()),
+            certainty=float(memberships[labels == label, label].mean()),
             stability=None if stable is None else stable.jaccard[label],
         )
-        for label, name in enumerate(solution.names)
+        for label, name in enumerate(model.names)
     )
     sizes = [cluster.size for cluster in clusters]
     # One wild row would decide a cluster's mean, its spread and the axes of the figure.
@@ -159,24 +172,51 @@ def _judged(
     kept = np.delete(np.arange(run.rows), outliers) if len(outliers) else slice(None)
     # A plane chosen to part the segments of a continuum would suggest gaps that are not there.
     projection = project(run, np.setdiff1d(rows, outliers), labels, rng, parting=detected)
+    values, names = run.stack[0], [feature.name for feature in model.features]
+    skewed = run.tested[0].summary.transformed
+    by_rows = isinstance(model.placing.assigner, Neighbours)
     return {
-        "k": k,
-        "labels": labels,
         "outliers": outliers,
         "segments": not detected,
-        "certainty": certainty,
-        "certainty_kind": "neighbours" if solution.membership is None else "membership",
+        "certainty_kind": "neighbours" if by_rows else "membership",
         "clusters": clusters,
         "silhouette": float(np.average([c.silhouette for c in clusters], weights=sizes)),
         "pairs": separations(run.prepared[0, kept], labels[kept], rng),
         "stability": stable,
-        "profiles": profiles(run.stack[0, kept], labels[kept], k),
+        "profiles": profiles(
+            values[kept],
+            model.features,
+            labels[kept],
+            skewed,
+            None if weights is None else weights[kept],
+        ),
+        "uneven_gaps": uneven_gaps(values, names, labels, model.k),
         "drawn": Drawn(labels=labels[rows], projection=projection, silhouettes=widths),
     }
 
 
-def _certainty(run: Run, solution: Solution, rng: np.random.Generator) -> FloatArray:
-    certainty = solution.membership
-    if certainty is None:
-        certainty = neighbour_agreement(run.reduction.values[0], solution.labels, rng)
-    return np.where(solution.labels == UNASSIGNED, np.nan, certainty.clip(0, 1))
+def _descriptors(dataset: Dataset, labels: IntArray) -> Profiles | None:
+    few = [one for one in dataset.descriptors if len(one.levels) <= _MOST_DESCRIBED_LEVELS]
+    if not few:
+        return None
+    columns, cells = zip(*(dataset.variable(x.name) for x in few[:_MOST_DESCRIPTORS]), strict=True)
+    values = np.column_stack(cells)
+    skewed = [columns[x.feature].name for x in logarithms(values, lambda j: not columns[j].levels)]
+    return profiles(values, columns, labels, skewed, dataset.weights)
+
+
+def _doubts(result: Analysis) -> tuple[Doubt, ...]:
+    """Segments claim little, and so are doubted only for their size."""
+    pipeline, verdict = result.pipeline, result.verdict
+    fewest = FEWEST_ROWS if pipeline.min_group is None else verdict.valley.min_group
+    found = list(doubts(result.clusters, () if result.curved else result.pairs, fewest))
+    if not result.detected:
+        return tuple(doubt for doubt in found if doubt.kind == "small")
+    # With more clusters, the valley's straight cut may run through a good one.
+    suspect = result.k == 2 or any(doubt.kind != "unassigned" for doubt in found)
+    guided = pipeline.clusterer.follows_valley and not result.given
+    if suspect and verdict.clusterable and not guided and straddles(result.labels, verdict.valley):
+        found.insert(0, Doubt("across the valley"))
+    if result.capped and result.k < MOST_CLUSTERS:
+        found.insert(0, Doubt("capped"))
+    return tuple(found)

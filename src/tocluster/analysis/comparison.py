@@ -1,7 +1,7 @@
 """Several clusterers on the same data: how good each is, and how far they agree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -50,8 +50,7 @@ def compare_clusterers(
     others = [name for name in dict.fromkeys(names) if name not in found]
     with progress.task("Comparing clusterers", len(others)) as advance:
         for name in others:
-            pipeline = replace(run.pipeline, scale=False, reduce=None, cluster=name, select=None)
-            other = Run(pipeline, run.reduction.values, run.seed, known_valleys=run.valleys)
+            other = run.but(cluster=name, select=None)
             try:
                 found[name] = other.labels[0]
                 notes += other.partitions.notes

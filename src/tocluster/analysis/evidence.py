@@ -33,7 +33,7 @@ def candidates(run: Run) -> tuple[Candidate, ...]:
         }
         found.append(
             Candidate(
-                k=len(sizes) if run.pipeline.clusterer.finds_k else run.candidates[index],
+                k=run.fitted_ks[index] or len(sizes),
                 silhouette=float(run.silhouettes[0, index]),
                 smallest=int(min(sizes, default=0)),
                 selected=bool(index == run.choice[0]),

@@ -27,8 +27,10 @@ def project(
 ) -> Projection:
     """The data as they are or were reduced; else, if `parting`, the best plane for `labels`."""
     labels = labels[rows]
-    if run.stack.shape[2] <= 2:
-        return Projection("features", run.stack[0, rows], labels)
+    if run.prepared.shape[2] <= 2 and all(one.kind != "nominal" for one in run.features or ()):
+        seen = ~np.isnan(run.stack[0, rows]).any(axis=1)
+        if seen.any():
+            return Projection("features", run.stack[0, rows[seen]], labels[seen])
     if run.pipeline.reduce is not None and run.reduction.values.shape[2] <= 2:
         return Projection("reduction", run.reduction.values[0, rows], labels)
     prepared = run.prepared[:, rows]

@@ -1,41 +1,27 @@
 """What `analyze` returns."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._core.files import StrPath
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.result import UNSAVED, Result
 from tocluster.analysis.comparison import Rival
+from tocluster.analysis.doubts import Cluster, Doubt
 from tocluster.analysis.evidence import Candidate
+from tocluster.analysis.missingness import UnevenGaps
 from tocluster.analysis.profiles import Profiles
 from tocluster.analysis.projection import Projection
 from tocluster.analysis.separation import Pair
 from tocluster.analysis.stability import Stability
 from tocluster.clusterability.verdict import Verdict
-from tocluster.files.writing import write_table
 from tocluster.models.agreement import adjusted_rand
+from tocluster.pipeline.assigned import Assigned
+from tocluster.pipeline.model import Model
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import Sensitivity
-from tocluster.table.dataset import Dataset, DataSummary
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-@dataclass(frozen=True, kw_only=True)
-class Cluster:
-    """One cluster. Its position in `Analysis.clusters` is its label."""
-
-    name: str
-    size: int
-    share: float
-    silhouette: float
-    certainty: float
-    stability: float | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,7 +34,7 @@ class Drawn:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Analysis(Result):
+class Analysis(Assigned):
     """Whether there are clusters, which they are, and how far to trust them.
 
     Attributes
@@ -58,6 +44,10 @@ class Analysis(Result):
     labels, certainty, rows
         For each row that was used: its cluster, counted from 0 by falling size, or -1 for none;
         how clearly it belongs there, from 0 to 1; and its position in the user's table.
+    memberships
+        Rows by clusters: how far each row belongs to each.
+    model
+        Assigns new rows (`predict`, `predict_proba`), and can be saved.
     outliers
         The positions in `labels` of the few rows that lie far from all others. They keep their
         cluster, but take no part in the separations, the profiles or the projection.
@@ -74,14 +64,18 @@ class Analysis(Result):
         "membership" from a model, or "neighbours": the share of nearest neighbours that agree.
     clusters, silhouette, pairs, stability, profiles
         The description and validation of the clusters.
+    descriptors
+        The profiles on the columns that describe the rows, and took no part in the clustering.
+    uneven_gaps
+        Where the clusters differ in how many of their values are missing.
     evidence
         Each candidate k with its scores.
     comparison
         Each clusterer's solution, if `compare` asked for them.
     sensitivity
         After a no from the valley test, what it could have found.
-    advice, notes
-        What to try where the solution validates poorly; remarks on how it was computed.
+    doubts, advice, notes
+        Where the solution validates poorly, and what to try then; remarks on how it was computed.
     """
 
     k: int
@@ -98,18 +92,16 @@ class Analysis(Result):
     evidence: tuple[Candidate, ...] = ()
     comparison: tuple[Rival, ...] = ()
     sensitivity: Sensitivity | None = None
-    advice: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
     pipeline: Pipeline
     seed: int
-    data: DataSummary
+    uneven_gaps: UnevenGaps | None = None
     profiles: Profiles | None = None
+    descriptors: Profiles | None = None
     certainty_kind: str | None = None
-    labels: IntArray
-    certainty: FloatArray
-    rows: IntArray
     outliers: IntArray
-    dataset: Dataset = field(metadata=UNSAVED)
+    model: Model = field(metadata=UNSAVED)
     drawn: Drawn = field(metadata=UNSAVED)
 
     @property
@@ -125,30 +117,19 @@ class Analysis(Result):
         """Whether the largest of several candidates was chosen, so that there may be more."""
         return len(self.evidence) > 1 and self.evidence[-1].selected
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The user's rows, all of them and in order, with a cluster, a certainty and a note."""
-        import pandas as pd
+    @property
+    def at_least(self) -> bool:
+        """Whether valleys divide as many clusters as were allowed, so that k is a lower bound."""
+        support = self.evidence[-1].support if self.capped else None
+        return support is not None and support >= 0
 
-        table = self.dataset.table()
-        label, certainty = np.full(len(table), UNASSIGNED), np.full(len(table), np.nan)
-        label[self.rows], certainty[self.rows] = self.labels, self.certainty.round(4)
-        note = np.full(len(table), "left out: a missing value", dtype=object)
-        none = "no evidence of clusters" if self.k == 1 else "in no cluster"
-        note[self.rows] = np.array(["", none], dtype=object)[1 * (self.labels == UNASSIGNED)]
-        if self.k > 1:
-            distant = self.verdict.valley.outliers
-            note[self.rows[distant[self.labels[distant] != UNASSIGNED]]] = "outlier"
-        names = np.array([*(cluster.name for cluster in self.clusters), None], dtype=object)
-        added = {
-            "cluster": names[label] if self.given else pd.arrays.IntegerArray(label, label < 0),
-            "certainty": certainty,
-            "cluster_note": note,
-        }
-        taken, prefix = {str(name).casefold() for name in table.columns}, ""
-        while any(prefix + name in taken for name in added):
-            prefix += "new_"
-        return table.assign(**{prefix + name: cells for name, cells in added.items()})
+    @property
+    def advice(self) -> tuple[str, ...]:
+        return tuple(Result.presenter().advice(self))
 
-    def save(self, path: StrPath) -> None:
-        """Write `to_frame()` as CSV or xlsx; never over the file that was analysed."""
-        write_table(self.to_frame(), path, inputs=[self.data.path])
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"advice": list(self.advice)}
+
+    def row_notes(self) -> list[tuple[BoolArray, str]]:
+        distant = np.isin(np.arange(len(self.labels)), self.verdict.valley.outliers)
+        return [*super().row_notes(), (distant & (self.labels != UNASSIGNED), "outlier")]

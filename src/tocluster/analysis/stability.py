@@ -1,6 +1,6 @@
 """Do the clusters come back when the rows are drawn again? Hennig (2007), with a reference."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.planning.tally import Tally
 from tocluster.simulation.replicates import replicate
+from tocluster.table.schema import Column
 
 STABILITY_ROWS = 5_000
 """Past this many rows, the resamples are drawn from a sample of this size."""
@@ -47,11 +48,12 @@ def stability(run: Run, labels: IntArray, resamples: int, n_jobs: int) -> Stabil
     k = int(labels.max()) + 1
     rows = sample_keeping_groups(labels, STABILITY_ROWS, stream(run.seed, _KEY))
     share = None if run.min_group is None else min(run.min_group / run.rows, 0.49)
-    pipeline = replace(run.pipeline, k=k, min_group=share)
+    pipeline = run.pipeline.replace(k=k, min_group=share, transform=False)
     threads = useful_threads(pipeline, len(rows) * run.stack.shape[2])
     loop = partial(replicate, seed=run.seed, n_jobs=n_jobs, useful_threads=threads)
 
-    again = partial(_recovered, pipeline, run.stack[0, rows], labels[rows])
+    table = run.tables[0]  # missing cells are drawn once, not for each resample
+    again = partial(_recovered, pipeline, table.filled[rows], run.features, labels[rows])
     found = loop(again, resamples, batch=1, key=(_KEY + 1,), label="Resampling")
     clusters = [_mean(column) for column in np.concatenate([*found]).T]
     one_group = partial(_of_one_group, pipeline, OneGroup(run.prepared[0, rows]))
@@ -78,7 +80,12 @@ def jaccard(labels: IntArray, found: IntArray, k: int) -> FloatArray:
 
 
 def _recovered(
-    pipeline: Pipeline, values: FloatArray, labels: IntArray, rng: np.random.Generator, count: int
+    pipeline: Pipeline,
+    values: FloatArray,
+    features: tuple[Column, ...] | None,
+    labels: IntArray,
+    rng: np.random.Generator,
+    count: int,
 ) -> FloatArray:
     """(count, clusters). A row drawn twice is used once: copies would look like tight clusters."""
     k = int(labels.max()) + 1
@@ -86,7 +93,9 @@ def _recovered(
     for similarity in similarities:
         rows = np.unique(rng.integers(len(values), size=len(values)))
         if len(rows) > pipeline.candidates[0] + 1:
-            found = Run(pipeline, values[None, rows], resolve_seed(rng)).labels[0]
+            found = Run(pipeline, values[None, rows], resolve_seed(rng), features=features).labels[
+                0
+            ]
             similarity[:] = jaccard(labels[rows], found, k)
     return similarities
 
@@ -98,7 +107,7 @@ def _of_one_group(
     means = np.full(count, np.nan)
     for index, values in enumerate(one_group.draw(count, rng)):
         labels = Run(pipeline, values[None], resolve_seed(rng)).labels[0]
-        similarities = _recovered(pipeline, values, labels, rng, _OF_EACH_REFERENCE)
+        similarities = _recovered(pipeline, values, None, labels, rng, _OF_EACH_REFERENCE)
         if np.isfinite(similarities).any():
             means[index] = np.nanmean(similarities)
     return means

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -15,6 +15,7 @@ from tocluster._core.version import __version__
 COMMANDS = {
     "analyze": "From a file to clusters: whether there are any, how many, and who is in which.",
     "check": "Are there clusters at all?",
+    "predict": "Assign new rows to the clusters of a saved model.",
     "plan": "The sample size, separation or number of features that a study needs.",
     "power": "How often a pipeline finds the groups, and how often it invents them.",
     "effect": "The separation that per-feature effect sizes add up to.",
@@ -24,7 +25,49 @@ COMMANDS = {
 }
 
 
-def build_app() -> App:
+def _load(name: str) -> Any:
+    match name:
+        case "analyze":
+            import tocluster.cli.analyze
+
+            return tocluster.cli.analyze.command
+        case "check":
+            import tocluster.cli.check
+
+            return tocluster.cli.check.command
+        case "predict":
+            import tocluster.cli.predict
+
+            return tocluster.cli.predict.command
+        case "plan":
+            import tocluster.cli.plan
+
+            return tocluster.cli.plan.command
+        case "power":
+            import tocluster.cli.power
+
+            return tocluster.cli.power.command
+        case "effect":
+            import tocluster.cli.effect
+
+            return tocluster.cli.effect.command
+        case "simulate":
+            import tocluster.cli.simulate
+
+            return tocluster.cli.simulate.command
+        case "reproduce":
+            import tocluster.cli.reproduce
+
+            return tocluster.cli.reproduce.command
+        case "app":
+            import tocluster.cli.app
+
+            return tocluster.cli.app.command
+    raise LookupError(name)
+
+
+def build_app(arguments: Sequence[str]) -> App:
+    """The commands that `arguments` do not name are only listed, which spares loading them."""
     app = App(
         name="tocluster",
         help="Plan a cluster analysis, test whether there are clusters, and judge them.",
@@ -35,7 +78,11 @@ def build_app() -> App:
         suppress_keyboard_interrupt=False,
     )
     for order, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"tocluster.cli.{name}:command", name=name, help=summary, sort_key=order)
+        command = _load(name) if name in arguments else App(name=name)
+        if not isinstance(command, App):
+            command = App(name=name, default_command=command)
+        command.help, command.sort_key = summary, order
+        app.command(command)
     return app
 
 
@@ -43,7 +90,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status: 0, or 2 for bad input."""
     try:
         with options_as_flags():
-            build_app()(list(arguments), exit_on_error=False, print_error=False)
+            build_app(arguments)(list(arguments), exit_on_error=False, print_error=False)
     except BrokenPipeError:
         raise
     except (InputError, CycloptsError, OSError) as error:  # a full disk, or too long a name

@@ -1,5 +1,6 @@
 """`tocluster analyze`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,8 @@ def command(
     /,
     *,
     out: Annotated[Path | None, Parameter(group="Output")] = None,
+    save_model: Annotated[Path | None, Parameter(group="Output")] = None,
+    include_rows: Annotated[bool, Parameter(group="Output", negative=())] = False,
     study: Path | None = None,
     labels: str | None = None,
     compare: Annotated[bool, Parameter(negative=())] = False,
@@ -33,7 +36,11 @@ def command(
     file
         The data; example:iris is a bundled example, and - is standard input.
     out
-        Write your rows, with cluster and certainty added, to this .csv or .xlsx file.
+        Write your rows, with cluster, certainty and memberships added, to this .csv or .xlsx file.
+    save_model
+        Save the model in this JSON file, so that tocluster predict can assign new rows.
+    include_rows
+        Let the saved model hold rows of the data, as those of Ward, HDBSCAN or UMAP must.
     study
         Run the pipeline of this study file; pipeline options override it.
     labels
@@ -51,7 +58,7 @@ def command(
     from tocluster.planning.study import load_pipeline
 
     output = output or Output()
-    output.check(file, study, table=out)
+    output.check(file, study, table=out, also=[save_model])
     chosen = (pipeline or PipelineOptions()).pipeline(load_pipeline(study) if study else None)
     dataset = compute(lambda: (reading or ReadOptions()).read(file, labels=labels))
     result = compute(
@@ -65,4 +72,5 @@ def command(
             n_jobs=jobs,
         )
     )
-    output.show(result, table=out)
+    save = partial(result.model.save, include_rows=include_rows)
+    output.show(result, also=[(out, result.save), (save_model, save)])

@@ -19,6 +19,7 @@ def command(
     *,
     alpha: Annotated[float, _Verdict] = 0.05,
     min_group: Annotated[float | None, _Verdict] = None,
+    transform: Annotated[bool, _Verdict] = True,
     seed: Annotated[int, _Verdict] = 0,
     published: PublishedOptions | None = None,
     reading: ReadOptions | None = None,
@@ -35,6 +36,8 @@ def command(
     min_group
         The smallest group that counts, in rows or as a share; fewer distant rows are outliers.
         By default 6 rows or 0.5%, whichever is more.
+    transform
+        Take strong skew out of a feature first.
     seed
         For tied values, samples and resampling.
     """
@@ -48,6 +51,13 @@ def command(
         data = (reading or ReadOptions()).read(file)
         if options.precomputed:  # the verdict needs features
             return published_tests(data, alpha=alpha, rng=seed, **options.keywords())
-        return checkup(data, alpha=alpha, min_group=min_group, rng=seed, **options.keywords())
+        return checkup(
+            data,
+            alpha=alpha,
+            min_group=min_group,
+            transform=transform,
+            rng=seed,
+            **options.keywords(),
+        )
 
     output.show(compute(work))

@@ -1,15 +1,20 @@
 """Are there clusters at all? The answer, with its evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
+
+import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster.clusterability.sole import SoleFeature, sole_feature
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
-from tocluster.clusterability.valley.evidence import Evidence, evidence_of
+from tocluster.clusterability.valley.evidence import Carrier, Evidence, evidence_of
 from tocluster.clusterability.valley.reach import could_show, too_few_items
-from tocluster.table.dataset import DataSummary
+from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.record import Preparation
+from tocluster.table.dataset import Dataset, DataSummary
 from tocluster.table.reading import as_dataset
 
 Finding: TypeAlias = Literal["separated", "overlapping", "none", "undecided"]
@@ -31,6 +36,10 @@ class Verdict(Result):
     evidence
         After a yes: the `sizes` of the two sides, their `separation`, and the `features` that
         carry it.
+    sole_feature
+        After a yes that one feature carries alone: its `name`, and the `pvalue_without` it.
+    preparation
+        What was transformed, and how much was missing.
     outlier_rows
         The stray rows that were set aside, numbered from 1 among the table's data rows.
     valley
@@ -42,6 +51,8 @@ class Verdict(Result):
     pvalue: float
     too_few_rows: bool
     evidence: Evidence | None
+    sole_feature: SoleFeature | None
+    preparation: Preparation
     outlier_rows: tuple[int, ...]
     valley: Valley
     alpha: float
@@ -51,7 +62,12 @@ class Verdict(Result):
 
 
 def check(
-    data: object, *, alpha: float = 0.05, min_group: float | None = None, rng: Seed = 0
+    data: object,
+    *,
+    alpha: float = 0.05,
+    min_group: float | None = None,
+    transform: bool = True,
+    rng: Seed = 0,
 ) -> Verdict:
     """Test whether the data form one group, or groups with a valley of low density between them.
 
@@ -68,8 +84,10 @@ def check(
     min_group
         The smallest group that counts, in rows or as a share; fewer distant rows are outliers.
         By default 6 rows or 0.5%, whichever is more. Below 6, a long tail can count as a group.
+    transform
+        Take strong skew out of a feature first, by a shifted logarithm.
     rng
-        The seed, which matters only for tied values and past 50,000 rows.
+        The seed, which matters only for tied or missing values and past 50,000 rows.
 
     Examples
     --------
@@ -82,8 +100,18 @@ def check(
     """
     alpha = checks.number("alpha", alpha, low=0, high=1, ends=False)
     min_group, seed = check_min_group(min_group), resolve_seed(rng)
-    dataset = as_dataset(data)
-    values, features = dataset.values, dataset.features
+    dataset, transform = as_dataset(data).as_cases(), checks.flag("transform", transform)
+    prepared = Prepared(
+        dataset.values, dataset.features, seed, transform and not dataset.components
+    )
+    return verdict_of(dataset, prepared, alpha, min_group)
+
+
+def verdict_of(
+    dataset: Dataset, prepared: Prepared, alpha: float, min_group: float | None
+) -> Verdict:
+    """`check`, for a caller that goes on to use the `prepared` data."""
+    values, features, seed = prepared.numbers, dataset.features, prepared.seed
     smallest = min_group_rows(min_group, len(dataset))
     with progress.task("Looking for a valley"):
         valley = valley_test(values, min_group=smallest, rng=stream(seed), features=features)
@@ -92,12 +120,20 @@ def check(
     finding: Finding = "separated" if clusterable else "none"
     if too_few_rows or (not clusterable and too_few_items(valley, features)):
         finding = "undecided"
+    evidence = sole = None
+    if clusterable:
+        evidence = evidence_of(valley, values, dataset.columns)
+        evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
+        carriers = [feature.name for feature in evidence.features]
+        sole = sole_feature(values, features, carriers, alpha=alpha, min_group=smallest, seed=seed)
     return Verdict(
         finding=finding,
         clusterable=clusterable,
         pvalue=valley.pvalue,
         too_few_rows=too_few_rows,
-        evidence=evidence_of(valley, dataset.values, dataset.columns) if clusterable else None,
+        evidence=evidence,
+        sole_feature=sole,
+        preparation=prepared.summary,
         outlier_rows=tuple((dataset.rows[valley.outliers] + 1).tolist()),
         valley=valley,
         alpha=alpha,
@@ -105,3 +141,16 @@ def check(
         seed=seed,
         data=dataset.summary,
     )
+
+
+def _as_recorded(evidence: Evidence, valley: Valley, dataset: Dataset) -> tuple[Carrier, ...]:
+    """With the means of the observed values in the user's units; NaN for a nominal feature."""
+    sides, found = np.delete(valley.labels, valley.outliers), []
+    for carrier in evidence.features:
+        j = dataset.columns.index(carrier.name)
+        cells = np.delete(dataset.values[:, j], valley.outliers)
+        seen = ~np.isnan(cells) & (dataset.features[j].kind != "nominal")
+        each = [cells[seen & (sides == side)] for side in (0, 1)]
+        first, second = (float((x / len(x)).sum()) if len(x) else np.nan for x in each)
+        found.append(replace(carrier, means=(first, second)))
+    return tuple(found)

@@ -1,55 +1,82 @@
 """`Pipeline`: the analysis that is both simulated when planning and run on the real data."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from tocluster._core import checks
+from tocluster._core import checks, parsing
 from tocluster._core.errors import InputError, option
+from tocluster._core.options import declare, declared, number
 from tocluster.clusterability.valley import check_min_group
-from tocluster.pipeline.clusterers import CLUSTERERS, Clusterer
-from tocluster.pipeline.reducers import REDUCERS
+from tocluster.pipeline import clusterers, reducers, rules
+from tocluster.pipeline.clusterers import CLUSTERERS, DEFAULT, Clusterer
+from tocluster.pipeline.reducers import REDUCERS, Reduce, from_transformer
 from tocluster.pipeline.rules import RULES
+from tocluster.pipeline.steps import options_of
+from tocluster.table.dataset import Dataset
 
-COVARIANCES = ("full", "tied", "diagonal", "spherical")
+T = TypeVar("T")
+
 MOST_CLUSTERS = 200
+_USUAL_CANDIDATES = tuple(range(2, 9))
 
 
-@dataclass(frozen=True, kw_only=True)
+def _checked_reducer(name: str, reduce: Any) -> Any:
+    if hasattr(reduce, "fit_transform") and not isinstance(reduce, type):
+        return reduce
+    return None if checks.choice(name, reduce, ["none", *REDUCERS]) == "none" else reduce
+
+
+def _checked_clusterer(name: str, cluster: Any) -> Any:
+    if hasattr(cluster, "fit_predict") and not isinstance(cluster, type):
+        return cluster
+    if hasattr(cluster, "fit") and not isinstance(cluster, type):
+        checks.refuse(name, "a name, or a clusterer that has `fit_predict`", cluster)
+    return checks.choice(name, cluster, CLUSTERERS)
+
+
+def _checked_candidates(name: str, k: object) -> tuple[int, ...]:
+    given = k if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    candidates = {checks.integer(name, one, low=1, high=MOST_CLUSTERS) for one in given}
+    if not candidates - {1}:
+        raise InputError(
+            f"{option(name)} needs a candidate of 2 or more; one group is always considered.",
+            option=name,
+        )
+    # Beside one other candidate the 1 matters: without it, that k would be fixed.
+    return tuple(sorted(candidates - {1} if len(candidates) > 2 else candidates))
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Pipeline:
     """Prepare, test, reduce, cluster and select, as one analysis.
 
     Parameters
     ----------
     scale
-        Standardise each feature first.
+        Standardise each feature. With False, the clusterer sees the features in their own units.
+    transform
+        Take strong skew out of a feature first, by a shifted logarithm.
     reduce
-        None, "pca", "mds", "umap", "tsne", or a scikit-learn transformer.
-    dimensions
-        How many dimensions a named reducer keeps.
+        None, "pca", "mds", "umap", "tsne", or a scikit-learn transformer. A named one keeps
+        `dimensions`, by default 2.
     cluster
-        "valley-mixture", "kmeans", "ward", "average-cosine", "hdbscan", "cmeans", "gmm", or a
-        scikit-learn clusterer.
+        "valley-mixture", "kmeans", "ward", "average-cosine", "hdbscan", "cmeans", "gmm", "classes",
+        or any object with `fit_predict`. Some take `starts`, `covariance` or `neighbors`.
     k
-        The number of clusters, or the candidates to choose from. One group is always a
-        candidate: `rule` decides on it. HDBSCAN finds its own k.
+        The number of clusters, or the candidates to choose from. By default "valley-mixture"
+        finds any number, and the others choose from 2 to 8. One group is always a candidate:
+        `rule` decides on it. HDBSCAN finds its own k.
     rule
-        Are there groups? "valley", "silhouette", "calibrated-silhouette", "bic", or a published
-        test such as "dip-distances".
+        Are there groups? "valley", "silhouette" (which takes a `threshold`),
+        "calibrated-silhouette", "bic", or a published test such as "dip-distances".
     select
         Which k? By default the clusterer's usual score; "silhouette" suits any.
     alpha
         The level of a rule that has a p-value.
-    threshold
-        The silhouette that the silhouette rule asks for.
     min_group
         The smallest group that counts, in rows or as a share; fewer distant points are outliers.
-    starts
-        Random starts of k-means, c-means and mixtures.
-    covariance
-        Of "gmm": "full", "tied", "diagonal" or "spherical".
-    neighbors
-        Let "ward" merge only along the graph of this many nearest neighbours.
 
     Examples
     --------
@@ -57,53 +84,111 @@ class Pipeline:
     'k-means, silhouette rule'
     """
 
-    scale: bool = True
-    reduce: Any = None
-    dimensions: int = 2
-    cluster: Any = "valley-mixture"
-    k: int | Iterable[int] = range(2, 9)
-    rule: str = "valley"
-    select: str | None = None
-    alpha: float = 0.05
-    threshold: float = 0.5
-    min_group: float | None = None
-    starts: int = 10
-    covariance: str = "full"
-    neighbors: int | None = None
+    scale: bool = declare(True, "Standardise each feature (the default).", check=checks.flag)
+    transform: bool = declare(
+        True, "Take strong skew out of a feature first (the default).", check=checks.flag
+    )
+    reduce: Any = declare(
+        None, f"none (the default), {', '.join(REDUCERS)}.", check=_checked_reducer
+    )
+    cluster: Any = declare(
+        DEFAULT,
+        f"{', '.join(CLUSTERERS)}; the first is the default.",
+        label="Clustering method",
+        choices={"": f"{CLUSTERERS[DEFAULT].title} (recommended)"}
+        | {name: one.title for name, one in CLUSTERERS.items() if name != DEFAULT},
+        check=_checked_clusterer,
+    )
+    k: tuple[int, ...] | None = declare(
+        None,
+        "One number to fix it, or a range to choose from, such as 2-8. By default the "
+        "recommended method finds any number.",
+        label="Number of clusters",
+        read=parsing.whole_numbers,
+        check=_checked_candidates,
+    )
+    rule: str = declare(
+        "valley",
+        "Are there groups? valley, silhouette, calibrated-silhouette, bic, or a published test "
+        "such as dip-distances.",
+        check=partial(checks.choice, allowed=RULES),
+    )
+    select: str | None = declare(
+        None, "The score that chooses k; by default the clusterer's usual one."
+    )
+    min_group: float | None = declare(
+        None,
+        "In rows, or as a share such as 0.05. Fewer distant points are outliers.",
+        label="Smallest group",
+        read=number,
+        check=lambda name, value: check_min_group(value),
+    )
+    alpha: float = declare(
+        0.05,
+        "The level of a rule that has a p-value; 0.05 by default.",
+        label="Significance level",
+        read=number,
+        check=partial(checks.number, low=0, high=1, ends=False),
+    )
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords that were passed, the steps' own among them."""
 
-    def __post_init__(self) -> None:
-        checked = {
-            "scale": checks.flag("scale", self.scale),
-            "reduce": _checked_reducer(self.reduce),
-            "dimensions": checks.integer("dimensions", self.dimensions, low=1),
-            "k": _checked_candidates(self.k),
-            "rule": checks.choice("rule", self.rule, RULES),
-            "alpha": checks.number("alpha", self.alpha, low=0, high=1, ends=False),
-            "threshold": checks.number("threshold", self.threshold, low=0, high=1, ends=False),
-            "min_group": check_min_group(self.min_group),
-            "starts": checks.integer("starts", self.starts, low=1, high=10_000),
-            "covariance": checks.choice("covariance", self.covariance, COVARIANCES),
-        }
-        if self.neighbors is not None:
-            checked["neighbors"] = checks.integer("neighbors", self.neighbors, low=1)
-        if isinstance(self.cluster, str | type) or not hasattr(self.cluster, "fit"):
-            checks.choice("cluster", self.cluster, CLUSTERERS)
+    def __init__(self, **keywords: Any) -> None:
+        given = {}
+        for name, value in keywords.items():
+            if name not in _BY_NAME:
+                hint = checks.did_you_mean(name, _BY_NAME)
+                raise TypeError(f"Pipeline has no option {name!r}.{hint}")
+            if value is not None or _BY_NAME[name].default is not None:
+                given[name] = _BY_NAME[name].check(name, value)
+        vars(self).update({name: given[name] for name in _OWN if name in given}, given=given)
         if self.select is not None:
             checks.choice("select", self.select, self.clusterer.selections)
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        if self.k is None and not (self.clusterer.open_ended and self.selection == "valleys"):
+            vars(self)["k"] = _USUAL_CANDIDATES
+
+    def replace(self, **changes: Any) -> "Pipeline":
+        """This pipeline with some keywords changed."""
+        return Pipeline(**{**self.given, **changes})
+
+    def suited_to(self, dataset: Dataset) -> "Pipeline":
+        """Principal components keep their spread, which says how much each of them matters."""
+        if not dataset.components:
+            return self
+        return Pipeline(**{"scale": False, "transform": False, **self.given})
+
+    def bound(self, step: Callable[..., T]) -> Callable[..., T]:
+        """A step with those of its options that were given."""
+        return partial(step, **{x: self.given[x] for x in options_of(step) if x in self.given})
 
     @property
     def candidates(self) -> tuple[int, ...]:
-        """The numbers of clusters to try, ascending."""
-        assert isinstance(self.k, tuple)
-        return tuple(k for k in self.k if k > 1)
+        """The numbers of clusters that may come out, ascending."""
+        return tuple(k for k in self.k or range(MOST_CLUSTERS + 1) if k > 1)
+
+    @property
+    def fixed(self) -> bool:
+        """Whether the user asked for one number of clusters, groups or no groups."""
+        return self.k is not None and len(self.k) == 1 and not self.clusterer.finds_k
+
+    @property
+    def reducer(self) -> Reduce | None:
+        if isinstance(self.reduce, str):
+            return REDUCERS[self.reduce]
+        return None if self.reduce is None else from_transformer(self.reduce)
 
     @property
     def clusterer(self) -> Clusterer:
         if isinstance(self.cluster, str):
             return CLUSTERERS[self.cluster]
         return Clusterer.of_estimator(self.cluster)
+
+    @property
+    def step_options(self) -> dict[str, Any]:
+        """The options of this pipeline's steps, resolved."""
+        steps = self.reducer, self.clusterer.fit, RULES[self.rule].decide
+        defaults = {x: value for step in steps if step for x, value in options_of(step).items()}
+        return {name: self.given.get(name, default) for name, default in defaults.items()}
 
     @property
     def selection(self) -> str:
@@ -121,12 +206,36 @@ class Pipeline:
         return ", ".join(steps)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting, resolved. A scikit-learn object is given as its description."""
-        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        """Every setting that counts, resolved. A scikit-learn object is described."""
+        settings = {name: getattr(self, name) for name in _OWN}
         for name in ("reduce", "cluster"):
             if not isinstance(settings[name], str | None):
                 settings[name] = " ".join(repr(settings[name]).split())
-        return settings | {"k": list(settings["k"]), "select": self.selection}
+        resolved = {"k": self.k and list(self.k), "select": self.selection}
+        return settings | resolved | self.step_options
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pipeline) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash(repr(self.to_dict()))
+
+    def __repr__(self) -> str:
+        return f"Pipeline({', '.join(f'{name}={x!r}' for name, x in self.given.items())})"
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            """A step's option, such as `starts`; None if no step takes it and it was not given."""
+            if name not in _BY_NAME:
+                raise AttributeError(f"'Pipeline' object has no attribute {name!r}")
+            return self.step_options.get(name, self.given.get(name))
+
+
+_OWN = tuple(one.name for one in declared(Pipeline))
+OPTIONS = (*declared(Pipeline), *reducers.OPTIONS, *clusterers.OPTIONS, *rules.OPTIONS)
+"""Every keyword of `Pipeline`: its own, and those of its steps."""
+_BY_NAME = {one.name: one for one in OPTIONS}
 
 
 def check_pipeline(pipeline: object) -> Pipeline:
@@ -134,21 +243,3 @@ def check_pipeline(pipeline: object) -> Pipeline:
     if not isinstance(pipeline, Pipeline | None):
         checks.refuse("pipeline", "a Pipeline", pipeline)
     return pipeline or Pipeline()
-
-
-def _checked_reducer(reduce: Any) -> Any:
-    if reduce is None or (hasattr(reduce, "fit_transform") and not isinstance(reduce, type)):
-        return reduce
-    return None if checks.choice("reduce", reduce, ["none", *REDUCERS]) == "none" else reduce
-
-
-def _checked_candidates(k: object) -> tuple[int, ...]:
-    given = k if isinstance(k, Iterable) and not isinstance(k, str) else [k]
-    candidates = {checks.integer("k", one, low=1, high=MOST_CLUSTERS) for one in given}
-    if not candidates - {1}:
-        raise InputError(
-            f"{option('k')} needs a candidate of 2 or more; one group is always considered.",
-            option="k",
-        )
-    # Beside one other candidate the 1 matters: without it, that k would be fixed.
-    return tuple(sorted(candidates - {1} if len(candidates) > 2 else candidates))

@@ -2,20 +2,42 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
-from tocluster._core import progress
+from tocluster._core import checks, progress
 from tocluster._core.arrays import BoolArray, FloatArray
+from tocluster._core.options import Option, number
 from tocluster._core.seeds import resolve_seed
 from tocluster.clusterability.published import battery
+from tocluster.clusterability.valley import Valley
 from tocluster.pipeline.one_group import OneGroup
+from tocluster.pipeline.steps import Partitions
 
-if TYPE_CHECKING:
-    from tocluster.pipeline.run import Run
+
+class Run(Protocol):
+    """What a rule may ask of a pipeline at work on a stack."""
+
+    @property
+    def alpha(self) -> float: ...
+    @property
+    def candidates(self) -> list[int]: ...
+    @property
+    def fitted_ks(self) -> list[int]: ...
+    @property
+    def prepared(self) -> FloatArray: ...
+    @property
+    def valleys(self) -> tuple[Valley, ...]: ...
+    @property
+    def partitions(self) -> Partitions: ...
+    @property
+    def silhouette(self) -> FloatArray: ...
+    def rng(self, stage: str) -> np.random.Generator: ...
+    def but(self, **keywords: object) -> "Run": ...
+    def on(self, stack: FloatArray, seed: int) -> "Run": ...
 
 
 @dataclass(frozen=True)
@@ -29,52 +51,53 @@ class Decisions:
 @dataclass(frozen=True)
 class Rule:
     title: str
-    decide: "Callable[[Run], Decisions]"
+    decide: Callable[..., Decisions]
+    """Takes the run, and its own options."""
     statistic: str = "p-value"
     needs_clusters: bool = False
 
 
-def _by_pvalue(run: "Run", pvalues: list[float]) -> Decisions:
+def _by_pvalue(run: Run, pvalues: list[float]) -> Decisions:
     statistic = np.array(pvalues, dtype=np.float64)
-    return Decisions(statistic <= run.pipeline.alpha, statistic)
+    return Decisions(statistic <= run.alpha, statistic)
 
 
-def _valley(run: "Run") -> Decisions:
+def _valley(run: Run) -> Decisions:
     return _by_pvalue(run, [valley.pvalue for valley in run.valleys])
 
 
-def _published(name: str, run: "Run") -> Decisions:
+def _published(name: str, run: Run) -> Decisions:
     # In a batch only the decision is read, so a bootstrap may stop once that is settled.
-    settle_at = run.pipeline.alpha if len(run.stack) > 1 else None
+    settle_at = run.alpha if len(run.prepared) > 1 else None
     test = partial(battery.pvalue_of, name, rng=run.rng("rule"), settle_at=settle_at)
     return _by_pvalue(run, [test(values) for values in run.prepared])
 
 
-def _silhouette(run: "Run") -> Decisions:
-    return Decisions(run.silhouette >= run.pipeline.threshold, run.silhouette)
+def _silhouette(run: Run, *, threshold: float = 0.5) -> Decisions:
+    return Decisions(run.silhouette >= threshold, run.silhouette)
 
 
-def _calibrated_silhouette(run: "Run") -> Decisions:
+def _calibrated_silhouette(run: Run) -> Decisions:
     rng = run.rng("rule")
     sets = zip(run.prepared, run.silhouette, strict=True)
     return _by_pvalue(run, [_silhouette_pvalue(run, values, score, rng) for values, score in sets])
 
 
 def _silhouette_pvalue(
-    run: "Run", values: FloatArray, silhouette: float, rng: np.random.Generator
+    run: Run, values: FloatArray, silhouette: float, rng: np.random.Generator
 ) -> float:
     """How often the pipeline does as well on one normal group with these data's covariance.
 
     Stops once the answer can no longer be yes (Besag and Clifford 1991).
     """
-    references = math.ceil(5 / run.pipeline.alpha) - 1
+    references = math.ceil(5 / run.alpha) - 1
     step = max(1, min(10, 200_000 // values.size))
     one_group = OneGroup(values)
     drawn = as_good = 0
     with progress.task("Calibrating the silhouette", references) as advance:
         while drawn < references and as_good < 5:
             count = min(step, references - drawn)
-            other = replace(run, stack=one_group.draw(count, rng), seed=resolve_seed(rng))
+            other = run.on(one_group.draw(count, rng), resolve_seed(rng))
             as_good += int((other.silhouette >= silhouette).sum())
             drawn += count
             advance(count)
@@ -83,13 +106,13 @@ def _silhouette_pvalue(
     )
 
 
-def _bic(run: "Run") -> Decisions:
+def _bic(run: Run) -> Decisions:
     """How much a Gaussian mixture's BIC improves on that of one component."""
+    if run.partitions.bic_one_group is None:
+        run = run.but(cluster="gmm", select=None)
     fits = run.partitions
-    if fits.bic_one_group is None:
-        fits = replace(run, pipeline=replace(run.pipeline, cluster="gmm", select=None)).partitions
     assert fits.bic is not None and fits.bic_one_group is not None
-    best = fits.bic[:, : len(run.candidates)].min(axis=1)
+    best = fits.bic[:, np.isin(run.fitted_ks, run.candidates)].min(axis=1)
     gain = np.subtract(fits.bic_one_group, best, out=np.zeros_like(best), where=np.isfinite(best))
     return Decisions(gain > 0, gain)
 
@@ -103,3 +126,13 @@ RULES = {
     "bic": Rule("BIC rule", _bic, "gain in BIC", needs_clusters=True),
     **{name: Rule(f"{name} rule", partial(_published, name)) for name in battery.NAMES},
 }
+
+OPTIONS = (
+    Option(
+        "threshold",
+        "",
+        "The silhouette that the silhouette rule asks for; 0.5 by default.",
+        read=number,
+        check=partial(checks.number, low=0, high=1, ends=False),
+    ),
+)

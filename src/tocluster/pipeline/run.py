@@ -1,23 +1,28 @@
 """A pipeline applied to a stack of data sets. Each stage is computed when it is first needed."""
 
-from collections.abc import Callable
-from dataclasses import InitVar, dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
-from tocluster._core.scaling import standardize
+from tocluster._core.lazy import lazy
+from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
 from tocluster.clusterability.valley import Valley, min_group_rows, valley_test
+from tocluster.models.assigner import Assigner
+from tocluster.models.neighbours import Neighbours
+from tocluster.models.projected import Projected
 from tocluster.pipeline.pipeline import Pipeline
-from tocluster.pipeline.reducers import REDUCERS, from_transformer
+from tocluster.pipeline.placing import Placing, by_likelihood
 from tocluster.pipeline.rules import RULES, Decisions
 from tocluster.pipeline.scores import silhouettes
-from tocluster.pipeline.steps import Partitions, Reduction, Request
-
-T = TypeVar("T")
+from tocluster.pipeline.steps import UNASSIGNED, Partitions, Reduction, Request
+from tocluster.preparation.encoding import Encoding, indicators
+from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.skew import with_skew
+from tocluster.table.schema import Column
 
 # Each stage has its own random stream, so that changing one leaves the others' draws alone.
 _STAGES = ("valley", "rule", "reduce", "cluster", "score", "describe")
@@ -32,33 +37,34 @@ def useful_threads(pipeline: Pipeline, values: int) -> int | None:
     return 1 + values // 2_500 if valleys and pipeline.reduce in (None, "pca") else None
 
 
-class _stage(Generic[T]):
-    """`cached_property` without the lock that, up to Python 3.11, all instances share."""
-
-    def __init__(self, compute: "Callable[[Run], T]") -> None:
-        self.compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, run: "Run", owner: type) -> T:
-        if run is None:
-            return self
-        value = run.__dict__[self.compute.__name__] = self.compute(run)
-        return value
-
-
 @dataclass(frozen=True, eq=False)
 class Run:
     pipeline: Pipeline
     stack: FloatArray
-    """(sets, rows, features)."""
+    """(sets, rows, features) as recorded, with NaN for what is missing."""
     seed: int
     also_k: int | None = None
     """A k to fit even if it is no candidate: in a simulation, the true one."""
-    known_valleys: InitVar[tuple[Valley, ...] | None] = None
-    """The valley tests, where the caller has run them. A copy, perhaps of other data, has none."""
+    features: tuple[Column, ...] | None = None
+    """What each feature is; None for bare numbers."""
 
-    def __post_init__(self, known_valleys: tuple[Valley, ...] | None) -> None:
-        if known_valleys is not None:
-            self.__dict__["valleys"] = known_valleys
+    def knowing(self, valleys: tuple[Valley, ...]) -> "Run":
+        """This run, spared the tests that the caller has made of the same data."""
+        vars(self).update(valleys=valleys)
+        return self
+
+    def but(self, **keywords: object) -> "Run":
+        """Another pipeline on the same data, sharing whatever it leaves as it is."""
+        other = replace(self, pipeline=self.pipeline.replace(**keywords))
+        shared = ["tested", "valleys"]
+        if other.pipeline.clusterer.takes == self.pipeline.clusterer.takes or self._plain:
+            shared += ["tables", "prepared", "reduction"]
+        vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
+        return other
+
+    def on(self, stack: FloatArray, seed: int) -> "Run":
+        """The pipeline on other numbers like `prepared`."""
+        return Run(self.pipeline.replace(transform=False), stack, seed)
 
     def rng(self, stage: str) -> np.random.Generator:
         return stream(self.seed, _STAGES.index(stage))
@@ -68,12 +74,18 @@ class Run:
         return int(self.stack.shape[1])
 
     @property
+    def alpha(self) -> float:
+        return self.pipeline.alpha
+
+    @property
     def min_group(self) -> int | None:
         return min_group_rows(self.pipeline.min_group, self.rows)
 
-    @_stage
+    @lazy
     def candidates(self) -> list[int]:
-        """The candidate k that so many rows allow."""
+        """The candidate k that so many rows allow; none where the clusterer needs none."""
+        if self.pipeline.k is None:
+            return []
         wanted = self.pipeline.candidates
         allowed = [k for k in wanted if k < self.rows]
         if not allowed:
@@ -83,62 +95,92 @@ class Run:
             )
         return allowed
 
-    @_stage
-    def prepared(self) -> FloatArray:
-        return standardize(self.stack) if self.pipeline.scale else self.stack
+    @lazy
+    def tested(self) -> tuple[Prepared, ...]:
+        """Each data set as the valley test takes it."""
+        return self._prepare(self.pipeline.transform)
 
-    @_stage
+    @lazy
+    def tables(self) -> tuple[Prepared, ...]:
+        """Each data set as the clusterer takes it."""
+        return self.tested if self._transforms == self.pipeline.transform else self._prepare(False)
+
+    @lazy
+    def prepared(self) -> FloatArray:
+        """(sets, rows, numbers), complete."""
+        if not self._plain:
+            return np.array([self.encoding(i).apply(x.filled) for i, x in enumerate(self.tables)])
+        stack = self.stack
+        if self._transforms and (skewed := with_skew(stack)):
+            stack = stack.copy()
+            stack[skewed] = [self.tables[index].cells for index in skewed]
+        return standardize(stack) if self.pipeline.scale else stack
+
+    def encoding(self, index: int) -> Encoding:
+        """What turns one set's cells into `prepared`."""
+        table = self.tables[index]
+        if self.pipeline.clusterer.takes == "ranks" and self.pipeline.reduce is None:
+            categories = table.ranked.categories
+        else:
+            categories = indicators(table.filled, self.features or ())
+        return Encoding(categories, Scaling.of(table.filled) if self.pipeline.scale else None)
+
+    @lazy
     def valleys(self) -> tuple[Valley, ...]:
         rng, min_group = self.rng("valley"), self.min_group
-        return tuple(valley_test(values, min_group=min_group, rng=rng) for values in self.stack)
+        test = partial(valley_test, min_group=min_group, rng=rng, features=self.features)
+        return tuple(test(table.numbers) for table in self.tested)
 
-    @_stage
+    @lazy
     def decisions(self) -> Decisions:
-        return RULES[self.pipeline.rule].decide(self)
+        return self.pipeline.bound(RULES[self.pipeline.rule].decide)(self)
 
-    @_stage
+    @lazy
     def reduction(self) -> Reduction:
-        reducer = self.pipeline.reduce
-        if reducer is None:
+        if (reducer := self.pipeline.reducer) is None:
             return Reduction(self.prepared)
-        reduce = REDUCERS[reducer] if isinstance(reducer, str) else from_transformer(reducer)
-        return reduce(self.prepared, self.pipeline.dimensions, self.rng("reduce"))
+        return self.pipeline.bound(reducer)(self.prepared, self.rng("reduce"))
 
-    @_stage
+    @lazy
     def fitted_ks(self) -> list[int]:
-        """The candidates, then `also_k`."""
-        if self.also_k is None or self.also_k in self.candidates:
-            return self.candidates
-        return [*self.candidates, self.also_k]
+        """The k of each solution; 0 for the clusterer's own choice."""
+        if self.pipeline.clusterer.finds_k:
+            return [0]
+        own = [0] if self.pipeline.k is None else []
+        return sorted({*own, *self.candidates, *([self.also_k] if self.also_k else [])})
 
-    @_stage
+    @lazy
     def partitions(self) -> Partitions:
-        """The solution for each of `fitted_ks`, or the one of a method that finds its own k."""
-        pipeline, ks = self.pipeline, np.array(self.fitted_ks)
+        """The solution for each of `fitted_ks`."""
+        pipeline, clusterer = self.pipeline, self.pipeline.clusterer
         request = Request(
-            ks=np.sort(ks),
+            ks=np.array([k for k in self.fitted_ks if k], dtype=np.int64),
             rng=self.rng("cluster"),
-            starts=pipeline.starts,
-            covariance=pipeline.covariance,
-            neighbors=pipeline.neighbors,
+            open_ended=pipeline.k is None,
+            features=self.tables[0].features if self._takes == "cells" else None,
             min_group=self.min_group,
             alpha=pipeline.alpha,
-            valleys=self.valleys if pipeline.clusterer.follows_valley else None,
+            valleys=self.valleys if clusterer.follows_valley else None,
         )
-        found = pipeline.clusterer.load()(self.reduction.values, request)
-        if pipeline.clusterer.finds_k or (request.ks == ks).all():
-            return found
-        return found.take(np.searchsorted(request.ks, ks))
+        if self._takes == "cells":
+            stack = self.stack
+        elif self._takes == "gaps" and not self._plain:
+            stack = np.array([self.encoding(i).apply(x.cells) for i, x in enumerate(self.tables)])
+        else:
+            stack = self.reduction.values
+        return pipeline.bound(clusterer.fit)(stack, request)
 
-    @_stage
+    @lazy
     def silhouettes(self) -> FloatArray:
         """(sets, solutions); fuzzy where that is the score that selects k."""
         fuzzy = self.pipeline.selection == "fuzzy-silhouette"
         return silhouettes(self.reduction.values, self.partitions, self.rng("score"), fuzzy=fuzzy)
 
-    @_stage
+    @lazy
     def choice(self) -> IntArray:
         """Which solution each data set selects."""
+        if not self.fitted_ks[0]:
+            return np.zeros(len(self.stack), np.int64)
         if self.pipeline.selection.endswith("silhouette"):
             scores = self.silhouettes
         elif self.partitions.support is not None:
@@ -147,15 +189,16 @@ class Run:
         else:
             assert self.partitions.bic is not None
             scores = -self.partitions.bic
-        best: IntArray = scores[:, : len(self.candidates)].argmax(axis=1)
+        eligible = np.flatnonzero(np.isin(self.fitted_ks, self.candidates))
+        best: IntArray = eligible[scores[:, eligible].argmax(axis=1)]
         return best
 
-    @_stage
+    @lazy
     def labels(self) -> IntArray:
         """(sets, rows) of the selected solution, whatever the rule says."""
-        return self.partitions.labels[np.arange(len(self.stack)), self.choice]
+        return self._labels(self.choice)
 
-    @_stage
+    @lazy
     def k(self) -> IntArray:
         """How many clusters the selected solution holds."""
         present = np.zeros((len(self.stack), self.labels.max() + 2), dtype=np.bool_)
@@ -163,7 +206,7 @@ class Run:
         counts: IntArray = present[:, 1:].sum(axis=1)
         return counts
 
-    @_stage
+    @lazy
     def silhouette(self) -> FloatArray:
         """Of the selected solution."""
         return self.silhouettes[np.arange(len(self.stack)), self.choice]
@@ -171,4 +214,56 @@ class Run:
     def labels_at(self, k: int) -> IntArray:
         """(sets, rows) of the solution with `k` clusters, for a method that can be told k."""
         index = 0 if self.pipeline.clusterer.finds_k else self.fitted_ks.index(k)
-        return self.partitions.labels[:, index]
+        return self._labels(np.full(len(self.stack), index))
+
+    def placing(self, index: int, solution: int) -> Placing:
+        """How one solution of one set places any rows."""
+        table, fitted = self.tables[index], self.partitions.model
+        linear = self.pipeline.reduce is None or self.reduction.axes is not None
+        if fitted is None or not linear:
+            return self.placing_by_rows(index, self.partitions.labels[index, solution])
+        assigner: Assigner = fitted(index, solution)
+        if self._takes == "cells":
+            return Placing((), Encoding(), assigner)
+        if self.reduction.axes is not None:
+            centre = self.prepared[index].mean(axis=0)
+            assigner = Projected(centre, self.reduction.axes[index], assigner)
+        if self._takes == "gaps":
+            return Placing(table.logarithms, self.encoding(index), assigner)
+        return by_likelihood(table, self.encoding(index), assigner) or Placing(
+            table.logarithms, self.encoding(index), assigner, table.filler
+        )
+
+    def placing_by_rows(self, index: int, labels: IntArray) -> Placing:
+        """How any labels of one set place other rows: by their neighbours."""
+        table, encoding = self.tables[index], self.encoding(index)
+        unassigned = bool(labels.min() == UNASSIGNED)
+        rows, drawn = encoding.apply(table.filled), np.isnan(encoding.apply(table.cells))
+        neighbours = Neighbours.of(rows, drawn, labels + unassigned, self.rng("describe"))
+        return Placing(table.logarithms, encoding, neighbours, first_is_none=unassigned)
+
+    def _labels(self, solutions: IntArray) -> IntArray:
+        """A draw can put an incomplete row anywhere, so the model places it by what it has."""
+        labels = self.partitions.labels[np.arange(len(self.stack)), solutions]
+        if not self._plain and self.partitions.model is not None:
+            for index, solution in enumerate(solutions.tolist()):
+                labels[index] = self.placing(index, solution).place(self.stack[index])[0]
+        return labels
+
+    def _prepare(self, transform: bool) -> tuple[Prepared, ...]:
+        sets = enumerate(self.stack)
+        return tuple(Prepared(x, self.features, self.seed + i, transform) for i, x in sets)
+
+    @property
+    def _takes(self) -> str:
+        return self.pipeline.clusterer.takes if self.pipeline.reduce is None else "numbers"
+
+    @property
+    def _transforms(self) -> bool:
+        return self.pipeline.transform and self.pipeline.scale
+
+    @lazy
+    def _plain(self) -> bool:
+        """Whether the stack is complete numbers already."""
+        nominal = any(feature.kind == "nominal" for feature in self.features or ())
+        return not nominal and not np.isnan(self.stack).any()

@@ -1,28 +1,28 @@
 """What the steps of a pipeline take and give.
 
 Every step works on a stack of data sets, shaped (sets, rows, features). The user's data are a
-stack of one, so simulation and analysis run the same code.
+stack of one, so simulation and analysis run the same code. A step is a function, and its options
+are its keyword-only parameters, with their defaults.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.clusterability.valley import Valley
 from tocluster.models.assigner import Assigner
+from tocluster.models.cluster_tree import ClusterTree
 from tocluster.table.schema import Column
-
-if TYPE_CHECKING:
-    from tocluster.clusterability.valley import Valley
 
 UNASSIGNED = -1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What a clusterer is asked for. Each reads the settings that concern it."""
+    """What any clusterer is asked for."""
 
     ks: IntArray
     """The candidate numbers of clusters, ascending; each is from 2 to rows - 1."""
@@ -33,14 +33,10 @@ class Request:
     features: tuple[Column, ...] | None = None
     """What each column is, for a clusterer that takes the cells; None if all are continuous."""
     starts: int = 10
-    covariance: str = "full"
-    """Of a Gaussian mixture: full, tied, diagonal or spherical."""
-    neighbors: int | None = None
-    """Ward merges only along the graph of this many nearest neighbours."""
     min_group: int | None = None
     """The fewest rows that count as a group, where the user said so."""
     alpha: float = 0.05
-    valleys: "tuple[Valley, ...] | None" = None
+    valleys: tuple[Valley, ...] | None = None
     """The valley test of each data set, for a clusterer that follows it."""
 
 
@@ -58,19 +54,14 @@ class Partitions:
     bic_one_group: FloatArray | None = None
     """(sets,): the same model with one component."""
     certainty: FloatArray | None = None
-    """(sets, candidates, rows): the membership of a row's own cluster, NaN where there is none."""
     support: FloatArray | None = None
     """(sets, candidates): at least 0 where a valley lies between every two clusters."""
     model: Callable[[int, int], Assigner] | None = None
     """What was fitted, for a set and a candidate. Without it, new rows go by their neighbours."""
+    trees: tuple[ClusterTree, ...] | None = None
+    """For each set, how the clusters of the clusterer's own choice nest."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as that a sample was clustered and the rest assigned."""
-
-    def take(self, candidates: IntArray) -> "Partitions":
-        """These candidates, in this order."""
-        names = "labels", "membership", "bic", "certainty", "support"
-        parts = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-        return replace(self, **{name: part[:, candidates] for name, part in parts.items()})
 
 
 @dataclass(frozen=True)
@@ -79,8 +70,10 @@ class Reduction:
 
     values: FloatArray
     notes: tuple[str, ...] = ()
+    axes: FloatArray | None = None
+    """(sets, features, dimensions), where the coordinates are the centred rows times these."""
 
 
-Cluster = Callable[[FloatArray, Request], Partitions]
-Reduce = Callable[[FloatArray, int, np.random.Generator], Reduction]
-"""Takes the stack, the number of dimensions to keep, and the random stream."""
+def options_of(step: Callable[..., object]) -> Mapping[str, Any]:
+    """A step's options, each with its default."""
+    return getattr(step, "__kwdefaults__", None) or {}

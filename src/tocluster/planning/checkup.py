@@ -12,6 +12,7 @@ from tocluster.clusterability.published.battery import PublishedTests, published
 from tocluster.clusterability.published.views import FEWEST_ROWS
 from tocluster.clusterability.verdict import Verdict, check
 from tocluster.planning.sensitivity import Sensitivity, what_could_be_found
+from tocluster.preparation.prepared import Prepared
 from tocluster.table.dataset import Dataset, DataSummary
 from tocluster.table.reading import as_dataset
 
@@ -53,6 +54,7 @@ def checkup(
     *,
     alpha: float = 0.05,
     min_group: float | None = None,
+    transform: bool = True,
     rng: Seed = 0,
     **published: Any,
 ) -> Checkup:
@@ -60,7 +62,7 @@ def checkup(
 
     Parameters
     ----------
-    data, alpha, min_group, rng
+    data, alpha, min_group, transform, rng
         As for `check`.
     **published
         Options of `published_tests`, such as `tests="all"`. They leave the verdict alone.
@@ -72,8 +74,8 @@ def checkup(
     >>> result.clusterable, len(result.published.tests)
     (True, 4)
     """
-    dataset, seed = as_dataset(data), resolve_seed(rng)
-    verdict = check(dataset, alpha=alpha, min_group=min_group, rng=seed)
+    dataset, seed = as_dataset(data).as_cases(), resolve_seed(rng)
+    verdict = check(dataset, alpha=alpha, min_group=min_group, transform=transform, rng=seed)
     tests = sensitivity = None
     if len(dataset) >= FEWEST_ROWS:
         tests = published_tests(dataset, alpha=alpha, rng=seed, **published)
@@ -94,8 +96,9 @@ def checkup(
 
 
 def _tied_and_skewed(dataset: Dataset, verdict: Verdict) -> list[tuple[str, ...]]:
+    values = Prepared(dataset.values, dataset.features, verdict.seed, transform=False).numbers
     rows = np.delete(np.arange(len(dataset)), verdict.valley.outliers)
-    ordered = np.sort(dataset.values[rows[:: len(rows) // _ROWS_DESCRIBED + 1]], axis=0)
+    ordered = np.sort(values[rows[:: len(rows) // _ROWS_DESCRIBED + 1]], axis=0)
     pile = max(int(_PILED * len(ordered)), 2)
     tied = (ordered[pile:] == ordered[:-pile]).any(axis=0)
     scaled = standardize(ordered)

@@ -1,7 +1,7 @@
 """Run a pipeline on data sets from one population, and tally what comes of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -102,7 +102,8 @@ class Trial:
         """One batch."""
         stack, truth = self.population.sample_stack(self.n, count, rng)
         k = self.population.k
-        run = Run(self.pipeline, stack, resolve_seed(rng), k if self.recovery and k > 1 else None)
+        also_k = k if self.recovery and k > 1 else None
+        run = Run(self.pipeline, stack, resolve_seed(rng), also_k, self.population.features)
         record = Record()
         self._observe(record, run, truth)
         return record
@@ -119,7 +120,7 @@ class Trial:
         except Exception as error:
             if len(run.stack) > 1:
                 for i in range(len(run.stack)):
-                    alone = Run(run.pipeline, run.stack[i : i + 1], run.seed + i, run.also_k)
+                    alone = replace(run, stack=run.stack[i : i + 1], seed=run.seed + i)
                     self._observe(record, alone, truth[i : i + 1])
                 return
             record.failures += 1

@@ -11,7 +11,7 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.files import StrPath, atomic, expanded
 from tocluster._core.result import plain
 from tocluster._core.version import __version__
-from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.pipeline import OPTIONS, Pipeline
 from tocluster.simulation.effects import as_effects
 from tocluster.simulation.inputs import array
 from tocluster.simulation.options import PopulationOptions
@@ -129,7 +129,7 @@ def _study(content: dict[str, Any]) -> Study:
             checks.refuse(name, f"a table that starts with [{name}]", table)
     _known("population key", options, [one.name for one in fields(PopulationOptions)])
     for table in tables:
-        _known("pipeline key", table, [one.name for one in fields(Pipeline)])
+        _known("pipeline key", table, [one.name for one in OPTIONS])
     if written == 1:
         content, options = {"goal": "detection"} | content, _population_of_format_1(options)
     Population(**options)

@@ -1,12 +1,66 @@
-"""What was read, in words."""
+"""What was read, and what was done to it, in words."""
 
+from collections import defaultdict
+
+from tocluster._core.errors import option
+from tocluster.preparation.record import Preparation
 from tocluster.reporting.document import Block, Bullets, Heading, Paragraph
 from tocluster.reporting.wording import count, listing
 from tocluster.table.dataset import DataSummary
 
 
-def describe_data(summary: DataSummary) -> list[Block]:
-    """The rows and features that were used, then what was left out and why."""
+def describe_data(summary: DataSummary, preparation: Preparation | None = None) -> list[Block]:
+    """The rows and features that were used, then what was left out or changed, and why."""
     size = f"{count(summary.n_rows, 'row')} and {count(len(summary.columns), 'feature')}"
-    used = Paragraph(f"{size} from {summary.source}: {listing(summary.columns)}.")
-    return [Heading("Data"), used, *([Bullets(summary.notes)] if summary.notes else [])]
+    by_kind = defaultdict(list)
+    for feature in summary.features:
+        by_kind[feature.kind].append(feature.name)
+    kinds = [f"{listing(names)} ({kind})" for kind, names in by_kind.items()]
+    used = Paragraph(
+        f"{size} from {summary.source}: {'; '.join(kinds) or listing(summary.columns)}."
+    )
+    notes = [*summary.notes, *(_prepared(preparation) if preparation else [])]
+    if preparation is not None and summary.subject is None:
+        notes.append(
+            "Rows are taken to be independent, which repeated visits or a time series are not. If "
+            f"several rows are one person's, name their column with {option('subject')}."
+        )
+    return [Heading("Data"), used, *([Bullets(notes)] if notes else [])]
+
+
+def preparation_methods(preparation: Preparation) -> str:
+    """The same for a methods paragraph."""
+    parts = []
+    if preparation.transformed:
+        parts.append(
+            f"Strong skew is reduced by a shifted logarithm in {listing(preparation.transformed)}."
+        )
+    if preparation.missing_cells:
+        parts.append(
+            f"Missing values ({preparation.missing_cells:,}, in "
+            f"{count(preparation.incomplete_rows, 'observation')}) are taken to be missing at "
+            "random. Steps that need complete data use one draw from a mixture model whose size is "
+            "chosen by the integrated classification likelihood."
+        )
+    return " ".join(parts)
+
+
+def _prepared(preparation: Preparation) -> list[str]:
+    notes = []
+    if preparation.transformed:
+        notes.append(
+            f"Strong skew was taken out of {listing(preparation.transformed)} by a shifted "
+            f"logarithm ({option('transform', False)} leaves it in). Tables keep your units."
+        )
+    if preparation.missing_cells:
+        notes.append(
+            "Missing values are taken to be missing at random: whether one is missing may depend "
+            "on the row's other values, but not on the value itself. Where a method needs complete "
+            "rows, they are drawn from a model of the data, and never replaced by a mean."
+        )
+    if preparation.nominal:
+        notes.append(
+            f"Where a method needs numbers, the categories of {listing(preparation.nominal)} are "
+            "encoded from the data, so their names and their order play no part."
+        )
+    return notes

@@ -28,10 +28,10 @@ def candidates_text(ks: Sequence[int]) -> str:
 
 def rule_text(pipeline: Pipeline) -> str:
     """What counts as finding groups."""
-    level = f"at α = {pipeline.alpha:g}"
+    level, threshold = f"at α = {pipeline.alpha:g}", pipeline.step_options.get("threshold")
     return {
         "valley": f"tocluster's valley test {level}",
-        "silhouette": f"a mean silhouette width of at least {pipeline.threshold:g}",
+        "silhouette": f"a mean silhouette width of at least {threshold}",
         "calibrated-silhouette": (
             f"the silhouette, tested {level} against one normal group with the same covariance"
         ),
@@ -46,12 +46,13 @@ def selection_text(pipeline: Pipeline) -> str:
 
 def clusterer_text(pipeline: Pipeline) -> str:
     """The clusterer, with the settings that concern it."""
+    own = pipeline.step_options.get
     details = {
         "valley-mixture": "Student components of one shape, merged where no valley divides them",
-        "kmeans": f"{pipeline.starts} k-means++ starts",
-        "gmm": f"{pipeline.covariance} covariance",
+        "kmeans": f"{own('starts')} k-means++ starts",
+        "gmm": f"{own('covariance')} covariance",
         "cmeans": "m = 2",
-        "ward": pipeline.neighbors and f"along the {pipeline.neighbors}-nearest-neighbour graph",
+        "ward": own("neighbors") and f"along the {own('neighbors')}-nearest-neighbour graph",
     }.get(str(pipeline.cluster))
     return pipeline.clusterer.title + (f" ({details})" if details else "")
 
@@ -69,14 +70,17 @@ def pipeline_sentence(pipeline: Pipeline) -> str:
         )
         parts.append(f"A group holds at least {size}.")
     if isinstance(pipeline.reduce, str):
+        dimensions = pipeline.step_options["dimensions"]
         name = _REDUCERS.get(pipeline.reduce, pipeline.reduce)
-        parts.append(f"The data are reduced to {pipeline.dimensions} dimensions by {name}.")
+        parts.append(f"The data are reduced to {dimensions} dimensions by {name}.")
     elif pipeline.reduce is not None:
         parts.append(f"The data are transformed by {pipeline.to_dict()['reduce']}.")
     clustering = f"The clustering method is {clusterer_text(pipeline)}"
     if pipeline.clusterer.finds_k:
         parts.append(f"{clustering}, which finds its own number of clusters.")
-    elif len(pipeline.to_dict()["k"]) == 1:
+    elif pipeline.k is None:
+        parts.append(f"{clustering}, with k chosen by {selection_text(pipeline)}.")
+    elif pipeline.fixed:
         parts.append(f"{clustering}, with k = {pipeline.candidates[0]}.")
     elif len(pipeline.candidates) == 1:
         parts.append(f"{clustering}, with k = {pipeline.candidates[0]} if there are groups.")

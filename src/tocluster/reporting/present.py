@@ -7,11 +7,15 @@ from tocluster._core import checks
 from tocluster._core.errors import InputError
 from tocluster._core.files import StrPath, atomic
 from tocluster._core.result import Result
+from tocluster._core.text import printable
 from tocluster.reporting import document, figures, topics
 from tocluster.reporting.document import Block, Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from tocluster.analysis.result import Analysis
+    from tocluster.pipeline.model import Model, Prediction
 
 
 def blocks_of(result: Result) -> list[Block]:
@@ -64,3 +68,21 @@ def plot(result: Result, name: str | None = None) -> "Figure":
         raise InputError(f"This {type(result).__name__} has no figure.")
     chosen = next(iter(by_name)) if name is None else checks.choice("name", name, by_name)
     return figures.draw(by_name[chosen])
+
+
+def advice(result: "Analysis") -> tuple[str, ...]:
+    from tocluster.reporting.analysis import advice
+
+    return advice.advice(result)
+
+
+def model_text(model: "Model") -> str:
+    from tocluster.reporting.model import model_text
+
+    return printable(model_text(model))
+
+
+def cautions(prediction: "Prediction") -> list[str]:
+    from tocluster.reporting.model import cautions
+
+    return [printable(text) for text in cautions(prediction)]

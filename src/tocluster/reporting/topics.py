@@ -12,6 +12,8 @@ def load(result: Result) -> None:
             from tocluster.reporting.simulation import sample, scenarios, summary
         case "clusterability":
             from tocluster.reporting.clusterability import hopkins, modality, published, verdict
+        case "pipeline":
+            import tocluster.reporting.model
         case "planning":
             from tocluster.reporting.planning import checkup, grid, plan, power, sensitivity
         case "analysis":

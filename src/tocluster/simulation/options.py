@@ -1,7 +1,5 @@
 """What describes a population: its keywords, flags, fields on the page and keys in a study file."""
 
-# ruff: noqa: RUF009
-
 from dataclasses import dataclass
 from typing import Any
 

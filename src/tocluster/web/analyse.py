@@ -1,6 +1,7 @@
 """Analyse my data: the forms, and the library calls behind them."""
 
 import io
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 from starlette.datastructures import FormData
 
 from tocluster._core.errors import InputError
-from tocluster._core.options import Option, number, ticked
+from tocluster._core.options import Option, declared, on_forms, ticked
 from tocluster.analysis.analyze import analyze
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.checkup import checkup
@@ -18,7 +19,9 @@ from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import Table
 from tocluster.table.dataset import Dataset
 from tocluster.table.names import as_typed
+from tocluster.table.options import ReadOptions
 from tocluster.table.reading import read
+from tocluster.table.schema import Column
 from tocluster.web.fields import PIPELINE, SEED, keywords, labels, typed
 from tocluster.web.jobs import Job
 from tocluster.web.recipes import Code, Recipe, call, command_line, script
@@ -27,18 +30,7 @@ SLOTS = ("analysis",)
 MOST_TICK_BOXES = 300
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
 
-READING = (
-    Option("sheet", "Sheet", "Of a workbook, by name or number."),
-    Option("header", "Line of column names", "0 if there is none.", read=number),
-    Option("separator", "Separator", "A character, tab or space."),
-    Option("decimal", "Decimal mark", choices={"": "Find it", ".": "Point", ",": "Comma"}),
-    Option("missing", "Codes for missing", "Such as -999, refused; none if they are real."),
-    Option("levels", "Ordered answers", "Lowest first: never, sometimes, often."),
-    Option("exclude", "Columns to leave out", "Their names, with commas between."),
-    Option("encoding", "Text encoding", "If names look garbled, such as cp1251."),
-    Option("embedding", "Embedding", "Of an .h5ad file, such as X_pca."),
-    Option("transpose", "Each column is one observation", read=ticked),
-)
+READING = on_forms(declared(ReadOptions))
 COMPARE = Option("compare", "Compare clustering methods", read=ticked)
 LABELS = labels(READING, PIPELINE, (COMPARE, SEED)) | {
     "columns": "Features",
@@ -77,8 +69,19 @@ class Opened:
         """The first rows of the first features, as HTML."""
         names = self.dataset.columns[:_PREVIEW_COLUMNS]
         values = self.dataset.values[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-        rows = [[f"{value:.10g}" for value in row] for row in values]
+        rows = [
+            [
+                _cell(column, value)
+                for column, value in zip(self.dataset.features, row, strict=False)
+            ]
+            for row in values
+        ]
         return html.to_html([Table(names, rows, "r" * len(names))])
+
+
+def _cell(column: Column, value: float) -> str:
+    named = dict(zip(column.codes, column.levels, strict=True))
+    return "" if math.isnan(value) else named.get(value, f"{value:.10g}")
 
 
 def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tocluster._core import parsing
-from tocluster._core.options import Option, number
-from tocluster.pipeline.clusterers import CLUSTERERS
+from tocluster._core.options import Option, number, on_forms
+from tocluster.pipeline.pipeline import OPTIONS
 
 
 def typed(fields: Iterable[Option], form: Mapping[str, Any]) -> dict[str, str]:
@@ -26,26 +25,5 @@ def labels(*groups: Iterable[Option]) -> dict[str, str]:
     return {field.name: field.label for fields in groups for field in fields}
 
 
-_DEFAULT, *_OTHERS = CLUSTERERS
-PIPELINE = (
-    Option(
-        "cluster",
-        "Clustering method",
-        choices={"": f"{CLUSTERERS[_DEFAULT].title} (recommended)"}
-        | {name: CLUSTERERS[name].title for name in _OTHERS},
-    ),
-    Option(
-        "k",
-        "Number of clusters",
-        "A range to choose from, by default 2-8, or one number to fix it.",
-        read=parsing.whole_numbers,
-    ),
-    Option(
-        "min_group",
-        "Smallest group",
-        "In rows, or as a share such as 0.05. Fewer distant points are outliers.",
-        read=number,
-    ),
-    Option("alpha", "Significance level", "By default 0.05.", read=number),
-)
+PIPELINE = on_forms(OPTIONS)
 SEED = Option("rng", "Seed", "The same seed gives the same answer; by default 0.", read=number)

@@ -21,7 +21,6 @@ from tocluster._core.errors import InputError, options_as_flags
 from tocluster._core.text import printable
 from tocluster._core.version import __version__
 from tocluster.analysis.result import Analysis
-from tocluster.files.writing import csv_bytes, xlsx_bytes
 from tocluster.reporting import figures, html, present
 from tocluster.table.examples import EXAMPLES
 from tocluster.web import analyse, fields, guard, plan
@@ -33,8 +32,8 @@ _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/sv
 
 _DOWNLOADS: dict[str, tuple[str, Callable[[Any], str | bytes]]] = {
     "report.html": ("Report", present.as_report),
-    "rows.xlsx": ("Labelled rows (Excel)", lambda result: xlsx_bytes(result.to_frame())),
-    "rows.csv": ("Labelled rows (CSV)", lambda result: csv_bytes(result.to_frame())),
+    "rows.xlsx": ("Labelled rows (Excel)", lambda result: result.to_bytes(".xlsx")),
+    "rows.csv": ("Labelled rows (CSV)", lambda result: result.to_bytes(".csv")),
     "figures.zip": ("Figures", lambda result: figures.archive(present.charts_of(result))),
     "result.json": ("JSON", present.as_json),
 }

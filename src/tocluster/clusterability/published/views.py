@@ -18,6 +18,7 @@ from tocluster.clusterability.published.curve import Curve, CurveFit, principal_
 from tocluster.clusterability.published.line import Line
 from tocluster.clusterability.published.settings import AS_RECORDED, GEOMETRIC, Settings
 from tocluster.clusterability.ties import spread_ties
+from tocluster.preparation.prepared import Prepared
 from tocluster.table.dataset import Dataset, DataSummary
 from tocluster.table.reading import as_dataset
 
@@ -79,14 +80,15 @@ class Subject:
         if settings.distance == "precomputed":
             matrix, summary = _read_matrix(data)
             return cls(matrix, settings, seed, summary)
-        dataset = as_dataset(data, min_rows=FEWEST_ROWS)
-        if not settings.scale and not 1e-100 < np.abs(dataset.values).max() < 1e100:
+        dataset = as_dataset(data, min_rows=FEWEST_ROWS).as_cases()
+        values = Prepared(dataset.values, dataset.features, seed, transform=False).numbers
+        if not settings.scale and not 1e-100 < np.abs(values).max() < 1e100:
             raise InputError(
                 f"The values are too large or too small to square: leave out "
                 f"{option('scale', False)}, or change their unit.",
                 option="scale",
             )
-        return cls(dataset.values, settings, seed, dataset.summary, dataset)
+        return cls(values, settings, seed, dataset.summary, dataset)
 
     @classmethod
     def of_values(cls, values: FloatArray, settings: Settings, seed: int) -> "Subject":
@@ -187,7 +189,9 @@ def _categories(subject: Subject) -> tuple[tuple[str, ...], IntArray]:
 
     dataset = subject.dataset
     assert dataset is not None
-    names = tuple(c.name for c in dataset.left_out if c.kind == "category" and not c.excluded)
+    names = tuple(
+        c.name for c in dataset.descriptors if c.kind in ("binary", "nominal") and not c.excluded
+    )
     codes = [pd.factorize(dataset.column(name))[0] for name in names]
     return names, np.array(codes, np.int64).reshape(len(names), len(dataset)).T
 

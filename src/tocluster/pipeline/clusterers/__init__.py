@@ -1,50 +1,80 @@
-"""The table of clusterers. A module loads on first use, so that help text can list them cheaply."""
+"""The clusterers by name, and the options that they take."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, Literal
 
-if TYPE_CHECKING:
-    from tocluster.pipeline.steps import Cluster
+from tocluster._core import checks
+from tocluster._core.options import Option, number
+from tocluster.pipeline.clusterers import cmeans, hdbscan, kmeans, linkage, mixture, valley_mixture
+from tocluster.pipeline.clusterers.estimator import from_estimator, k_parameter
+from tocluster.pipeline.steps import Partitions
 
 
 @dataclass(frozen=True)
 class Clusterer:
     title: str
-    source: Any
-    """Its "module.function" in this package, or a scikit-learn clusterer."""
+    fit: Callable[..., Partitions]
+    """Takes the stack, a `Request`, and its own options."""
     selections: tuple[str, ...] = ("silhouette",)
     """The scores by which it can choose k; the first is its usual one."""
+    takes: Literal["numbers", "gaps", "ranks", "cells"] = "numbers"
+    """Complete numbers, with a nominal feature's categories equally far apart; the same with the
+    missing cells left missing; complete numbers in one column for each feature; or the cells as
+    they were given."""
     finds_k: bool = False
+    """Whether it cannot be told k."""
+    open_ended: bool = False
+    """Whether it can choose k without candidates."""
     follows_valley: bool = False
 
     @classmethod
     def of_estimator(cls, estimator: Any) -> "Clusterer":
-        from tocluster.pipeline.clusterers.estimator import k_parameter
-
-        return cls(type(estimator).__name__, estimator, finds_k=k_parameter(estimator) is None)
-
-    def load(self) -> "Cluster":
-        if not isinstance(self.source, str):
-            from tocluster.pipeline.clusterers.estimator import from_estimator
-
-            return from_estimator(self.source)
-        module, name = self.source.split(".")
-        function: Cluster = getattr(import_module(f"{__name__}.{module}"), name)
-        return function
+        finds_k = k_parameter(estimator) is None
+        return cls(type(estimator).__name__, from_estimator(estimator), finds_k=finds_k)
 
 
+DEFAULT = "valley-mixture"
 CLUSTERERS = {
-    "valley-mixture": Clusterer(
+    DEFAULT: Clusterer(
         "valley-guided mixture",
-        "valley_mixture.valley_mixture",
+        valley_mixture.valley_mixture,
         ("valleys", "silhouette"),
+        takes="ranks",
         follows_valley=True,
     ),
-    "kmeans": Clusterer("k-means", "kmeans.kmeans"),
-    "ward": Clusterer("Ward linkage", "linkage.ward"),
-    "average-cosine": Clusterer("average linkage on cosine distance", "linkage.average_cosine"),
-    "hdbscan": Clusterer("HDBSCAN", "hdbscan.hdbscan", finds_k=True),
-    "cmeans": Clusterer("fuzzy c-means", "cmeans.cmeans", ("fuzzy-silhouette", "silhouette")),
-    "gmm": Clusterer("Gaussian mixture", "mixture.gmm", ("bic", "silhouette", "fuzzy-silhouette")),
+    "kmeans": Clusterer("k-means", kmeans.kmeans),
+    "ward": Clusterer("Ward linkage", linkage.ward),
+    "average-cosine": Clusterer("average linkage on cosine distance", linkage.average_cosine),
+    "hdbscan": Clusterer("HDBSCAN", hdbscan.hdbscan, finds_k=True),
+    "cmeans": Clusterer("fuzzy c-means", cmeans.cmeans, ("fuzzy-silhouette", "silhouette")),
+    "gmm": Clusterer(
+        "Gaussian mixture", mixture.gmm, ("bic", "silhouette", "fuzzy-silhouette"), takes="gaps"
+    ),
 }
+
+COVARIANCES = ("full", "tied", "diagonal", "tied-diagonal", "spherical")
+OPTIONS = (
+    Option(
+        "starts",
+        "",
+        "Random starts of k-means, c-means and mixtures; 10 by default.",
+        read=number,
+        check=partial(checks.integer, low=1, high=10_000),
+    ),
+    Option(
+        "covariance",
+        "",
+        f"Of a mixture: {', '.join(COVARIANCES)}. For gmm it is full by default.",
+        flag="mixture_covariance",
+        check=partial(checks.choice, allowed=COVARIANCES),
+    ),
+    Option(
+        "neighbors",
+        "",
+        "Let ward merge only along the graph of this many nearest neighbours.",
+        read=number,
+        check=partial(checks.integer, low=1),
+    ),
+)

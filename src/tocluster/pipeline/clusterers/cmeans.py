@@ -8,8 +8,8 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import sample_rows
 from tocluster._kernels.cmeans import improve_memberships
 from tocluster.models.geometry import feature_major
+from tocluster.models.kmeans import Centres, kmeans_labels
 from tocluster.pipeline.clusterers import soft
-from tocluster.pipeline.clusterers.kmeans import kmeans
 from tocluster.pipeline.steps import Partitions, Request
 
 TOLERANCE = 0.005
@@ -21,7 +21,7 @@ _FLAT = (
 )
 
 
-def cmeans(stack: FloatArray, request: Request) -> Partitions:
+def cmeans(stack: FloatArray, request: Request, *, starts: int = 10) -> Partitions:
     """Dunn (1973) and Bezdek (1981), with fuzziness m = 2.
 
     It runs from the best k-means partition and from random memberships, and keeps the lower
@@ -31,7 +31,7 @@ def cmeans(stack: FloatArray, request: Request) -> Partitions:
     features = feature_major(stack)
     sample = sample_rows(rows, soft.START_ROWS, request.rng)
     sampled = features.take(sample, axis=2)
-    hard = kmeans(sampled.transpose(0, 2, 1), request).labels
+    hard = kmeans_labels(sampled.transpose(0, 2, 1), request.ks, starts, request.rng)
     solutions = []
     with progress.task("Fuzzy c-means", len(request.ks)) as advance:
         for candidate, k in enumerate(request.ks):
@@ -49,6 +49,7 @@ def cmeans(stack: FloatArray, request: Request) -> Partitions:
     return Partitions(
         labels=soft.hardened(solutions),
         membership=soft.padded(solutions),
+        model=lambda index, at: Centres.of(stack[index], solutions[at][index] ** 2, fuzzy=True),
         notes=(_FLAT,) if flat else (),
     )
 

@@ -1,14 +1,14 @@
 """Any scikit-learn clusterer."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tocluster._core import checks
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.pipeline.adapting import fresh_copy, settings_of
-from tocluster.pipeline.steps import UNASSIGNED, Cluster, Partitions, Request
+from tocluster.pipeline.steps import UNASSIGNED, Partitions, Request
 
 
 def k_parameter(estimator: Any) -> str | None:
@@ -22,10 +22,8 @@ def k_parameter(estimator: Any) -> str | None:
     return None if settings.get(name) is None else name
 
 
-def from_estimator(estimator: Any) -> Cluster:
+def from_estimator(estimator: Any) -> Callable[..., Partitions]:
     """A clusterer that fits a fresh copy of `estimator` to each data set, for each k."""
-    if not hasattr(estimator, "fit_predict"):
-        checks.refuse("cluster", "a name, or a clusterer that has `fit_predict`", estimator)
     return partial(_cluster, estimator)
 
 

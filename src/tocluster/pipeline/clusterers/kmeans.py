@@ -1,20 +1,20 @@
 """k-means."""
 
-import math
-
-import numpy as np
-
-from tocluster._core.arrays import FloatArray
-from tocluster._kernels.kmeans import kmeans_of_stack
-from tocluster.models.geometry import feature_major
+from tocluster._core.arrays import FloatArray, indicator
+from tocluster.models.kmeans import Centres, kmeans_labels
 from tocluster.pipeline.steps import Partitions, Request
 
 
-def kmeans(stack: FloatArray, request: Request) -> Partitions:
-    """The partition of least inertia over `request.starts` k-means++ starts, for each k."""
-    sets, rows, _ = stack.shape
-    most = int(request.ks.max())
-    draws = request.rng.random((sets, request.starts, most, 2 + int(math.log(most))))
-    labels = np.empty((sets, len(request.ks), rows), dtype=np.int64)
-    kmeans_of_stack(feature_major(stack), request.ks, draws, labels)
-    return Partitions(labels=labels)
+def kmeans(stack: FloatArray, request: Request, *, starts: int = 10) -> Partitions:
+    """The partition of least inertia over k-means++ starts, for each k."""
+    labels = kmeans_labels(
+        stack,
+        request.ks,
+        min(starts, request.starts) if request.starts != 10 else starts,
+        request.rng,
+    )
+
+    def model(index: int, candidate: int) -> Centres:
+        return Centres.of(stack[index], indicator(labels[index, candidate], request.ks[candidate]))
+
+    return Partitions(labels=labels, model=model)

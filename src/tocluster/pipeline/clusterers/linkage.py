@@ -10,9 +10,9 @@ from tocluster.pipeline.clusterers.hierarchy import from_distances
 from tocluster.pipeline.steps import Partitions, Request
 
 
-def ward(stack: FloatArray, request: Request) -> Partitions:
+def ward(stack: FloatArray, request: Request, *, neighbors: int | None = None) -> Partitions:
     """Merge the clusters that add least to the within-cluster sum of squares (Ward 1963)."""
-    cut = partial(_cut, ks=request.ks, by_ward=True, neighbors=request.neighbors)
+    cut = partial(_cut, ks=request.ks, by_ward=True, neighbors=neighbors)
     return from_distances("Ward linkage", stack, request.rng, cut)
 
 

@@ -27,10 +27,9 @@ _UNFITTED = (
 
 
 def gmm(
-    stack: FloatArray, request: Request, *, starts: int | None = None, covariance: str | None = None
+    stack: FloatArray, request: Request, *, starts: int = 10, covariance: str = "full"
 ) -> Partitions:
     """The mixture of greatest likelihood over so many starts, for each k, with its BIC."""
-    starts, covariance = starts or request.starts, covariance or request.covariance
     sets, form, ks = len(stack), Form(covariance), [1, *request.ks.tolist()]
     used, grain = _informative(stack, form.structure.correlated), _grain(stack)
     hard = kmeans_labels(_centred(stack), request.ks, starts, request.rng)

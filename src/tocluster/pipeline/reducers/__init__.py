@@ -1,31 +1,50 @@
-"""The table of reducers. A module loads on first use, so that help text can list them cheaply."""
+"""The reducers by name, and the option that they take."""
 
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from tocluster._core import checks
 from tocluster._core.arrays import FloatArray
+from tocluster._core.options import Option, number
 from tocluster.pipeline.adapting import fresh_copy
-from tocluster.pipeline.steps import Reduce, Reduction
+from tocluster.pipeline.reducers import mds, pca, tsne, umap
+from tocluster.pipeline.steps import Reduction
+
+Reduce = Callable[..., Reduction]
+"""Takes the stack, the random stream, and its own options."""
 
 
-def _named(name: str, stack: FloatArray, dimensions: int, rng: np.random.Generator) -> Reduction:
-    reduce: Reduce = getattr(import_module(f"{__name__}.{name}"), name)
-    return reduce(stack, dimensions, rng)
+def _named(reducer: Callable[[FloatArray, int, np.random.Generator], Reduction]) -> Reduce:
+    def reduce(stack: FloatArray, rng: np.random.Generator, *, dimensions: int = 2) -> Reduction:
+        return reducer(stack, dimensions, rng)
+
+    return reduce
 
 
-REDUCERS: dict[str, Reduce] = {
-    name: partial(_named, name) for name in ("pca", "mds", "umap", "tsne")
+REDUCERS = {
+    "pca": _named(pca.pca),
+    "mds": _named(mds.mds),
+    "umap": _named(umap.umap),
+    "tsne": _named(tsne.tsne),
 }
-"""Each is the function of that name in the module of that name."""
+OPTIONS = (
+    Option(
+        "dimensions",
+        "",
+        "How many dimensions the reduction keeps; 2 by default.",
+        read=number,
+        check=partial(checks.integer, low=1),
+    ),
+)
 
 
 def from_transformer(transformer: Any) -> Reduce:
     """A reducer that fits a fresh copy of a scikit-learn transformer to each data set."""
 
-    def reduce(stack: FloatArray, dimensions: int, rng: np.random.Generator) -> Reduction:
+    def reduce(stack: FloatArray, rng: np.random.Generator) -> Reduction:
         from sklearn.utils import check_array
 
         parts = []

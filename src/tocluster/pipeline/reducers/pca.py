@@ -15,6 +15,7 @@ def pca(stack: FloatArray, dimensions: int, rng: np.random.Generator) -> Reducti
     centred, unit = normalised(stack)
     centred -= np.einsum("sij->sj", centred)[:, None] / stack.shape[1]
     variances, axes = principal_axes(centred, dimensions)
-    scores = centred @ (axes * (variances > _NO_VARIANCE * variances[:, :1])[:, None])
+    axes = axes * (variances > _NO_VARIANCE * variances[:, :1])[:, None]
+    scores = centred @ axes
     largest = np.take_along_axis(scores, np.abs(scores).argmax(axis=1, keepdims=True), axis=1)
-    return Reduction(scores * np.copysign(unit, largest))
+    return Reduction(scores * np.copysign(unit, largest), axes=axes * np.copysign(1, largest))

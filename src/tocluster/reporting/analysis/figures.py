@@ -9,7 +9,8 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.text import printable
 from tocluster.analysis.result import Analysis
 from tocluster.pipeline.steps import UNASSIGNED
-from tocluster.reporting.analysis.tables import noun, outliers_text, telling_features
+from tocluster.reporting.analysis.profiles import most_telling
+from tocluster.reporting.analysis.tables import noun, outliers_text
 from tocluster.reporting.document import Chart, charts
 from tocluster.reporting.figures import COLORS, GREY, series_style
 
@@ -38,6 +39,10 @@ def analysis_charts(result: Analysis) -> list[Chart]:
         caption += " Equal values are jittered, so that each row shows."
     if len(result.drawn.labels) < len(result.labels):
         caption += f" A sample of {len(result.drawn.labels):,} rows is drawn."
+    if result.verdict.preparation.missing_cells and plane.kind == "features":
+        caption += " Rows with a missing value are not drawn."
+    elif result.verdict.preparation.missing_cells:
+        caption += " A missing value is drawn from a model, so its row may stray from its cluster."
     caption += outliers_text(result)
     projection = Chart("projection", caption, partial(_projection, result), (6.4, 4.2))
     found = [projection, *charts(result.verdict)]
@@ -51,7 +56,7 @@ def analysis_charts(result: Analysis) -> list[Chart]:
         "Each cluster's mean on the features that differ most, in SDs from the mean of all rows. "
         "The table of profiles has the original units."
     )
-    height = max(1.3 + 0.24 * len(telling_features(result)), 2.4)
+    height = max(1.3 + 0.24 * len(most_telling(result.profiles)), 2.4)
     draw_profiles = _profile_lines if result.k <= _MOST_LINES else _profile_grid
     return [
         *found,
@@ -63,6 +68,13 @@ def analysis_charts(result: Analysis) -> list[Chart]:
 def _short(name: str) -> str:
     name = printable(name)
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _feature(result: Analysis, j: int) -> str:
+    assert result.profiles is not None
+    name = result.data.columns[j]
+    level = result.profiles.telling.get(name)
+    return _short(name) if level is None else f"{_short(name)}: {_short(level)}"
 
 
 def _name(result: Analysis, label: int) -> str:
@@ -143,13 +155,13 @@ def _silhouettes(result: Analysis, figure: "Figure") -> None:
 
 def _profile_lines(result: Analysis, figure: "Figure") -> None:
     assert result.profiles is not None
-    axes, features = figure.subplots(), telling_features(result)
+    axes, features = figure.subplots(), most_telling(result.profiles)
     places = np.arange(len(features))
     axes.axvline(0, color=GREY, linewidth=0.6)
     handles: list[Any] = []
     for label, means in enumerate(result.profiles.standardized[:, features]):
         handles += axes.plot(means, places, **series_style(label), linewidth=0.8, markersize=5)
-    axes.set_yticks(places, [_short(result.data.columns[feature]) for feature in features])
+    axes.set_yticks(places, [_feature(result, feature) for feature in features])
     axes.set(xlabel="Mean, in SDs from the mean of all rows", ylim=(len(features) - 0.5, -0.5))
     axes.grid(axis="y", linewidth=0.4, alpha=0.5)
     _legend(figure, handles, [_name(result, label) for label in range(result.k)])
@@ -158,20 +170,25 @@ def _profile_lines(result: Analysis, figure: "Figure") -> None:
 def _profile_grid(result: Analysis, figure: "Figure") -> None:
     """For so many clusters that their lines would tangle."""
     assert result.profiles is not None
-    axes, features = figure.subplots(), telling_features(result)
+    axes, features = figure.subplots(), most_telling(result.profiles)
     means = result.profiles.standardized[:, features].T
-    most = float(np.abs(means).max()) or 1.0
+    most = float(np.abs(np.nan_to_num(means)).max()) or 1.0
     cells = axes.pcolormesh(means, cmap="RdBu_r", vmin=-most, vmax=most)
     if result.k <= _MOST_NAMED:  # in print, both ends of the scale are dark
         for (row, column), mean in np.ndenumerate(means):
             ink = "white" if abs(mean) > 0.6 * most else "black"
             place = (column + 0.5, row + 0.5)
-            axes.annotate(f"{mean:z.1f}", place, ha="center", va="center", color=ink, fontsize=6.5)
+            axes.annotate(
+                f"{mean:z.1f}".replace("nan", "–"),
+                place,
+                ha="center",
+                va="center",
+                color=ink,
+                fontsize=6.5,
+            )
     named = np.arange(0, result.k, -(-result.k // _MOST_NAMED))
     names = [_short(result.clusters[label].name) for label in named]
     axes.set_xticks(named + 0.5, names, rotation=90 * (max(map(len, names)) > 3))
-    axes.set_yticks(
-        np.arange(len(features)) + 0.5, [_short(result.data.columns[f]) for f in features]
-    )
+    axes.set_yticks(np.arange(len(features)) + 0.5, [_feature(result, f) for f in features])
     axes.set(xlabel=noun(result), ylim=(len(features), 0))
     figure.colorbar(cells, label="Mean, in SDs")

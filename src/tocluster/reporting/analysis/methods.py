@@ -1,8 +1,8 @@
 """The methods paragraph of an analysis."""
 
-from tocluster.analysis.advice import at_least
 from tocluster.analysis.result import Analysis
 from tocluster.reporting.analysis.tables import noun, sizes_text
+from tocluster.reporting.data import preparation_methods
 from tocluster.reporting.document import Block, Heading, Quote
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.references import references
@@ -17,6 +17,7 @@ def analysis_methods(result: Analysis) -> list[Block]:
         f"We analyse {count(data.n_rows, 'observation')} of {count(len(data.columns), 'feature')}"
         f"{left_out * bool(data.n_rows_left_out)}, with tocluster {result.version} (seed "
         f"{result.seed}). Following {ADOLFSSON}, clusterability is tested before clustering.",
+        preparation_methods(result.verdict.preparation),
         pipeline_sentence(result.pipeline),
         "There are too few observations for the valley test."
         if verdict.too_few_rows
@@ -34,7 +35,7 @@ def _solution(result: Analysis) -> list[str]:
     elif result.segments:
         made = f"The data are cut all the same into {parts}, which partition a continuum."
     else:
-        made = f"The pipeline selects {parts}{', the most that it allows' * at_least(result)}."
+        made = f"The pipeline selects {parts}{', the most that it allows' * result.at_least}."
     resamples = result.stability.resamples if result.stability else 0
     return [
         made,

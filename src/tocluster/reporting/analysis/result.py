@@ -1,14 +1,15 @@
 """An analysis in words and tables."""
 
 from tocluster._core.errors import option
-from tocluster.analysis.advice import OVERLAPPING, at_least
+from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.result import Analysis
-from tocluster.analysis.solution import is_fixed
 from tocluster.pipeline.rules import RULES
 from tocluster.reporting.analysis import tables
+from tocluster.reporting.analysis.advice import advice
 from tocluster.reporting.analysis.figures import analysis_charts
 from tocluster.reporting.analysis.methods import analysis_methods
-from tocluster.reporting.clusterability.verdict import verdict_blocks
+from tocluster.reporting.analysis.profiles import profile_blocks
+from tocluster.reporting.clusterability.verdict import sole_blocks, verdict_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import (
     Block,
@@ -34,6 +35,8 @@ _GIVEN_WITHOUT_GROUPS = (
     "a continuum, so they are no evidence of types or subgroups."
 )
 
+_OTHER_GROUPS = 0.3  # an adjusted Rand index under which two groupings have little in common
+
 charts.register(Analysis, analysis_charts)
 methods.register(Analysis, analysis_methods)
 
@@ -42,7 +45,7 @@ methods.register(Analysis, analysis_methods)
 def _(result: Analysis) -> list[Block]:
     blocks = _one_group(result) if result.k == 1 else _clusters(result)
     blocks += tables.comparison(result)
-    blocks += describe_data(result.data)
+    blocks += describe_data(result.data, result.verdict.preparation)
     return blocks + ([Heading("Notes"), Bullets(result.notes)] if result.notes else [])
 
 
@@ -66,36 +69,54 @@ def _one_group(result: Analysis) -> list[Block]:
 
 def _clusters(result: Analysis) -> list[Block]:
     blocks: list[Block] = [Headline(_headline(result)), *_dissent(result)]
+    sole = [] if result.given else sole_blocks(result.verdict)
+    if sole:
+        blocks[:1] = [
+            *sole,
+            Paragraph(f"With it: {result.k} clusters, {tables.sizes_text(result)}."),
+        ]
     if result.segments:
         blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
     blocks += tables.clusters(result)
-    if result.advice:
+    if result.dataset.weights is not None:
+        blocks.append(Paragraph("Shares and profiles use the case weights; the fit does not."))
+    if result.doubts:
         warning = "This solution validates poorly in places."
         blocks += [
             Caution(
-                "Some of these may each hold several clusters." if at_least(result) else warning
+                "Some of these may each hold several clusters." if result.at_least else warning
             ),
-            Bullets(result.advice),
+            Bullets(advice(result)),
         ]
     blocks.append(Heading("Are there groups at all?"))
     for block in verdict_blocks(result.verdict):
-        blocks.append(Paragraph(block.text) if isinstance(block, Headline) else block)
-    return blocks + tables.evidence(result) + tables.trust(result) + tables.profiles(result)
+        if block not in sole:
+            blocks.append(Paragraph(block.text) if isinstance(block, Headline) else block)
+    return blocks + tables.evidence(result) + tables.trust(result) + profile_blocks(result)
 
 
 def _headline(result: Analysis) -> str:
     sizes = tables.sizes_text(result)
     if result.given:
-        return f"Your {result.k} clusters, {sizes}, {_standing(result)}; {_answer(result)}."
+        return f"Your {result.k} clusters, {sizes}, {_standing(result)}{_against_the_data(result)}."
     if result.segments:
         return f"{count(result.k, 'segment')} of a continuum, {sizes}: {_answer(result)}."
-    if is_fixed(result.pipeline):
+    if result.pipeline.fixed:
         return f"{result.k} clusters, as asked for, {sizes}; {_answer(result)}."
-    if result.verdict.clusterable and at_least(result):
+    if result.verdict.clusterable and result.at_least:
         return f"The data hold at least {result.k} clusters, {sizes} ({_test(result)})."
-    if result.advice or not result.verdict.clusterable:
+    if result.doubts or not result.verdict.clusterable:
         return f"The pipeline finds {result.k} clusters, {sizes}, with doubts; {_answer(result)}."
     return f"The data hold {result.k} clusters, {sizes} ({_test(result)})."
+
+
+def _against_the_data(result: Analysis) -> str:
+    """The test speaks for the user's clusters only where they are the groups that the data hold."""
+    if not result.detected or not result.doubts:
+        return f"; {_answer(result)}"
+    if (result.agreement or 0) < _OTHER_GROUPS:
+        return f". The data do hold groups ({_test(result)}), but yours are not those groups"
+    return f". The data hold groups ({_test(result)}), which these clusters follow only in part"
 
 
 def _standing(result: Analysis) -> str:

@@ -4,16 +4,14 @@ import math
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
-from tocluster.analysis.advice import OVERLAPPING, STABLE
-from tocluster.analysis.certainty import NEIGHBOURS
+from tocluster.analysis.doubts import OVERLAPPING, STABLE
 from tocluster.analysis.result import Analysis
+from tocluster.models.neighbours import NEIGHBOURS
 from tocluster.reporting.document import Block, Heading, Paragraph, Table
 from tocluster.reporting.pipeline import selection_text
 from tocluster.reporting.wording import count, listing, percent
 
-MOST_FEATURES = 20
-_MOST_PAIRS, _MOST_SIZES, _CLUSTERS_ACROSS = 15, 6, 5
+_MOST_PAIRS, _MOST_SIZES = 15, 6
 _CLEAR, _SATURATED = 4.0, 0.97
 
 
@@ -34,12 +32,6 @@ def outliers_text(result: Analysis) -> str:
     """A sentence, with a space before it, for what leaves the outliers out."""
     number = len(result.outliers)
     return f" {count(number, 'outlier')} {'is' if number == 1 else 'are'} left out." * bool(number)
-
-
-def telling_features(result: Analysis) -> list[int]:
-    """The features that differ most between the clusters, most first."""
-    assert result.profiles is not None
-    return list(np.argsort(-result.profiles.explained, kind="stable")[:MOST_FEATURES])
 
 
 def clusters(result: Analysis) -> list[Block]:
@@ -152,30 +144,6 @@ def _stability(result: Analysis) -> list[Block]:
     return [Paragraph(text)]
 
 
-def profiles(result: Analysis) -> list[Block]:
-    assert result.profiles is not None
-    means, sds, features = result.profiles.means, result.profiles.sds, telling_features(result)
-    cells = [_in_units(means[:, feature], sds[:, feature]) for feature in features]
-    blocks: list[Block] = [Heading(f"What the {noun(result).lower()}s are")]
-    for start in range(0, result.k, _CLUSTERS_ACROSS):
-        some = slice(start, start + _CLUSTERS_ACROSS)
-        prefix = "" if result.given else f"{noun(result)} "
-        rows = [
-            [result.data.columns[f], *row[some], percent(result.profiles.explained[f])]
-            for f, row in zip(features, cells, strict=True)
-        ]
-        names = [prefix + cluster.name for cluster in result.clusters[some]]
-        blocks.append(Table(["Mean (SD)", *names, "Between"], rows))
-    shown = f"These {MOST_FEATURES} features differ most. " * (means.shape[1] > MOST_FEATURES)
-    text = (
-        f"{shown}“Between” is the share of a feature's variance that lies between the "
-        f"{noun(result).lower()}s. There are no p-values, on purpose: clusters are made to differ "
-        "on the features that were clustered, so a test finds a difference even in pure noise. "
-        "Test them on variables that took no part in the clustering."
-    )
-    return [*blocks, Paragraph(text + outliers_text(result))]
-
-
 def comparison(result: Analysis) -> list[Block]:
     rivals = result.comparison
     if not rivals:
@@ -196,17 +164,6 @@ def comparison(result: Analysis) -> list[Block]:
         Table(["Clusterer", "k", "Silhouette", "Closest pair's separation", "Unassigned"], quality),
         Table(["Agreement", *(rival.name for rival in rivals)], agreement),
         Paragraph(text),
-    ]
-
-
-def _in_units(means: FloatArray, sds: FloatArray) -> list[str]:
-    """To the second digit of the typical SD."""
-    unit = max(np.median(np.nan_to_num(sds)), np.ptp(means) / 100) or 1.0
-    digits = 1 - math.floor(math.log10(unit))
-    style = f",.{max(digits, 0)}f" if -8 <= digits <= 6 else ".4g"
-    return [
-        f"{mean:z{style}}" + (f" ({sd:{style}})" if math.isfinite(sd) else "")
-        for mean, sd in zip(means, sds, strict=True)
     ]
 
 

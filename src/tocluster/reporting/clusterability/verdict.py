@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tocluster._core.errors import option
+from tocluster._core.prose import quoted
 from tocluster.clusterability.valley import FEWEST_ROWS
 from tocluster.clusterability.valley.evidence import Evidence
 from tocluster.clusterability.verdict import Verdict
-from tocluster.reporting.data import describe_data
+from tocluster.reporting.data import describe_data, preparation_methods
 from tocluster.reporting.document import (
     Block,
     Bullets,
+    Caution,
     Chart,
     Heading,
     Headline,
@@ -26,6 +28,7 @@ from tocluster.reporting.document import (
 )
 from tocluster.reporting.figures import GREY, SIDES
 from tocluster.reporting.wording import count, listing, p_text
+from tocluster.table.names import as_typed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,9 +84,26 @@ def answer_blocks(verdict: Verdict) -> list[Block]:
         ]
     evidence = verdict.evidence
     return [
-        Headline(f"The data hold separated groups {test}."),
+        *(sole_blocks(verdict) or [Headline(f"The data hold separated groups {test}.")]),
         Paragraph(f"{_finding(verdict, evidence)} Either side may hold further groups."),
         *([] if evidence.separation is None else [_features(evidence)]),
+    ]
+
+
+def sole_blocks(verdict: Verdict) -> list[Block]:
+    """The headline where one column carries the whole verdict; otherwise nothing."""
+    if (sole := verdict.sole_feature) is None:
+        return []
+    return [
+        Headline(
+            f"The rows split on one column alone, {quoted(sole.name)} (valley test, "
+            f"{p_text(verdict.pvalue)}). Without it there is no evidence of separated groups "
+            f"({p_text(sole.pvalue_without)})."
+        ),
+        Caution(
+            "If that column is a code, a date or a record number and no measurement, these groups "
+            f"mean nothing: leave it out with {option('exclude', as_typed([sole.name]))}."
+        ),
     ]
 
 
@@ -137,7 +157,7 @@ def _features(evidence: Evidence) -> Table:
     rows = [
         (
             feature.name,
-            *(f"{mean:.4g}" for mean in feature.means),
+            *(f"{mean:.4g}" if math.isfinite(mean) else "–" for mean in feature.means),
             f"{feature.difference:+.1f}" if math.isfinite(feature.difference) else "complete",
         )
         for feature in evidence.features
@@ -195,7 +215,7 @@ def _sampled(verdict: Verdict) -> bool:
 
 @describe.register
 def _describe(verdict: Verdict) -> list[Block]:
-    return verdict_blocks(verdict) + describe_data(verdict.data)
+    return verdict_blocks(verdict) + describe_data(verdict.data, verdict.preparation)
 
 
 @charts.register
@@ -233,7 +253,10 @@ def _draw(verdict: Verdict, figure: "Figure") -> None:
             axes.axvline(cut, color="black", linestyle="--", linewidth=1)
         else:
             axes.hist(scores, edges, color=GREY, edgecolor="white")
-    axes.set_xlabel(_named(verdict, _VIEWS[str(valley.view)][1]))
+    label = _named(verdict, _VIEWS[str(valley.view)][1])
+    axes.set_xlabel(
+        f"{label}, skew taken out" if label in verdict.preparation.transformed else label
+    )
     axes.set_ylabel("Rows")
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     answer = "A valley between groups" if verdict.clusterable else "No evidence of a valley"
@@ -253,6 +276,7 @@ def _methods(verdict: Verdict) -> list[Block]:
         "for a valley of low density, compares its depth with that in uniform samples, and "
         "corrects for the search. The method is the software's own, and its error rates are "
         "established by simulation.",
+        preparation_methods(verdict.preparation),
         "Tied values were spread over their rounding interval, and ordinal or censored features "
         "replaced by draws from a latent normal model." * valley.ties,
         f"A random sample of {valley.n_rows_tested:,} was tested." * _sampled(verdict),

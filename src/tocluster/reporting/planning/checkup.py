@@ -23,7 +23,7 @@ def _describe(result: Checkup) -> list[Block]:
         *published[:2],
         *map(Paragraph, _disagreement(result)),
         *published[2:],
-        *describe_data(result.data),
+        *describe_data(result.data, result.verdict.preparation),
     ]
 
 

@@ -1,0 +1,69 @@
+"""From rows as they were recorded to their memberships: the fitted steps, one after another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocluster._core import progress
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.models.assigner import Assigner
+from tocluster.preparation.encoding import Encoding
+from tocluster.preparation.filling import Filler
+from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.skew import Logarithm, transformed
+
+_CELLS_AT_ONCE = 2_000_000
+_FIRST_DRAWS, _DRAWS = 2, 24
+_SETTLED = 0.999  # a mean membership after the first draws that more of them would not change
+
+
+@dataclass(frozen=True, eq=False)
+class Placing:
+    logarithms: tuple[Logarithm, ...]
+    encoding: Encoding
+    assigner: Assigner
+    filler: Filler | None = None
+    """For an assigner that needs complete rows."""
+    first_is_none: bool = False
+    """Whether the assigner's first column stands for the rows that are in no cluster."""
+
+    def place(self, values: FloatArray) -> tuple[IntArray, FloatArray]:
+        """Each row's cluster, or -1; and its memberships, (rows, clusters)."""
+        step = max(_CELLS_AT_ONCE // values.shape[1], len(values) // 10)
+        parts = []
+        with progress.task("Assigning rows", len(values)) as advance:
+            for start in range(0, len(values), step):
+                parts.append(self._memberships(values[start : start + step]))
+                advance(len(parts[-1]))
+        shares = np.concatenate(parts)
+        return shares.argmax(axis=1) - self.first_is_none, shares[:, int(self.first_is_none) :]
+
+    def _memberships(self, values: FloatArray) -> FloatArray:
+        """Those of an incomplete row are their mean over draws of what it lacks."""
+        cells = transformed(values, self.logarithms)
+        if self.filler is None or not (incomplete := np.isnan(cells).any(axis=1)).any():
+            return self.assigner.memberships(self.encoding.apply(cells))
+        shares = self._over_draws(self.filler, cells, range(1))
+        rows = np.flatnonzero(incomplete)
+        shares[rows] += self._over_draws(self.filler, cells[rows], range(1, _FIRST_DRAWS))
+        if len(rows := rows[shares[rows].max(axis=1) < _SETTLED * _FIRST_DRAWS]):
+            shares[rows] += self._over_draws(self.filler, cells[rows], range(_FIRST_DRAWS, _DRAWS))
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+    def _over_draws(self, filler: Filler, cells: FloatArray, draws: range) -> FloatArray:
+        """Summed. All rows share the draws, so that a row's answer does not depend on the others.
+
+        They come in opposite pairs, the first from the far ends of the components' shares.
+        """
+        normals = np.random.default_rng(0).standard_normal((_DRAWS // 2, filler.width))
+        each = []
+        for draw in draws:
+            pair, sign = draw // 2, (-1) ** draw
+            uniform = np.array(0.5 - sign * (0.5 - (pair + 0.5) / _DRAWS))
+            filled = filler.complete(cells, uniform, sign * normals[pair])
+            each.append(self.assigner.memberships(self.encoding.apply(filled)))
+        return np.asarray(sum(each))
+
+
+def by_likelihood(table: Prepared, encoding: Encoding, assigner: Assigner) -> Placing | None:
+    return None

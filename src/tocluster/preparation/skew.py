@@ -1,0 +1,111 @@
+"""Take strong skew out of a feature, with a logarithm that cannot open a gap.
+
+A plain logarithm stretches the lowest values without limit, which parts a pile at zero from the
+rest. This one is shifted to keep the lowest values close to those above them, and below the floor
+it goes on as a straight line.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
+
+_FEWEST_VALUES = 20
+_QUANTILES = np.array([0.023, 0.159, 0.5, 0.841, 0.977])  # one SD apart in a normal variable
+_STRONG = 2.3
+"""How much longer the upper half must be than the lower: as in a lognormal of skewness 1.4."""
+_WITHIN_HALF = 1.25
+"""The same within each half. A second group skews only one of them, and needs no logarithm."""
+_STRAYS = 2  # this many lowest values have no say in where the floor is
+_NEAR_THE_FLOOR = 5  # at least this many values lie within a doubling of it
+_PEAK = 1.5  # times the rows of the second doubling: more in the first are a peak
+_CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Logarithm:
+    """Of the column `feature`. `side` is 1 for a long upper tail, and -1 for a long lower one."""
+
+    feature: int
+    side: float
+    floor: float
+    """Where the straight line turns into the logarithm, in `side` times the feature's units."""
+    reach: float
+    """How far below the floor the logarithm would fall without end."""
+
+    def apply(self, values: FloatArray) -> FloatArray:
+        steps = (self.side * values - self.floor) / self.reach
+        bent = np.log1p(np.maximum(steps, 0)) + np.minimum(steps, 0)
+        transformed: FloatArray = self.side * (self.floor + self.reach * bent)
+        return transformed
+
+    def undo(self, transformed: FloatArray) -> FloatArray:
+        bent = (self.side * transformed - self.floor) / self.reach
+        steps = np.expm1(np.maximum(bent, 0)) + np.minimum(bent, 0)
+        values: FloatArray = self.side * (self.floor + self.reach * steps)
+        return values
+
+
+def logarithms(values: FloatArray, measured: Callable[[int], bool]) -> tuple[Logarithm, ...]:
+    """One for each strongly skewed column that is `measured`, as opposed to a category."""
+    found, step = [], max(1, _CELLS_AT_ONCE // len(values))
+    for first in range(0, values.shape[1], step):
+        ordered = np.array(values[:, first : first + step].T, order="C")
+        for side in (1.0, -1.0):
+            ordered.sort(axis=1)
+            for j, quantiles in _skewed(ordered):
+                if measured(first + j) and (shape := _shape(ordered[j], quantiles)):
+                    found.append(Logarithm(first + j, side, *shape))
+            np.negative(ordered, out=ordered)
+    # Piles at both ends can make a feature look skewed either way. Then it is neither.
+    sides = np.bincount([one.feature for one in found])
+    return tuple(sorted((x for x in found if sides[x.feature] == 1), key=lambda x: x.feature))
+
+
+def with_skew(stack: FloatArray) -> list[int]:
+    """The sets of a stack that may need a logarithm, found for all at once."""
+    _, rows, width = stack.shape
+    found = logarithms(stack.transpose(1, 0, 2).reshape(rows, -1), lambda j: True)
+    return sorted({one.feature // width for one in found})
+
+
+def transformed(values: FloatArray, each: tuple[Logarithm, ...]) -> FloatArray:
+    """`values` with these logarithms taken; the array itself if there are none."""
+    if each:
+        values = values.copy()
+    for one in each:
+        values[:, one.feature] = one.apply(values[:, one.feature])
+    return values
+
+
+def _skewed(ordered: FloatArray) -> list[tuple[int, FloatArray]]:
+    """The sorted features with a long upper tail, and their quantiles above the lowest value."""
+    floor = np.count_nonzero(ordered == ordered[:, :1], axis=1)
+    above = ordered.shape[1] - np.count_nonzero(np.isnan(ordered), axis=1) - floor
+    places = floor[:, None] + (_QUANTILES * above[:, None]).astype(np.int64) - (above[:, None] < 1)
+    quantiles = np.take_along_axis(ordered, places, axis=1)
+    first, second, third, fourth = np.diff(quantiles / 8).T
+    strong = (third + fourth > _STRONG * (first + second)) & (above >= _FEWEST_VALUES)
+    strong &= (second >= _WITHIN_HALF * first) & (fourth >= _WITHIN_HALF * third)
+    return [(j, quantiles[j]) for j in np.flatnonzero(strong).tolist()]
+
+
+def _shape(ordered: FloatArray, quantiles: FloatArray) -> tuple[float, float] | None:
+    """The floor, and the reach that makes the lower half as even as a normal variable's.
+
+    However many rows are piled on the floor, as many more lie within one doubling of it. Where
+    that would squeeze the lowest values into a peak, the strongest such logarithm serves, or none.
+    """
+    low, middle, median = quantiles[:3].tolist()
+    first, second, floor = middle - low, median - middle, ordered[_STRAYS]
+    even = first / (second - first) * first - (low - floor) if second else 0.0
+    piled, seen = ordered.searchsorted(floor, side="right"), np.count_nonzero(~np.isnan(ordered))
+    near = ordered[min(piled + max(piled, _NEAR_THE_FLOOR), (piled + seen) // 2, seen - 1)]
+    for reach in (max(even, near - floor), near - floor):
+        ends = ordered.searchsorted(floor + reach * np.array([0, 1, 3]), side="right")
+        lowest, following = np.diff(ends)
+        if lowest <= _PEAK * following + 2 * np.sqrt(lowest):
+            return float(floor), float(reach)
+    return None

@@ -1,0 +1,115 @@
+"""What the clusters are: their profiles on the features, and on the columns that describe them."""
+
+import math
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
+from tocluster.analysis.profiles import Profiles
+from tocluster.analysis.result import Analysis
+from tocluster.reporting.analysis.tables import noun, outliers_text
+from tocluster.reporting.document import Block, Caution, Heading, Paragraph, Table
+from tocluster.reporting.wording import listing, percent
+
+MOST_FEATURES = 20
+_CLUSTERS_ACROSS, _MOST_CATEGORIES = 5, 8
+
+
+def most_telling(profiles: Profiles | None) -> list[int]:
+    """The columns that differ most between the clusters, most first."""
+    assert profiles is not None
+    return list(np.argsort(-profiles.explained, kind="stable")[:MOST_FEATURES])
+
+
+def profile_blocks(result: Analysis) -> list[Block]:
+    assert result.profiles is not None
+    parts = f"{noun(result).lower()}s"
+    many = len(result.profiles.columns) > MOST_FEATURES
+    text = (
+        f"{f'These {MOST_FEATURES} features differ most. ' if many else ''}“Between” is the share "
+        f"of a feature's variance that lies between the {parts}. There are no p-values, on "
+        "purpose: clusters are made to differ on the features that were clustered, so a test finds "
+        "a difference even in pure noise. Test them on variables that took no part in the "
+        "clustering."
+    )
+    blocks = [Heading(f"What the {parts} are"), *_tables(result, result.profiles)]
+    blocks += [Paragraph(text + outliers_text(result)), *_uneven_gaps(result)]
+    if result.descriptors is not None:
+        blocks += [Heading("Columns that took no part"), *_tables(result, result.descriptors)]
+    return blocks
+
+
+def _uneven_gaps(result: Analysis) -> list[Block]:
+    if (gaps := result.uneven_gaps) is None:
+        return []
+    shares, where = gaps.shares, f" in {listing(gaps.features)}" if gaps.features else ""
+    most, least = int(np.argmax(shares)), int(np.argmin(shares))
+    return [
+        Caution(
+            f"Missing values differ between the {noun(result).lower()}s: {percent(shares[most])} "
+            f"of the cells{where} are missing in {noun(result).lower()} {result.names[most]}, and "
+            f"{percent(shares[least])} in {noun(result).lower()} {result.names[least]}. That did "
+            "not make the clusters, but if values are missing because they are high or low, those "
+            "profiles are biased."
+        )
+    ]
+
+
+def _tables(result: Analysis, profiles: Profiles) -> list[Block]:
+    rows: list[tuple[str, list[str], str]] = []
+    for j in most_telling(profiles):
+        between = percent(profiles.explained[j])
+        for name, cells in _rows(profiles, j):
+            rows.append((name, cells, between))
+            between = ""
+    plain = not profiles.quartiles and all(x.kind not in _IN_PERCENT for x in profiles.columns)
+    prefix, tables = "" if result.given else f"{noun(result)} ", []
+    for start in range(0, result.k, _CLUSTERS_ACROSS):
+        some = slice(start, start + _CLUSTERS_ACROSS)
+        names = [prefix + name for name in result.names[some]]
+        header = ["Mean (SD)" if plain else "Mean (SD), or as said", *names, "Between"]
+        tables.append(Table(header, [[name, *cells[some], end] for name, cells, end in rows]))
+    return [*tables]
+
+
+_IN_PERCENT = ("binary", "nominal")
+
+
+def _rows(profiles: Profiles, j: int) -> list[tuple[str, list[str]]]:
+    """A column's rows of the table: what each is called, and its cell for each cluster."""
+    column = profiles.columns[j]
+    if column.kind in _IN_PERCENT:
+        shares = profiles.shares[column.name].T
+        commonest = np.argsort(-np.nansum(shares, axis=1), kind="stable")[:_MOST_CATEGORIES]
+        levels = [len(shares) - 1] if column.kind == "binary" else sorted(commonest)
+        return [
+            (
+                f"{column.name}: {column.levels[level]}",
+                [percent(share) if math.isfinite(share) else "–" for share in shares[level]],
+            )
+            for level in levels
+        ]
+    if column.name in profiles.quartiles:
+        low, medians, high = profiles.quartiles[column.name].T
+        style = _style(medians, (high - low) / 1.35, finest=True)
+        cells = [
+            f"{median:z{style}} ({a:z{style}} to {b:z{style}})" if math.isfinite(median) else "–"
+            for a, median, b in zip(low, medians, high, strict=True)
+        ]
+        return [(f"{column.name}, median (quartiles)", cells)]
+    means, sds = profiles.means[:, j], profiles.sds[:, j]
+    style = _style(means, sds, finest=False)
+    cells = [
+        (f"{mean:z{style}}" if math.isfinite(mean) else "–")
+        + (f" ({sd:{style}})" if math.isfinite(sd) else "")
+        for mean, sd in zip(means, sds, strict=True)
+    ]
+    return [(column.name, cells)]
+
+
+def _style(centres: FloatArray, spreads: FloatArray, *, finest: bool) -> str:
+    """To the second digit of the typical spread, or for a skewed column of the smallest."""
+    spreads, span = np.nan_to_num(spreads), np.ptp(np.nan_to_num(centres))
+    unit = (spreads.min() if finest else max(np.median(spreads), span / 100)) or span / 100 or 1.0
+    digits = 1 - math.floor(math.log10(unit))
+    return f",.{max(digits, 0)}f" if -8 <= digits <= 6 else ".4g"
