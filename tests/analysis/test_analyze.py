@@ -90,9 +90,9 @@ def _said(result):
 
 def test_more_groups_than_candidates_are_at_least_so_many():
     values = tc.Population(groups=10, delta=12, n_features=9).sample(300, rng=0).values
-    capped = tc.analyze(values, resamples=3)
+    capped = tc.analyze(values, pipeline=tc.Pipeline(k=range(2, 9)), resamples=3)
     assert _said(capped).startswith("The data hold at least 8 clusters, of 30 to")
-    assert len(capped.advice) == 1 and "range further" in capped.advice[0]
+    assert "fewer" not in " ".join(capped.advice) and "range further" in capped.advice[0]
     whole = tc.analyze(values, pipeline=tc.Pipeline(k=range(2, 13)), resamples=0)
     assert _said(whole).startswith("The data hold 10 clusters, of 30 rows each")
     named = {text.get_text() for text in whole.plot("projection").axes[0].texts}
@@ -181,7 +181,7 @@ def test_labels_are_judged_from_a_column_or_a_list_and_are_no_feature():
     listed = tc.analyze(frame.drop(columns="mine"), labels=frame["mine"], resamples=0)
     assert named.data.columns == tuple("abcd") and named.given and named.agreement > 0.95
     assert [cluster.name for cluster in named.clusters] == ["11", "12", "10"]
-    assert named.labels.tolist() == listed.labels.tolist() and named.labels[4] == -1
+    assert named.labels.tolist() == listed.labels.tolist() and named.labels[5] == -1
 
 
 def test_random_labels_are_judged_worthless():

@@ -24,7 +24,7 @@ def file(tmp_path, monkeypatch):
 
 
 def test_rows_come_back_whole_in_order_with_left_out_ones_marked(cli, file):
-    ran = cli("analyze", file, "--out", "rows.csv", "--json", "--resamples", 0)
+    ran = cli("analyze", file, "--out", "rows.csv", "--json", "--incomplete", "drop")
     rows, source = (pd.read_csv(path, dtype={"id": str}) for path in ("rows.csv", file))
     assert list(rows)[:5] == ["id", "<script>", "'=1+1", "cluster", "new_cluster"]
     assert rows["id"].equals(source["id"]) and rows["<script>"].equals(source["<script>"])

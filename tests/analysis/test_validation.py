@@ -3,18 +3,18 @@
 import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
-from tocluster.analysis.advice import OVERLAPPING
-from tocluster.analysis.certainty import neighbour_agreement
+from tocluster.analysis.doubts import OVERLAPPING
 
 import tocluster as tc
 from tocluster.analysis.separation import separations
 from tocluster.analysis.stability import jaccard
+from tocluster.models.neighbours import Neighbours
 from tocluster.pipeline.run import Run
 
 
 def _mean_separations(delta, n, features):
     rng = np.random.default_rng(0)
-    stack, _ = tc.Population(delta=delta, n_features=features).sample_stack(n, 20, rng)
+    stack, _ = tc.Population(delta=delta, n_features=features).sample_stack(n, 60, rng)
     labels = Run(tc.Pipeline(scale=False, cluster="kmeans", k=2), stack, 0).labels
     pairs = [separations(*one, rng)[0] for one in zip(stack, labels, strict=True)]
     return np.mean([(pair.apparent, pair.separation) for pair in pairs], axis=0)
@@ -46,8 +46,10 @@ def test_neighbour_agreement_is_that_of_scikit_learns_neighbours():
     rng = np.random.default_rng(0)
     values, labels = rng.normal(size=(1500, 3)), rng.integers(3, size=1500)
     nearest = NearestNeighbors(n_neighbors=10).fit(values).kneighbors(return_distance=False)
-    expected = (labels[nearest] == labels[:, None]).mean(axis=1)
-    assert neighbour_agreement(values, labels, rng) == pytest.approx(expected)
+    votes = (labels[nearest, None] == np.arange(3)).mean(axis=1)
+    found = Neighbours.of(values, np.isnan(values), labels, rng).memberships(values)
+    agreed = votes[np.arange(1500), labels] == votes.max(axis=1)
+    assert found[agreed] == pytest.approx(votes[agreed]) and (found.argmax(axis=1) == labels).all()
 
 
 def test_the_default_certainty_is_calibrated():

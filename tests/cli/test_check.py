@@ -23,7 +23,7 @@ def test_after_a_no_it_says_what_could_be_found_and_why_tests_disagree(cli, tmp_
     out = " ".join(cli("check", "example:rivers", "--report", tmp_path / "r.html").out.split())
     assert out.startswith("No evidence of separated groups")
     assert out.index("two equal groups are found") < out.index("Dip on the distances")
-    assert "The likely cause is 1 outlier, skew (in length)" in out
+    assert "The likely cause is skew (in length)" in out
     report = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "two equal groups are found" in report
     assert "with the valley test of tocluster" in report

@@ -30,7 +30,7 @@ def test_a_yes_comes_with_its_evidence():
     assert carrier.name == "marker"
     assert sorted(carrier.means) == pytest.approx([0, 5], abs=0.15)
     assert abs(carrier.difference) == pytest.approx(5, abs=0.3)
-    assert words(verdict).startswith("The data hold separated groups")
+    assert words(verdict).startswith("The rows split on one column alone, 'marker'")
     assert verdict.plot().axes[0].get_title("left").startswith("A valley between groups")
 
 

@@ -18,6 +18,8 @@ _STRONG = 2.3
 """How much longer the upper half must be than the lower: as in a lognormal of skewness 1.4."""
 _WITHIN_HALF = 1.25
 """The same within each half. A second group skews only one of them, and needs no logarithm."""
+_MIDDLE = 1.4  # and between the two middle steps, which a small distant group leaves equal
+_CHANCE = 6.0  # over the root of the rows: two standard errors of the lower half's log ratio
 _STRAYS = 2  # this many lowest values have no say in where the floor is
 _NEAR_THE_FLOOR = 5  # at least this many values lie within a doubling of it
 _PEAK = 1.5  # times the rows of the second doubling: more in the first are a peak
@@ -88,7 +90,9 @@ def _skewed(ordered: FloatArray) -> list[tuple[int, FloatArray]]:
     quantiles = np.take_along_axis(ordered, places, axis=1)
     first, second, third, fourth = np.diff(quantiles / 8).T
     strong = (third + fourth > _STRONG * (first + second)) & (above >= _FEWEST_VALUES)
-    strong &= (second >= _WITHIN_HALF * first) & (fourth >= _WITHIN_HALF * third)
+    beyond_chance = np.exp(_CHANCE / np.sqrt(np.maximum(above, 1)))
+    strong &= second >= np.maximum(beyond_chance, _WITHIN_HALF) * first
+    strong &= (third >= _MIDDLE * second) & (fourth >= _WITHIN_HALF * third)
     return [(j, quantiles[j]) for j in np.flatnonzero(strong).tolist()]
 
 
