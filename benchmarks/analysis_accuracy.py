@@ -38,7 +38,9 @@ DESIGNS = {
         f"{k} groups of 40, Δ 6, 10 features": _design(40 * k, groups=k, delta=6, n_features=10)
         for k in range(2, 7)
     },
-    "2 of 100, Δ 3, 10 features at r = 0.6": _design(200, delta=3, n_features=10, correlation=0.6),
+    "2 of 100, Δ 3, 10 features at r = 0.6": _design(
+        200, delta=3, n_features=10, correlation=0.6, direction="alternating"
+    ),
     "3 of 50, Δ 4, 15 features": _design(150, groups=3, delta=4, n_features=15),
     "2 of 75, Δ 5 in 1 of 10 features": _design(150, delta=5, n_features=10, informative=1),
     "15, 75 and 210, Δ 7, 6 features": _design(

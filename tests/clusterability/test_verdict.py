@@ -99,7 +99,7 @@ def test_every_kind_of_view_is_worded_drawn_and_saved():
         tc.check(np.vstack([round_[:80], 0.5 * round_[80:160]])),
         tc.check(with_distant_rows(2), min_group=1),
     ]
-    views = ["feature", "item", "combination", "neighbours", "radius", "distant"]
+    views = ["feature", "item", "combination", "neighbours", "gap", "distant"]
     assert [verdict.valley.view for verdict in verdicts] == views
     for verdict in verdicts:
         assert "The clearest valley lies" in present.methods_of(verdict)[1].text

@@ -1,15 +1,12 @@
 import numpy as np
 import pytest
-from scipy.special import gammaln, logsumexp
-from scipy.stats import multivariate_t
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
-from tocluster._core.arrays import indicator
-from tocluster.models.discriminant import Discriminant, shrinkage
-from tocluster.pipeline.clusterers.valley_mixture.merging import valley_depths
-from tocluster.pipeline.clusterers.valley_mixture.model import DEGREES_OF_FREEDOM, TMixture
+from tocluster.clusterability.valley.cells import Boundaries
+from tocluster.clusterability.valley.views import boundaries
+from tocluster.models.discriminant import Discriminant
 from tocluster.pipeline.run import Run
 
 
@@ -17,64 +14,35 @@ def _run(values, **settings):
     return Run(tc.Pipeline(**settings), np.asarray(values)[None], seed=0)
 
 
-def test_the_likelihood_and_memberships_are_scipys():
-    rng = np.random.default_rng(0)
-    labels = np.arange(300) % 3
-    values = rng.normal(size=(300, 3)) @ rng.normal(size=(3, 3)) + 3 * np.eye(3)[labels]
-    fit = TMixture.fit(np.ascontiguousarray(values.T), indicator(labels, 3), 50)
-    shape, df = fit.root @ fit.root.T, DEGREES_OF_FREEDOM
-    parts = zip(fit.shares, fit.means, fit.sizes, strict=True)
-    logs = np.array(
-        [np.log(w) + multivariate_t(m, s * shape, df).logpdf(values) for w, m, s in parts]
-    )
-    constant = gammaln((df + 3) / 2) - gammaln(df / 2) - 1.5 * np.log(np.pi) + df / 2 * np.log(df)
-    assert fit.likelihood + 300 * constant == pytest.approx(logsumexp(logs, axis=0).sum())
-    assert fit.membership == pytest.approx(np.exp(logs - logsumexp(logs, axis=0)), abs=1e-9)
-
-
-def test_em_recovers_the_parameters_that_made_the_data():
-    rng = np.random.default_rng(1)
-    shape, df = np.array([[1, 0.6], [0.6, 1]]), DEGREES_OF_FREEDOM
-    one = multivariate_t([0, 0], shape, df).rvs(9000, random_state=rng)
-    other = multivariate_t([6, -6], 4 * shape, df).rvs(3000, random_state=rng)
-    features = np.ascontiguousarray(np.vstack([one, other]).T)
-    fit = TMixture.fit(features, indicator(1 * (features[0] > 2), 2), 100)
-    assert fit.shares == pytest.approx([0.75, 0.25], abs=0.01)
-    assert fit.means == pytest.approx(np.array([[0, 0], [6, -6]]), abs=0.12)
-    assert fit.sizes[0] * fit.root @ fit.root.T == pytest.approx(shape, abs=0.08)
-    assert fit.sizes[1] / fit.sizes[0] == pytest.approx(4, rel=0.08)
-
-
-@pytest.mark.parametrize("features", [4, 30])
-def test_left_out_scores_equal_refitting_without_each_row(features):
+def test_left_out_scores_equal_refitting_without_each_row():
     rng = np.random.default_rng(2)
-    labels = np.arange(30) % 3
-    values = rng.normal(size=(30, features)) + labels[:, None]
-    scores = Discriminant(values, labels, 3).left_out_places()
+    labels = np.arange(40) % 2
+    values = rng.normal(size=(40, 4)) @ rng.normal(size=(4, 4)) + 2 * labels[:, None]
+    lines = Discriminant(values, labels, 2, searching=True)
+    scores = boundaries(lines, values, labels)[2][0]
 
     def means_and_scatter(rows):
-        means = np.array([values[rows][labels[rows] == j].mean(axis=0) for j in range(3)])
+        means = np.array([values[rows][labels[rows] == j].mean(axis=0) for j in range(2)])
         residuals = values[rows] - means[labels[rows]]
         return means, residuals.T @ residuals
 
-    shrink = shrinkage(*values.shape)
-    target = np.diag(np.diag(means_and_scatter(np.arange(30))[1]))
-    for row in range(30):
-        means, scatter = means_and_scatter(np.delete(np.arange(30), row))
-        own, other = labels[row], (labels[row] + 1) % 3
-        gap = means[other] - means[own]
-        normal = np.linalg.solve((1 - shrink) * scatter + shrink * target, gap)
-        assert scores[other, row] == pytest.approx(
-            (values[row] - means[own]) @ normal / (gap @ normal)
+    target = lines.shrinkage * np.diag(np.diag(means_and_scatter(np.arange(40))[1]))
+    assert np.isfinite(scores).sum() > 30
+    for row in np.flatnonzero(np.isfinite(scores)):
+        means, scatter = means_and_scatter(np.delete(np.arange(40), row))
+        steps = values[row] - means
+        squares = np.einsum(
+            "cj,jc->c", steps, np.linalg.solve((1 - lines.shrinkage) * scatter + target, steps.T)
         )
+        assert scores[row] == pytest.approx((squares[0] - squares[1]) / (2 * lines.apart[0, 1]))
 
 
 def test_a_cut_through_a_flat_group_has_no_valley_and_a_gap_has():
     values = np.random.default_rng(3).random((2000, 2))
     labels = 1 * (values[:, 0] > 0.5)
-    assert valley_depths(values, labels, 2, 5)[0][0, 1] < 1.6
+    assert Boundaries(values, labels, 2, 6).pvalues[0] > 0.05
     values[labels == 1, 0] += 0.2
-    assert valley_depths(values, labels, 2, 5)[0][0, 1] > 10
+    assert Boundaries(values, labels, 2, 6).pvalues[0] < 1e-10
 
 
 @pytest.mark.parametrize("groups", [2, 3, 4, 5, 6])
@@ -84,7 +52,7 @@ def test_it_finds_the_number_of_well_separated_groups(groups):
 
 
 def test_it_finds_groups_along_a_direction_of_low_variance():
-    population = tc.Population(delta=3, n_features=10, correlation=0.6)
+    population = tc.Population(delta=3, n_features=10, correlation=0.6, direction="alternating")
     scores = [
         tc.power(population, n=200, pipeline=pipeline, n_sims=20, null=False).adjusted_rand
         for pipeline in (tc.Pipeline(), tc.Pipeline(cluster="kmeans"))
@@ -106,7 +74,9 @@ def test_a_small_group_survives_sampling_beside_two_large_ones():
 
 
 def test_more_segments_than_groups_divide_the_groups_and_never_mix_them():
-    sample = tc.Population(delta=4, n_features=10, correlation=0.7).sample(300, rng=0)
+    sample = tc.Population(delta=4, n_features=10, correlation=0.7, direction="alternating").sample(
+        300, rng=0
+    )
     labels = _run(sample, k=5).labels[0]
     shares = [sample.labels[labels == label].mean() for label in range(5)]
     assert all(min(share, 1 - share) < 0.05 for share in shares)

@@ -23,7 +23,7 @@ _MOST_WIDTHS = 50
 
 
 @kernel
-def _excess(
+def excess(
     peak: float, peak_width: float, valley: float, valley_width: float, full: float
 ) -> float:
     """The signed root of the likelihood ratio for "the peak is denser than the valley"."""
@@ -93,7 +93,7 @@ def _split(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) -
         if w == 1:
             valley = count
         else:
-            side = _excess(count, windows[w, 1], valley, windows[1, 1], _FULL_PEAK)
+            side = excess(count, windows[w, 1], valley, windows[1, 1], _FULL_PEAK)
             depth, other = min(depth, side), max(other, side)
     for i in range(n):
         under += x[i] < windows[1, 0]
@@ -149,7 +149,7 @@ def _scan(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) ->
             # The bound spares most windows the logarithms.
             bound = (peak - count[j]) / math.sqrt(0.7 * (peak + count[j]) + 1e-9)
             if bound > max(depths[1] + penalty, 0.0) and least <= under <= n - least:
-                depth = _excess(peak, 1.0, count[j], 1.0, full) - penalty
+                depth = excess(peak, 1.0, count[j], 1.0, full) - penalty
                 if depth > depths[1]:
                     depths[1] = depth
                     for w, at in enumerate((left, j, right)):

@@ -68,6 +68,7 @@ def neighbouring_cells(
     distances: FloatArray,
     between: FloatArray,
     cell: IntArray,
+    weight: float,
     pairs: IntArray,
     sides: BoolArray,
     scores: FloatArray,
@@ -75,9 +76,10 @@ def neighbouring_cells(
     """Link the cells by their busiest boundaries into a tree, and look across each link.
 
     `distances` (cells, rows) and `between` (cells, cells) are squared, in units of the scatter
-    within cells; the former are overwritten. For each link, fills `pairs`, the `sides` into which
-    it cuts the tree, and `scores` along the line through its centres. A score is infinite for a
-    row that does not face the shared boundary. The rest fill a prism, which is convex.
+    within cells, in which a row has this `weight`; the former are overwritten. For each link,
+    fills `pairs`, the `sides` into which it cuts the tree, and `scores` along the line through its
+    centres. A score is infinite for a row that does not face the shared boundary. The rest fill a
+    prism, which is convex.
     """
     k, n = distances.shape
     sizes, margin, rival = np.zeros(k), np.empty(n), np.empty(n, np.int64)
@@ -91,7 +93,7 @@ def neighbouring_cells(
         rival[i] = 1 - min(own, 1)
         for c in range(k):
             along = (near + distances[c, i] - between[c, own]) / 2
-            distances[c, i] += grow * along**2 / max(1 - grow * near, 0.01)
+            distances[c, i] += weight * grow * along**2 / max(1 - weight * grow * near, 0.01)
         distances[own, i] *= grow**2
         for c in range(k):
             if c != own and distances[c, i] < distances[rival[i], i]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster.pipeline.reducers.pca import pca
+from tocluster._core.axes import principal_axes
 
 
 def most_dimensions(rows: int) -> int:
@@ -11,19 +11,25 @@ def most_dimensions(rows: int) -> int:
     return min(max(rows // 5, 8), 50)
 
 
-def narrowed(values: FloatArray, direction: FloatArray, rng: np.random.Generator) -> FloatArray:
-    """The values, or if they are too wide, the valley test's direction and principal components.
+def narrowing(values: FloatArray, direction: FloatArray) -> FloatArray | None:
+    """For values that are too wide, axes along the valley test's direction and their components.
 
-    The components alone would miss a few telling features among many.
+    The principal components alone would miss a few telling features among many.
     """
     dimensions = most_dimensions(len(values))
     if values.shape[1] <= dimensions:
-        return values
+        return None
+    centred = values - values.mean(axis=0)
     if len(direction) != values.shape[1]:  # a reducer came between
-        return np.asarray(pca(values[None], dimensions, rng).values[0])
-    spread = values.std(axis=0)
+        return principal_axes(centred, dimensions)[1]
+    spread = centred.std(axis=0)
     axis = np.divide(direction, spread, out=np.zeros_like(spread), where=spread > 0)
     axis /= np.linalg.norm(axis) or 1.0
-    along = values @ axis
-    rest = pca((values - np.outer(along, axis))[None], dimensions - 1, rng).values[0]
-    return np.column_stack([along, rest])
+    centred -= np.outer(centred @ axis, axis)
+    return np.column_stack([axis, principal_axes(centred, dimensions - 1)[1]])
+
+
+def narrowed(values: FloatArray, direction: FloatArray, rng: np.random.Generator) -> FloatArray:
+    """The values on the axes of `narrowing`."""
+    axes = narrowing(values, direction)
+    return values if axes is None else values @ axes

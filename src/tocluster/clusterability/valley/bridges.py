@@ -9,21 +9,18 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.axes import principal_axes
+from tocluster._kernels.valley import excess
+from tocluster.clusterability.valley import constants
 
 _CHANCE, _CERTAIN = 1.5, 10.0  # the evidence at which a bridge starts to count, and is certain
 
 _ORDERS = np.arange(1, 7)
 _TOLERANCE = 0.03  # of chi-square for each row in the valley, since no real group is exactly normal
 _MOST_ROWS = 4000
-_MOST_PROBES = 150
-_NEIGHBOURS = 4
 
 
-def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, *, linear: bool) -> float:
-    """How sure it is that a dense bridge crosses the valley, from 0 to 1.
-
-    Only `linear` scores keep densities in proportion, and so can show that a bridge is sparse.
-    """
+def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, tolerance: float) -> float:
+    """How sure it is that a dense bridge crosses the valley, from 0 to 1."""
     centres, widths = windows.T
     reach = (centres[2] - centres[0]) / 2 + 2 * max(widths[0], widths[2])
     near = np.flatnonzero(np.abs(scores - (centres[0] + centres[2]) / 2) < reach)
@@ -32,7 +29,7 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, *, linea
     inside = np.abs(along - centres[:, None]) < 0.9 * widths[:, None]
     inside[::2] &= ~inside[1]
     counts = inside.sum(axis=1)
-    if counts.min() < 2:
+    if counts.min() < 2 or _is_pinched(along, centres[1], widths[1]):
         return 0.0
 
     # What is left of each dimension once the slope within the sides is taken out.
@@ -42,17 +39,32 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, *, linea
     used = inside.any(axis=0)
     across -= across[used].mean(axis=0)
     d = across.shape[1]
-    principal = across @ principal_axes(across[used], min(3, d - linear))[1]
+    principal = across @ principal_axes(across[used], min(3, d - 1))[1]
     across = principal if d == 2 else np.hstack([principal, across])
     across = across[:, across.std(axis=0) > 1e-6]
     if not across.size:
         return 0.0
 
-    evidence = _unlike_a_blend(across[used], inside[:, used]) - _TOLERANCE * counts[1]
-    for j in np.argsort(-evidence)[:3]:
-        if evidence[j] > _CHANCE and not (linear and _is_sparse(along, across[:, j], inside)):
-            return min(float(evidence[j] - _CHANCE) / (_CERTAIN - _CHANCE), 1.0)
-    return 0.0
+    evidence = _unlike_a_blend(across[used], inside[:, used]) - tolerance * counts[1]
+    return float(np.clip((evidence.max() - _CHANCE) / (_CERTAIN - _CHANCE), 0, 1))
+
+
+def _is_pinched(along: FloatArray, centre: float, width: float) -> bool:
+    """Whether the middle of the valley is far emptier than its own sides, as no corridor is."""
+    left, middle, right = np.histogram(
+        along, centre + width * np.array([-0.75, -0.25, 0.25, 0.75])
+    )[0]
+    side = min(left, right)
+    return bool(
+        middle < side / 2 and excess(float(side), 1.0, float(middle), 1.0, np.inf) > constants.PINCH
+    )
+
+
+def discounted(pvalue: float, bridge: float) -> float:
+    """A valley's p-value, with its depth lessened as far as a bridge is sure."""
+    from scipy.special import ndtr, ndtri
+
+    return 1.0 if bridge == 1 else max(pvalue, float(ndtr(ndtri(pvalue) * (1 - bridge))))
 
 
 def _unlike_a_blend(across: FloatArray, inside: BoolArray) -> FloatArray:
@@ -67,15 +79,3 @@ def _unlike_a_blend(across: FloatArray, inside: BoolArray) -> FloatArray:
     terms *= (2 * _ORDERS + 1) / (contrast @ contrast)
     best: FloatArray = (terms.cumsum(axis=1) - 1.5 * _ORDERS).max(axis=1)
     return best - float(2.5 * np.log(across.shape[1]))
-
-
-def _is_sparse(along: FloatArray, across: FloatArray, inside: BoolArray) -> bool:
-    """Whether, in this plane, the valley's rows are clearly under half as dense as the peaks'."""
-    x, y = along / along.std(), across / across.std()
-    logs, counts = np.empty(3), np.empty(3)
-    for window, rows in enumerate(map(np.flatnonzero, inside)):
-        probes = rows[:: len(rows) // _MOST_PROBES + 1, None]
-        areas = np.partition((x - x[probes]) ** 2 + (y - y[probes]) ** 2, _NEIGHBOURS, axis=1)
-        logs[window], counts[window] = np.log(areas[:, _NEIGHBOURS] + 1e-300).mean(), len(probes)
-    margin = 2 * np.sqrt(1 / counts[1] + 1 / counts[::2])
-    return bool((logs[1] - logs[::2] - margin > np.log(2)).all())

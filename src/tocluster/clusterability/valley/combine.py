@@ -1,15 +1,17 @@
 """One p-value from many views: a weighted Bonferroni bound over those that could mislead."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray
-from tocluster.clusterability.valley import bridges
+from tocluster.clusterability.valley import bridges, constants, density
 from tocluster.clusterability.valley.depth import Depths, measure
+from tocluster.clusterability.valley.groups import A_FEW
 from tocluster.clusterability.valley.space import Space, search_space
-from tocluster.clusterability.valley.views import STRAIGHT, View, combinations, neighbours
+from tocluster.clusterability.valley.views import STRAIGHT, Gap, View, combinations, neighbours
 
 _SHARES = np.array([0.88, 0.12])  # of a view's level, for the split and for the scan
 _ALIKE = 0.85  # views that correlate more than this are one view
@@ -21,6 +23,8 @@ _NARROWEST = {"combination": 0.2, "feature": 0.055}
 _WORTH_EXAMINING = 0.15
 _MOST_EXAMINED = 30
 _MOST_SHADOWS = 4
+_SETTLED = 1e-4
+_MOST_ROWS_IN_TREE = 5000
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,30 @@ class Finding:
 
 def deepest_valley(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     """Search standardised rows by features; `own` is what each feature shows on its own."""
+    found = _on_a_line(scaled, own, least)
+    if found.pvalue > _SETTLED and len(own) > 1:
+        gap = _in_the_tree(scaled, least, found.pvalue)
+        return gap or found
+    return found
+
+
+def _in_the_tree(scaled: FloatArray, least: int, to_beat: float) -> Finding | None:
+    """The deepest link of the density tree, if its p-value is under `to_beat`."""
+    step = -(-len(scaled) // _MOST_ROWS_IN_TREE)
+    axes = density.tree_axes(scaled[::step])
+    if axes is None:
+        return None
+    points = scaled[::step] @ axes
+    trees = density.links(points, max(least // step, min(least, A_FEW)), 1e-3, len(points))
+    best = max(trees, key=lambda tree: tree.surprise.max())
+    pvalue = math.exp(min(-best.surprise.max(), 0)) / constants.TREE_SHARE
+    if pvalue >= to_beat:
+        return None
+    gap = Gap(axes, points, best.sides())
+    return Finding(pvalue, View("gap", gap.scores(scaled, A_FEW), boundary=gap), 0.0)
+
+
+def _on_a_line(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
     views = [View("feature", scores, feature=j) for j, scores in enumerate(own)]
     depths, space = measure(own, least), None
     if len(views) > 1:
@@ -81,7 +109,7 @@ def _best_without_bridge(
         if space is None or alone[view, way] > _WORTH_EXAMINING:
             return 0.0
         scores, windows = views[view].scores, depths.windows[view, way]
-        return bridges.bridge(space.values, scores, windows, linear=views[view].kind != "radius")
+        return bridges.bridge(space.values, scores, windows, constants.TOLERANCE)
 
     unchecked = float((alone * factors).min())
     if unchecked < 1:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._kernels.valley import find_valleys
+from tocluster.clusterability.valley import constants
 
 # For the split, then the scan: a depth is normal with mean _MEAN + _SMALL / √n and this SD.
 _MEAN, _SMALL, _SD = np.array([-0.36, -0.4]), np.array([2.65, 3.0]), np.array([0.93, 0.75])
@@ -28,6 +29,12 @@ class Depths:
     """The share of the variance that two-means explains."""
     flatness: FloatArray
     """By that share: 0 for a view shaped like a normal one, 1 for one like a uniform one."""
+
+    @property
+    def off_centre(self) -> BoolArray:
+        """(views, 2): whether the valley misses 0, where a view of neighbours has its boundary."""
+        cuts, widths = self.windows[:, :, 1, 0], self.windows[:, :, 1, 1]
+        return np.abs(cuts) > constants.OFF_CENTRE * widths
 
     def __add__(self, more: "Depths") -> "Depths":
         pairs = zip(vars(self).values(), vars(more).values(), strict=True)

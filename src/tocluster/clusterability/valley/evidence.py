@@ -56,7 +56,7 @@ def evidence_of(valley: Valley, values: FloatArray, names: Sequence[str]) -> Evi
     )
     return Evidence(
         sizes=(int(sizes[0]), int(sizes[1])),
-        separation=None if valley.view in ("radius", "distant") else _separation(valley),
+        separation=None if valley.view in ("gap", "distant") else _separation(valley),
         features=tuple(features),
     )
 

@@ -11,7 +11,6 @@ from tocluster._core.arrays import FloatArray, IntArray
 A_FEW = 6
 """By default, fewer distant rows than this are outliers."""
 
-_LEAST_SHARE = 0.005
 _MOST_EXAMINED = 2000
 _TAIL_ROWS = 50
 
@@ -33,8 +32,8 @@ def min_group_rows(min_group: float | None, n: int) -> int | None:
 
 
 def default_min_group(n: int) -> int:
-    """Six rows or 0.5% of `n`, whichever is more; a third of a sample too small for that."""
-    return max(min(A_FEW, n // 3), math.ceil(_LEAST_SHARE * n))
+    """Six rows, or an eighth of the root of `n` if that is more; fewer in a sample under 24."""
+    return max(min(A_FEW, max(n // 4, min(n // 3, 4))), int(math.sqrt(n) / 8))
 
 
 def robust_units(values: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -5,6 +5,7 @@ import numpy as np
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster.clusterability.valley import groups
 from tocluster.clusterability.valley.combine import Finding
+from tocluster.clusterability.valley.views import Gap
 
 
 def sides(finding: Finding, scaled: FloatArray, tested: IntArray) -> tuple[BoolArray, FloatArray]:
@@ -17,14 +18,15 @@ def sides(finding: Finding, scaled: FloatArray, tested: IntArray) -> tuple[BoolA
     if view.feature is not None:
         towards = np.eye(1, scaled.shape[1], view.feature)[0]
         scores = scaled[:, view.feature]
+    elif isinstance(view.boundary, Gap):
+        upper = view.boundary.scores(scaled, 1) > 0
+        return upper, upper[tested] @ scaled[tested]
     elif space is None or view.axis is None:
         scores = np.linalg.norm(groups.robust_scale(scaled, scaled[tested]), axis=1)
-    elif view.kind == "radius":
-        scores = np.linalg.norm(scaled @ space.loadings @ view.axis, axis=1)
     else:
         towards = space.loadings @ view.axis
-        if view.cells is not None:
-            return view.cells.side_of(scaled @ space.loadings), towards
+        if view.boundary is not None:
+            return view.boundary.side_of(scaled @ space.loadings), towards
         scores = scaled @ towards
     ordered = np.sort(scores[tested[np.isfinite(view.scores)]])
     # As many rows lie below the cut as in the view, or as nearly as ties allow.

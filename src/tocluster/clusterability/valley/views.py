@@ -6,34 +6,53 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._kernels.kmeans import kmeans_of_stack
 from tocluster._kernels.views import discriminate, neighbouring_cells
+from tocluster.clusterability.valley import constants
 from tocluster.clusterability.valley.space import Space
+from tocluster.models.discriminant import Discriminant
 
-Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "radius", "distant"]
+Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "gap", "distant"]
 STRAIGHT = ("feature", "item", "combination")
 
-_CELLS = (3, 5, 8, 13, 20)
 _ROWS_A_CELL = 12
 _MOST_ROWS_CLUSTERED = 4000
 # The same starts in every call, so that data without ties need no seed.
-_STARTS = np.random.default_rng(0).random((1, 3, max(_CELLS), 4))
+_STARTS = np.random.default_rng(0).random((1, 3, max(constants.CELLS), 4))
 
 
 @dataclass(frozen=True)
 class Cells:
     """Cells of nearest centres, on the two sides of a boundary."""
 
-    whitener: FloatArray
-    centres: FloatArray
+    lines: Discriminant
     sides: BoolArray
 
     def side_of(self, values: FloatArray) -> BoolArray:
-        nearest = _distances(values @ self.whitener, self.centres).argmin(axis=0)
-        sides: BoolArray = self.sides[nearest]
+        sides: BoolArray = self.sides[self.lines.distances(values).argmin(axis=0)]
         return sides
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Rows on the two sides of a gap, in the space that `axes` lead to from the features."""
+
+    axes: FloatArray
+    points: FloatArray
+    sides: BoolArray
+
+    def scores(self, scaled: FloatArray, nearest: int) -> FloatArray:
+        """From -1 to 1: how much nearer each row is to the `nearest` rows of side 1."""
+        from scipy.spatial import KDTree
+
+        low, high = (
+            KDTree(side).query(scaled @ self.axes, [min(nearest, len(side))])[0][:, 0]
+            for side in (self.points[~self.sides], self.points[self.sides])
+        )
+        scores: FloatArray = (low - high) / (low + high + 1e-300)
+        return scores
 
 
 @dataclass(slots=True)
@@ -45,8 +64,8 @@ class View:
     """Its share of the significance level, relative to the other views'."""
     feature: int | None = None
     axis: FloatArray | None = None
-    """In the search space; for a radius, the matrix that whitens it."""
-    cells: Cells | None = None
+    """In the search space."""
+    boundary: Cells | Gap | None = None
 
 
 def combinations(space: Space, scaled: FloatArray, features: IntArray, least: int) -> list[View]:
@@ -74,14 +93,10 @@ def combinations(space: Space, scaled: FloatArray, features: IntArray, least: in
     weights[len(principal) : len(principal) + len(features)] *= space.unique[features] / 3
     weights[0] = 1
     first = View("combination", principal[0] / principal[0].std(), axis=axes[:, 0])
-    views = [first] + [
+    return [first] + [
         View("combination", scores[i], weight, axis=whitener @ found[i])
         for i, weight in enumerate(weights.tolist())
     ]
-    if d <= 3:  # the volume within each row's radius, whose density falls in one round group
-        volume: FloatArray = np.power(squared, d / 2)
-        views.append(View("radius", volume, 0.2, axis=whitener))
-    return views
 
 
 def _split(scores: FloatArray, least: int, *, lopsided: int) -> FloatArray:
@@ -105,7 +120,7 @@ def neighbours(space: Space, least: int) -> list[View]:
     """
     values = space.values
     n, d = values.shape
-    ks = np.array([k for k in _CELLS if k * _ROWS_A_CELL <= n], dtype=np.int64)
+    ks = np.array([k for k in constants.CELLS if k * _ROWS_A_CELL <= n], dtype=np.int64)
     if not len(ks):
         return []
     sample = values[:: -(-n // _MOST_ROWS_CLUSTERED)]
@@ -115,35 +130,30 @@ def neighbours(space: Space, least: int) -> list[View]:
     views = []
     for k, cell in zip(ks.tolist(), partitions[0], strict=True):
         progress.stop_if_cancelled()
-        whitener, centres = _fit(space, sample, cell, k)
-        cell = _distances(values @ whitener, centres).argmin(axis=0)
-        whitener, centres = _fit(space, values, cell, k)
-        pairs, sides = np.empty((k - 1, 2), np.int64), np.zeros((k - 1, k), np.bool_)
-        scores, distances = np.empty((k - 1, n)), _distances(values @ whitener, centres)
-        neighbouring_cells(distances, _distances(centres, centres), cell, pairs, sides, scores)
+        cell = (
+            Discriminant(sample, cell, k, space.ridge, searching=True)
+            .distances(values)
+            .argmin(axis=0)
+        )
+        lines = Discriminant(values, cell, k, space.ridge, searching=True)
+        pairs, sides, scores = boundaries(lines, values, cell)
         sizes = (sides @ np.bincount(cell, minlength=k)).tolist()
-        axes = (centres[pairs[:, 1]] - centres[pairs[:, 0]]) @ whitener.T
+        axes = lines.normals[pairs[:, 1]] - lines.normals[pairs[:, 0]]
         weight = 0.5 / (k - 1) * min(1.0, n / (10 * d))
         views += [
-            View("neighbours", scores[i], weight, None, axes[i], Cells(whitener, centres, sides[i]))
+            View("neighbours", scores[i], weight, None, axes[i], Cells(lines, sides[i]))
             for i in range(k - 1)
             if least <= sizes[i] <= n - least
         ]
     return views
 
 
-def _fit(space: Space, values: FloatArray, cell: IntArray, k: int) -> tuple[FloatArray, FloatArray]:
-    """The whitener of the scatter within cells, and the whitened centres."""
-    members = indicator(cell, k)
-    centres = members @ values / np.maximum(members.sum(axis=1), 1)[:, None]
-    residuals = values - centres[cell]
-    whitener = space.whitener(residuals.T @ residuals)
-    return whitener, centres @ whitener
-
-
-def _distances(values: FloatArray, centres: FloatArray) -> FloatArray:
-    """Squared, centres by rows."""
-    squared: FloatArray = (-2 * centres) @ values.T
-    squared += np.einsum("kj,kj->k", centres, centres)[:, None]
-    squared += np.einsum("ij,ij->i", values, values)
-    return np.maximum(squared, 0, out=squared)
+def boundaries(
+    lines: Discriminant, values: FloatArray, cell: IntArray
+) -> tuple[IntArray, BoolArray, FloatArray]:
+    """For each link of the tree that joins the cells: its two, each cell's side, and the scores."""
+    k = len(lines.means)
+    pairs, sides = np.empty((k - 1, 2), np.int64), np.zeros((k - 1, k), np.bool_)
+    scores, weight = np.empty((k - 1, len(values))), 1 - lines.shrinkage
+    neighbouring_cells(lines.distances(values), lines.apart, cell, weight, pairs, sides, scores)
+    return pairs, sides, scores

@@ -1,5 +1,6 @@
-"""The default clusterer: a robust mixture whose clusters have a valley between every two."""
+"""The default clusterer: clusters of any shape, with a valley between every two."""
 
-from tocluster.pipeline.clusterers.valley_mixture.solutions import straddles, valley_mixture
+from tocluster.pipeline.clusterers.valley_mixture.solutions import straddles
+from tocluster.pipeline.clusterers.valley_mixture.step import valley_mixture
 
 __all__ = ["straddles", "valley_mixture"]

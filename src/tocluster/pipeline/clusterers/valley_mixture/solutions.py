@@ -1,124 +1,134 @@
-"""From mixtures of each size to one solution for each k."""
+"""The clusters of one data set, and a model for each number of clusters that is asked for."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, partial
-from math import isfinite
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.seeds import stream
 from tocluster.clusterability.ties import spread_ties
-from tocluster.clusterability.valley import Valley
+from tocluster.clusterability.valley import Valley, constants
+from tocluster.clusterability.valley.groups import A_FEW
+from tocluster.clusterability.valley.recording import as_measured, find_recording
 from tocluster.models.agreement import cross_table
-from tocluster.models.pairwise import normalised, sample_note
+from tocluster.models.cluster_mixture import ClusterMixture
+from tocluster.models.cluster_tree import ClusterTree
+from tocluster.models.kmeans import kmeans_labels
 from tocluster.models.sampling import sample_keeping_groups
-from tocluster.pipeline.clusterers.kmeans import kmeans
-from tocluster.pipeline.clusterers.valley_mixture.merging import merges
-from tocluster.pipeline.clusterers.valley_mixture.model import TMixture, mixtures
-from tocluster.pipeline.narrowing import most_dimensions, narrowed
-from tocluster.pipeline.steps import Partitions, Request
+from tocluster.pipeline.clusterers.valley_mixture.describing import describe
+from tocluster.pipeline.clusterers.valley_mixture.dividing import Division, divide
+from tocluster.pipeline.clusterers.valley_mixture.fits import score
+from tocluster.pipeline.narrowing import narrowing
 
 FITTED_ROWS = 10_000
-"""Past this many rows, the mixture is fitted to a sample of this size."""
-DEPTH, DEPTH_OF_MERGED = 1.6, 3.0
-"""How deep every valley of a solution must be, in standard errors. A mixture whose components
-are its clusters has the likelihood behind it; a merged one is the best of many."""
+"""Past this many rows, the clusters are found in a sample of this size."""
 
-_SPARE_COMPONENTS = 4
-_STRADDLING = 0.3  # of the rows on the valley's smaller side
-_SIDES = "Where the mixture cut across the test's valley, the clusters are that valley's two sides."
-_NARROW = "The mixture saw {} dimensions: the valley test's direction and principal components."
+_STARTS = 10
 
 
-@dataclass(frozen=True)
-class _Solution:
-    support: float
-    """The shallowest valley, less the depth that it needs."""
-    mixture: TMixture
-    cluster_of: IntArray
+class Solutions:
+    """The clusters between the valleys of one data set, and coarser and finer ones."""
 
+    def __init__(self, values: FloatArray, valley: Valley, alpha: float) -> None:
+        # With one stream and one order of rows, neither seed nor order can change the clusters.
+        self._rng = rng = stream(0)
+        self._centre = np.median(values[:: len(values) // 1000 + 1], axis=0)
+        self._unit = float(np.abs(values - self._centre).max()) or 1.0
+        values = (values - self._centre) / self._unit
+        self._axes = narrowing(values, valley.direction)
+        rows, piles = _rows_that_count(values, valley, rng)
+        self._values = measured = spread_ties(self._seen(values[rows]), rng)
+        if valley.filled or valley.blurred or valley.floors:
+            measured = self._seen(as_measured(values[rows], rng))
 
-def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
-    """For each k, the merged mixture with the deepest valleys; k-means where there is none."""
-    assert request.valleys is not None
-    _, rows, features = stack.shape
-    stack = normalised(stack)[0]
-    sets = zip(stack, request.valleys, strict=True)
-    found = [_cluster(values, valley, request) for values, valley in sets]
-    labels, certainty, support, overruled = (np.array(part) for part in zip(*found, strict=True))
-    notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
-    if most_dimensions(rows) < features:
-        notes += (_NARROW.format(most_dimensions(rows)),)
-    if overruled.any():
-        notes += (_SIDES,)
-    return Partitions(labels=labels, certainty=certainty, support=support, notes=notes)
+        if piles is not None:
+            self._values, found = self._seen(values[rows]), Division(piles)
+        else:
+            least = max(valley.min_group * len(rows) // len(values), min(valley.min_group, A_FEW))
+            sides = valley.labels[rows]
+            detected = valley.pvalue <= alpha and sides.min() < sides.max()
+            found = divide(measured, sides if detected else None, least, rng)
+            if detected and found.k == 1:
+                found = _in_two(found, sides, valley.straight)
+        self._found = found if measured is self._values else replace(found, fits=[], whole=None)
+        if found.k == 1:
+            self._own = self._segments(2)
+        else:
+            self._own = self._found.whole or describe(self._values, found.labels, rng)
+        self.tree = ClusterTree.of(self._own.separations(), found.alternatives)
 
+    def support(self, k: int) -> float:
+        """How clearly valleys part `k` clusters: 0 where the weakest only just counts.
 
-def _cluster(
-    values: FloatArray, valley: Valley, request: Request
-) -> tuple[IntArray, FloatArray, FloatArray, bool]:
-    """Labels and certainty (candidates, rows), their support, and whether the valley overruled."""
-    seen = narrowed(values, valley.direction, request.rng)
-    seen = (seen - seen.mean(axis=0)) / np.sqrt(seen.var(axis=0).mean() or 1.0)
-    solutions = _solutions(seen, valley, request)
-    support = {k: solution.support for k, solution in solutions.items()}
-    detected, features = valley.pvalue <= request.alpha, np.ascontiguousarray(seen.T)
-    most = max((k for k in support if support[k] >= 0), default=2 if detected else 1)
+        Each unit is a p-value ten times smaller.
+        """
+        found = self._found
+        if k <= found.k:
+            return abs(math.log10(max(max(found.margins, default=1.0), 1e-99)))
+        close = k == found.k + 1 and found.missed < np.inf
+        return -math.log10(max(found.missed, 1.01)) if close else np.nan
 
-    @cache
-    def assigned(k: int) -> tuple[IntArray, FloatArray | float]:
-        shares = indicator(solutions[k].cluster_of, k) @ solutions[k].mixture.assign(features)
-        return shares.argmax(axis=0), shares.max(axis=0)
+    def model(self, k: int) -> ClusterMixture:
+        model = self._own if k <= self.tree.k else self._segments(k)
+        if k < model.k:
+            model = replace(model, cluster_of=self.tree.cut(k)[model.cluster_of])
+        return replace(model, centre=self._centre, unit=self._unit, projection=self._axes)
 
-    found: dict[int, Callable[[], tuple[IntArray, FloatArray | float]]]
-    found = {k: partial(assigned, k) for k in solutions if k <= most or isfinite(support[k])}
-    # Clusters with valleys of their own stand against a straight cut, which may run through one.
-    yielding = detected and (support[most] < 0 or not valley.straight)
-    overruled = bool(yielding and straddles(assigned(most)[0], valley))
-    if overruled:
-        most, support, found = 2, {}, {2: lambda: (valley.labels, np.nan)}
+    def _seen(self, values: FloatArray) -> FloatArray:
+        return values if self._axes is None else values @ self._axes
 
-    shape = len(request.ks), len(values)
-    labels, certainty = np.empty(shape, dtype=np.int64), np.full(shape, np.nan)
-    modelled = np.isin(request.ks, list(found)) & (most > 1)
-    for index in np.flatnonzero(modelled):
-        labels[index], certainty[index] = found[request.ks[index]]()
-    if not modelled.all():
-        clusters = found[most]()[0] if most > 1 else None
-        labels[~modelled] = _segments(values, clusters, replace(request, ks=request.ks[~modelled]))
-    return labels, certainty, np.array([support.get(k, np.nan) for k in request.ks]), overruled
+    def _segments(self, k: int) -> ClusterMixture:
+        """A mixture of `k` components if the data call for one; else k-means within clusters."""
+        values, found = self._values, self._found
+        if found.k > 1:
+            for one in found.fits[: np.argmax([-np.inf, *map(score, found.fits)])]:
+                if one.k == k and one.memberships.sum(axis=0).min() >= A_FEW:
+                    return ClusterMixture(one.mixture, np.arange(k))
+            apart = 100 * np.sqrt(values.var(axis=0).sum())
+            values = np.column_stack([values, apart * indicator(found.labels, found.k).T])
+        labels = kmeans_labels(values[None], np.array([min(k, len(values))]), _STARTS, stream(0))
+        if len(np.unique(labels)) < k:  # there are too few distinct rows
+            labels[0, 0, :k] = np.arange(min(k, len(values)))
+        return describe(self._values, labels[0, 0], stream(0))
 
 
 def straddles(labels: IntArray, valley: Valley) -> bool:
     """Whether the clusters lie across the test's valley, as round ones do with two rings."""
-    table = cross_table(labels[None], valley.labels[None])[0, 1:, 1:]
+    return _straddle(labels, valley.labels, valley.straight)
+
+
+def _straddle(labels: IntArray, sides: IntArray, straight: bool) -> bool:
+    table = cross_table(labels[None], sides[None])[0, 1:, 1:]
     # A straight cut through two interlocking bands misplaces only their tips.
-    share = _STRADDLING / 2 if len(table) == 2 and not valley.straight else _STRADDLING
+    share = constants.STRADDLING / (2 if len(table) == 2 and not straight else 1)
     return bool(table.min(axis=1).sum() > share * table.sum(axis=0).min())
 
 
-def _solutions(values: FloatArray, valley: Valley, request: Request) -> dict[int, _Solution]:
-    """The best supported way to reach each k, from two up."""
-    rows = sample_keeping_groups(valley.labels, FITTED_ROWS, request.rng)
-    rows = np.setdiff1d(rows, valley.outliers, assume_unique=True)
-    fitted = spread_ties(values[rows], request.rng)  # or a repeated value would be a component
-    fewest = valley.min_group * len(rows) / len(values)
-    most = min(int(request.ks.max()) + _SPARE_COMPONENTS, len(rows) // 2)
-    best: dict[int, _Solution] = {}
-    for mixture in mixtures(fitted, valley.labels[rows], most, request.rng):
-        count, components = len(mixture.means), mixture.membership.argmax(axis=0)
-        for merged, (cluster_of, depth) in enumerate(merges(fitted, components, count, fewest)):
-            support, k = depth - (DEPTH_OF_MERGED if merged else DEPTH), count - merged
-            if k not in best or support > best[k].support:
-                best[k] = _Solution(support, mixture, cluster_of)
-    return best
+def _rows_that_count(
+    values: FloatArray, valley: Valley, rng: np.random.Generator
+) -> tuple[IntArray, IntArray | None]:
+    """A sample without outliers and copies; and if the rows are piles, each one's pile."""
+    keys = values @ rng.random(values.shape[1])
+    counts, piles = np.ones(len(values), np.bool_), None
+    if valley.n_copies or (not valley.ties and len(np.unique(keys)) < len(keys)):
+        recording = find_recording(values, rng, valley.min_group)
+        counts, piles = np.isin(np.arange(len(values)), recording.rows), recording.piles
+    if 4 * len(valley.outliers) < np.count_nonzero(counts):
+        counts[valley.outliers] = False
+    order = np.argsort(keys)
+    order = order[counts[order]]
+    rows = order[
+        sample_keeping_groups((valley.labels if piles is None else piles)[order], FITTED_ROWS, rng)
+    ]
+    return rows, None if piles is None else np.unique(piles[rows], return_inverse=True)[1]
 
 
-def _segments(values: FloatArray, clusters: IntArray | None, request: Request) -> IntArray:
-    """k-means for each k, which divides the clusters that were found and never mixes them."""
-    if clusters is not None:
-        radius = np.sqrt(values.var(axis=0).sum())
-        values = np.column_stack([values, 100 * radius * indicator(clusters, clusters.max() + 1).T])
-    labels: IntArray = kmeans(values[None], request).labels[0]
-    return labels
+def _in_two(found: Division, sides: IntArray, straight: bool) -> Division:
+    """Where only the test saw a valley: the mixture of two if it agrees, or else the two sides."""
+    found = replace(found, labels=sides, missed=np.inf, whole=None)
+    for two in found.fits[1:2]:
+        labels = two.memberships.argmax(axis=1)
+        if labels.min() < labels.max() and not _straddle(labels, sides, straight):
+            return replace(found, labels=labels, whole=ClusterMixture(two.mixture, np.arange(2)))
+    return found
