@@ -1,12 +1,13 @@
 """Text files. The first block shows the layout; Arrow reads the blocks that keep to it."""
 
+import codecs
 import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
@@ -15,65 +16,56 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster.files import limits
 from tocluster.files.cells import parse_number
-from tocluster.files.dialects import Dialect, find_dialect
+from tocluster.files.dialects import find_dialect
 from tocluster.files.layout import find_layout
 from tocluster.files.options import FileOptions
 from tocluster.files.sheet import Sheet, Style, Text, as_cells
+from tocluster.files.written import written_cells
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # characters
+FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # bytes
 _FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
-_STRETCH = 1_000_000  # bytes
 _NULLS = ("", "NA", "NaN", "nan")
 
 
-def read_delimited(stream: BinaryIO, size: int, options: FileOptions) -> Sheet:
-    """The table in a text file of `size` bytes."""
-    content = stream.read()
-    encoding = options.encoding or _encoding(io.BytesIO(content))
-    text = io.TextIOWrapper(io.BytesIO(content), encoding)
-    try:
-        with progress.task("Reading", size) as advance:
-            blocks = _blocks(text)
-            head = next(blocks, "").removeprefix("\ufeff")
-            reader = _Reader(head, size / max(len(head), 1), options)
-            for block in blocks:
-                reader.add(block)
-                advance(len(block))
-    except UnicodeError as error:
-        raise _not_text() from error
-    sheet = reader.table()
-    sheet.written = partial(_written, content, encoding, reader.dialect, sheet.lines, reader.width)
+def read_delimited(content: bytes, options: FileOptions) -> Sheet:
+    """The table in a text file."""
+    encoding = options.encoding or _encoding(content)
+    if encoding.replace("_", "-") == "utf-8" and content.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8-sig"
+    if encoding:
+        try:
+            content = content.decode(encoding).removeprefix("\ufeff").encode()
+        except UnicodeError as error:
+            raise _not_text() from error
+    if b"\n" not in content[:BLOCK] and b"\r" in content:  # as Excel for the Mac ends lines
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    with progress.task("Reading", len(content)) as advance:
+        blocks = _blocks(content)
+        head = next(blocks, b"")
+        reader = _Reader(_decoded(head), len(content) / max(len(head), 1), options)
+        for block in blocks:
+            reader.add(block)
+            advance(len(block))
+    sheet, dialect = reader.sheet(), reader.dialect
+    sheet.written = partial(written_cells, content, dialect, reader.layout)
+    decimal = reader.mark or options.decimal or ("," if dialect.separator == ";" else ".")
+    sheet.style = Style(dialect.separator, decimal, encoding)
+    if not options.encoding and encoding == "cp1252":
+        note = (
+            "The text is not UTF-8, and is taken to be Windows-1252. If letters look wrong, name "
+            f"its {option('encoding')}."
+        )
+        sheet.notes = (note, *sheet.notes)
     return sheet
 
 
-def _written(
-    content: bytes, encoding: str, dialect: Dialect, lines: Any, width: int
-) -> "DataFrame":
-    import pandas as pd
-
-    text = io.TextIOWrapper(io.BytesIO(content), encoding).read().removeprefix("\ufeff")
-    rows = dialect.split(dialect.unpadded(text))[0][-len(lines) :]
-    for row in rows:
-        if len(row) != width:
-            rest = dialect.separator.join(row[width - 1 :]).rstrip(dialect.separator)
-            row[:] = [*row[: width - 1], rest, *[""] * width][:width]
-    return pd.DataFrame(rows, dtype=object)
-
-
-def _encoding(stream: BinaryIO) -> str:
-    """The encoding, judged by the first stretch of the file that is not plain ASCII."""
-    stretches = iter(lambda: stream.read(_STRETCH), b"")
-    sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
-    stream.seek(0)
-    if not sample:
-        return "ascii"
+def _encoding(content: bytes) -> str:
+    """Empty for plain ASCII."""
+    if content.isascii() and b"\0" not in content[:2]:
+        return ""
     from charset_normalizer import from_bytes
 
-    whole = sample if len(sample) < _STRETCH else sample.rstrip(bytes(range(128, 256)))
-    matches = from_bytes(whole, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
     if not matches:
         raise _not_text()
     # Numbers are no prose to rank encodings by; but nearly any bytes are valid Windows-1252.
@@ -88,20 +80,30 @@ def _not_text() -> InputError:
     )
 
 
-def _blocks(text: io.TextIOWrapper) -> Iterator[str]:
-    """The text in pieces that end where a row ends."""
-    block = "".join(islice(text, _FIRST_LINES))
+def _blocks(content: bytes) -> Iterator[bytes]:
+    """The content in pieces that end where a row ends."""
+    stream = io.BytesIO(content)
+    block = b"".join(islice(stream, _FIRST_LINES))
     size = max(BLOCK, len(block) * _LINES // _FIRST_LINES)
-    block += text.read(FIRST_BLOCK)
+    block += stream.read(FIRST_BLOCK)
     while block:
-        pieces = [block, text.readline()]
-        inside_quotes = sum(piece.count('"') for piece in pieces if '"' in piece) % 2
-        for line in islice(text, 1000) if inside_quotes else ():
+        pieces = [block, stream.readline()]
+        inside_quotes = sum(_count(piece, '"') for piece in pieces) % 2
+        for line in islice(stream, 1000) if inside_quotes else ():
             pieces.append(line)
-            if line.count('"') % 2:
+            if line.count(b'"') % 2:
                 break
-        yield "".join(pieces)
-        block = text.read(size)
+        yield b"".join(pieces)
+        block = stream.read(size)
+
+
+def _count(block: bytes, mark: str) -> int:
+    """As `bytes.count`, in a tenth of the time."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(mark)))
+
+
+def _decoded(block: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(block), "utf-8").read()
 
 
 class _Reader:
@@ -130,7 +132,6 @@ class _Reader:
         grouped = rf"|[1-9][0-9]{{0,2}}(?:[{self.thousands}][0-9]{{3}}){{1,4}}" if proven else ""
         number = rf"-?(?:0|[1-9][0-9]{{0,14}}{grouped}){fraction} *"
         self.plain = re.compile(rf"(?:(?:{number}|{'|'.join(_NULLS)})\x1f)*+")
-        self.blank = re.compile(rf'\n[\s"{re.escape(self.dialect.separator)}]+$', re.MULTILINE)
         self.numbers = np.empty((expected + expected // 8, self.width))
         self.text: dict[int, dict[int, Text]] = defaultdict(dict)  # by column and first row
         self.lines: list[IntArray] = []
@@ -138,15 +139,18 @@ class _Reader:
         self.plain_columns: list[int] = []
         self._add_rows(rows, lines)
 
-    def add(self, block: str) -> None:
+    def add(self, block: bytes) -> None:
         """Take in the next block."""
-        block = self.dialect.unpadded(block)
-        n_lines = block.count("\n") + (not block.endswith("\n"))
+        if self.dialect.padding or self.dialect.wrapped:
+            block = self.dialect.unpadded(_decoded(block)).encode()
+        n_lines = _count(block, "\n") + (not block.endswith(b"\n"))
         if not self._add_regular(block, n_lines):
-            self._add_rows(*self.dialect.split(block, self.next_line))
+            text = _decoded(block)
+            self._add_rows(*self.dialect.split(text, self.next_line))
+            n_lines = text.count("\n")
         self.next_line += n_lines
 
-    def table(self) -> Sheet:
+    def sheet(self) -> Sheet:
         """All blocks as one table."""
         text = {}
         for j, pieces in sorted(self.text.items()):
@@ -162,7 +166,6 @@ class _Reader:
             text=text,
             lines=np.concatenate(self.lines),
             line_word="line",
-            style=Style(self.dialect.separator.replace("\x1f", ","), self.mark or "."),
             marks=self.marks,
             notes=self.layout.notes,
         )
@@ -177,14 +180,14 @@ class _Reader:
         self.lines.append(lines)
         return self.numbers[start : self.n_rows]
 
-    def _add_regular(self, block: str, n_lines: int) -> bool:
+    def _add_regular(self, block: bytes, n_lines: int) -> bool:
         """Take in a block by Arrow, unless it has lines that are blank or belong together."""
         batch = self._regular(block)
         if batch is None or batch.num_rows != n_lines:
             return False
         tensor = batch.select(self.plain_columns).to_tensor(null_to_nan=True, row_major=False)
         plain = np.asarray(tensor)
-        if np.isnan(plain[:, 0]).any() and self.blank.search("\n" + block):
+        if np.isnan(plain[np.isnan(plain[:, 0])]).all(axis=1).any() and self._has_blank(block):
             return False
         others = sorted(set(range(self.width)).difference(self.plain_columns))
         for j in others:
@@ -196,26 +199,28 @@ class _Reader:
         numbers[:, others] = np.nan
         return True
 
-    def _regular(self, block: str) -> Any:
+    def _has_blank(self, block: bytes) -> bool:
+        nothing = rf'(?m)^[\s"{re.escape(self.dialect.separator)}]+$'
+        return re.search(nothing, block.decode()) is not None
+
+    def _regular(self, block: bytes) -> Any:
         """Arrow's batch, if the rows are whole and the plain columns stay plain; otherwise None."""
         import pyarrow as pa
         from pyarrow import csv
 
         separator = self.dialect.separator
-        if not self.plain_columns or ('"' in block and f'{separator} "' in block):
+        if not self.plain_columns or (b'"' in block and f'{separator} "'.encode() in block):
             return None
-        content, names = block.encode(), list(map(str, range(self.width)))
+        names = list(map(str, range(self.width)))
         types = dict.fromkeys(names, pa.string())
         types |= dict.fromkeys((names[j] for j in self.plain_columns), pa.float64())
-        reading = csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=len(content) + 1
-        )
+        reading = csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1)
         converting = csv.ConvertOptions(
             column_types=types, null_values=_NULLS, decimal_point=self.mark or "."
         )
         parsing = csv.ParseOptions(delimiter=separator)
         try:
-            table = csv.read_csv(pa.py_buffer(content), reading, parsing, converting)
+            table = csv.read_csv(pa.py_buffer(block), reading, parsing, converting)
         except pa.ArrowInvalid:
             return None
         return next(iter(table.combine_chunks().to_batches()), None)
@@ -242,10 +247,8 @@ class _Reader:
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         """A ragged row at the table's width, unless its numbers may be in the wrong columns."""
-        while len(row) > self.width and not row[-1].strip():
-            row.pop()
-        if len(row) <= self.width:
-            return row + [""] * (self.width - len(row))
+        if not any(map(str.strip, row[self.width :])):
+            return self.dialect.fitted(row, self.width)
         last, numeric = self.width - 1, self.layout.numeric
         is_number = [parse_number(cell) is not None for cell in row]
         pushed_into_text = is_number[last] and last not in numeric
@@ -257,5 +260,4 @@ class _Reader:
                 f"separator, or check {option('separator')} and {option('header')}.",
                 option="separator",
             )
-        # What is left over is prose: the rest of a remark or a footnote.
-        return [*row[:last], self.dialect.separator.join(row[last:])]
+        return self.dialect.fitted(row, self.width)

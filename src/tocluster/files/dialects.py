@@ -54,6 +54,14 @@ class Dialect:
             ) from error
         return rows, starts
 
+    def fitted(self, row: list[str], width: int) -> list[str]:
+        """A ragged row at a table's width. What is left over is the rest of its last cell."""
+        while len(row) > width and not row[-1].strip():
+            row.pop()
+        if len(row) <= width:
+            return row + [""] * (width - len(row))
+        return [*row[: width - 1], self.separator.join(row[width - 1 :])]
+
 
 _ONE_COLUMN = Dialect("\x1f")
 _SPACED = Dialect(" "), Dialect(" ", r"[ \t]+"), Dialect("\t", r"[ \t]{2,}|\t")

@@ -4,25 +4,28 @@ import gzip
 import io
 import os
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, cast
 
 import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.checks import did_you_mean
-from tocluster._core.errors import InputError, import_extra, option
-from tocluster._core.prose import naming, quoted
+from tocluster._core.errors import InputError, option
 from tocluster.files import limits
 from tocluster.files.delimited import read_delimited
-from tocluster.files.frames import from_array, from_arrow, from_frame, from_memory
+from tocluster.files.frames import from_array, from_arrow, from_frame, from_tabular
+from tocluster.files.matrices import from_anndata, from_matrix, read_anndata
 from tocluster.files.options import FileOptions
-from tocluster.files.sheet import Declared, Sheet
+from tocluster.files.sheet import Sheet
 from tocluster.files.statistics_files import read_statistics_file
 from tocluster.files.workbooks import read_workbook
+
+_PIECE = 1 << 22
+UNMEASURED = 200_000_000
+"""The bytes of a gzipped file that are unpacked before its whole size is known."""
 
 # A file's first bytes outrank its name: many an ".xls" export is text.
 _SIGNATURES = {
@@ -87,7 +90,7 @@ def read_file(stream: IO[Any], name: str, options: FileOptions) -> Sheet:
     if suffix and suffix in _NO_TABLES.split():
         raise InputError(f"A {suffix} file cannot be read. Save the table as CSV, xlsx or Parquet.")
     try:
-        content, size = _unpacked(stream)
+        content = _unpacked(stream)
         start = content.read(32)
         content.seek(0)
         if (
@@ -111,29 +114,32 @@ def read_file(stream: IO[Any], name: str, options: FileOptions) -> Sheet:
             f"Cannot read {name}: it is damaged, protected by a password, or not "
             f"{_TITLES.get(kind, kind)} data ({cause})."
         ) from error
-    return read_delimited(content, size, options)
+    return read_delimited(content.read(), options)
 
 
-def _unpacked(stream: IO[Any]) -> tuple[BinaryIO, int]:
-    """A file's content and size, in a stream that can be read twice."""
+def _unpacked(stream: IO[Any]) -> BinaryIO:
+    """A file's content, in a stream that can be read twice."""
     plain = isinstance(stream, io.BufferedIOBase) and stream.seekable()
     content: Any = stream if plain else _in_memory(stream, unpacked=False)
-    size = content.seek(0, os.SEEK_END)
-    limits.check_bytes(size)
+    limits.check_bytes(content.seek(0, os.SEEK_END))
     content.seek(0)
     if content.read(2) == b"\x1f\x8b":
         content.seek(0)
         content = _in_memory(gzip.GzipFile(fileobj=content), unpacked=True)
-        size = content.tell()
     content.seek(0)
-    return content, size
+    return cast("BinaryIO", content)
 
 
 def _in_memory(stream: IO[Any] | gzip.GzipFile, *, unpacked: bool) -> io.BytesIO:
     content = io.BytesIO()
-    while piece := stream.read(1 << 22):
+    while piece := stream.read(_PIECE):
         content.write(piece.encode() if isinstance(piece, str) else piece)
-        limits.check_bytes(content.tell(), unpacked=unpacked)
+        limits.check_bytes(size := content.tell(), unpacked=unpacked)
+        if unpacked and size - len(piece) < UNMEASURED <= size:
+            while piece := stream.read(_PIECE):  # measure the rest before keeping any of it
+                limits.check_bytes(stream.tell(), unpacked=True)
+                progress.stop_if_cancelled()
+            stream.seek(size)
         progress.stop_if_cancelled()
     return content
 
@@ -152,42 +158,20 @@ def _read_numpy(stream: BinaryIO, options: FileOptions) -> Sheet:
     return from_array(array)
 
 
-def _read_anndata(stream: BinaryIO, options: FileOptions) -> Sheet:
-    """One embedding, or the matrix, beside the observations' names and annotations."""
-    purpose = "Reading an .h5ad file"
-    read_element = import_extra("anndata.io", extra="anndata", purpose=purpose).read_elem
-    import h5py
-    import pandas as pd
-
-    with h5py.File(stream) as file, warnings.catch_warnings(action="ignore"):
-        choices = [*file.get("obsm", ()), *(["X"] if "X" in file else [])]
-        name = options.embedding or ("X_pca" if "X_pca" in choices else "X")
-        if name not in choices:
-            raise InputError(
-                f"There is no embedding {quoted(name)}. The file has {naming(choices) or 'none'}.",
-                option="embedding",
-            )
-        element = file["X"] if name == "X" else file["obsm"][name]
-        n_rows, n_columns = element.attrs.get("shape", getattr(element, "shape", (0, 0)))
-        limits.check_cells(int(n_rows), int(n_columns), f"Choose a smaller {option('embedding')}.")
-        values = from_memory(read_element(element))[0].numbers
-        annotations = read_element(file["obs"])
-        numbered = [f"{name}_{i + 1}" for i in range(values.shape[1])]
-        names = read_element(file["var"]).index if name == "X" else numbered
-    features = pd.DataFrame(values, annotations.index, names)
-    table = from_frame(pd.concat([annotations, features], axis=1))
-    table.computed, table.components = True, name != "X"
-    table.declared |= dict.fromkeys(range(1, 1 + annotations.shape[1]), Declared("annotation"))
-    if options.embedding is None and (others := [other for other in choices if other != name]):
-        table.notes = (
-            f"Read {quoted(name)}, not {naming(others)}; {option('embedding')} chooses.",
-        )
-    return table
+def from_memory(data: Any, options: FileOptions) -> tuple[Sheet, str]:
+    """The table in an object, and what to call its source."""
+    if hasattr(type(data), "obsm"):
+        check_applicable("AnnData", options)
+        return from_anndata(data, options), "an AnnData object"
+    check_applicable("in-memory", options)
+    if hasattr(type(data), "toarray"):
+        return from_matrix(data), "a sparse matrix"
+    return from_tabular(data)
 
 
 _READERS: dict[str, Callable[[BinaryIO, FileOptions], Sheet]] = {
     "workbook": read_workbook,
     "Parquet": _read_parquet,
     "NumPy": _read_numpy,
-    "AnnData": _read_anndata,
+    "AnnData": read_anndata,
 }

@@ -1,7 +1,6 @@
-"""Arrays, lists, sparse matrices and data frames, as tables."""
+"""Arrays, lists and data frames, as tables."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
-from tocluster.files import limits
 from tocluster.files.cells import as_text
 from tocluster.files.sheet import Declared, Sheet, Text, as_cells, split_cells
 
@@ -17,13 +15,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 
-def from_memory(data: Any) -> tuple[Sheet, str]:
+def from_tabular(data: Any) -> tuple[Sheet, str]:
     """The table, and what to call its source."""
     if type(data) is np.ndarray:
         return from_array(data), "an array"
-    if hasattr(data, "toarray"):
-        limits.check_cells(data.shape[0], data.shape[-1], "Reduce it first, as by truncated SVD.")
-        return replace(from_array(data.toarray()), computed=True), "a sparse matrix"
     if hasattr(data, "to_frame"):
         data = data.to_frame()
     if hasattr(data, "collect_schema"):  # polars, eager or lazy
@@ -92,11 +87,12 @@ def from_frame(frame: "DataFrame") -> Sheet:
 
 
 def from_arrow(table: Any) -> "DataFrame":
-    """An Arrow table as a frame, in which a gap does not turn long whole numbers into floats."""
+    """An Arrow table as a frame, in which a gap does not turn whole numbers into floats."""
     import pandas as pd
     import pyarrow as pa
 
-    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    gapped = {x.type for x in table.columns if x.null_count and pa.types.is_integer(x.type)}
+    exact = {x: pd.UInt64Dtype() if x == pa.uint64() else pd.Int64Dtype() for x in gapped}
     frame: DataFrame = table.to_pandas(types_mapper=exact.get, date_as_object=False)
     return frame
 

@@ -24,6 +24,8 @@ class Layout:
     """Where the table is. `names` has an entry for each column, and `start` indexes the rows."""
 
     names: list[str]
+    written: list[str]
+    """The same names, with their spaces and line breaks."""
     start: int
     numeric: frozenset[int]
     notes: tuple[str, ...]
@@ -70,7 +72,9 @@ def find_layout(
                 f"are data, add {option('header', 0)}."
             )
     numeric = frozenset(np.flatnonzero(sketch.numeric).tolist())
-    return Layout(names, top + start, numeric, tuple(notes))
+    cells = {clean_name(x): x for x in rows[top + (header or 0)] if isinstance(x, str)}
+    written = [cells.get(name, name) if name else "" for name in names]
+    return Layout(names, written, top + start, numeric, tuple(notes))
 
 
 def row_text(row: Row) -> str:
@@ -128,8 +132,11 @@ class _Sketch:
     def header(self) -> int | None:
         """The row of names: the fullest above the data, or a first row that is unlike the rest."""
         data = np.flatnonzero(self.is_data).tolist()
-        if not data:
-            return int(self.filled.argmax())
+        if not data:  # words alone: a name does not come again further down its own column
+            top = int(self.filled.argmax())
+            below = zip(self.cells[top], *self.cells[top + 1 :], strict=True)
+            again = [rest.count(cell) > max(2, len(rest) / 20) for cell, *rest in below]
+            return None if 2 * sum(again) > len(again) else top
         first = next((i for i in data if not self.is_heading[i : i + _RUN].any()), data[0])
         n_columns, width = self.columns.sum(), self.width(first)
 

@@ -40,11 +40,13 @@ class Text:
 class Declared:
     """What a source itself says of a column."""
 
-    kind: Literal["", "identifier", "date", "annotation", "nominal", "ordinal", "scale"] = ""
+    kind: Literal["", "identifier", "date", "nominal", "ordinal", "scale"] = ""
     order: tuple[str, ...] = ()
     """Ordered categories, lowest first."""
-    labels: Mapping[float, str] = field(default_factory=dict)
-    """What its numbers stand for."""
+    labels: Mapping[Any, str] = field(default_factory=dict)
+    """What its values stand for."""
+    coded: bool = False
+    """Whether some values were declared to mean "missing", and are blank but in `written`."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Style:
     separator: str = ","
     decimal: str = "."
     encoding: str = ""
-    """Empty for UTF-8, with a mark in front where Excel needs one."""
+    """Empty where it is ASCII or new: then UTF-8, marked as such where Excel needs it."""
 
 
 @dataclass(kw_only=True)
@@ -76,10 +78,14 @@ class Sheet:
     marks: frozenset[str] = frozenset()
     """The decimal marks that the cells in `numbers` were written with."""
     declared: dict[int, Declared] = field(default_factory=dict)
+    annotations: frozenset[int] = frozenset()
+    """The columns that only describe the rows of a matrix."""
     computed: bool = False
     """Whether a program made the numbers, so that none is a code such as 99, or a total."""
     components: bool = False
     """Whether they are coordinates on one scale, such as principal components."""
+    basis: str = ""
+    """Where reading made those components, a digest that tells them from any other data's."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -114,7 +120,7 @@ class Sheet:
         """Every cell as it was written."""
         import pandas as pd
 
-        return self.written() if self.written else pd.DataFrame(self.numbers)
+        return self.written() if self.written else pd.DataFrame(self.numbers, columns=self.names)
 
     def transposed(self) -> "Sheet":
         """A row for each column. A first column of text, or an axis, gives the names."""

@@ -16,12 +16,18 @@ from tocluster._core.files import StrPath, atomic, check_target
 from tocluster.files.sheet import Style
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _EXACT_DIGITS = 1_048_576, 16_384, 32_767, 15
 _USUAL = Style()
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"\s*[+-][$€£]?[\d.,' ]*([eE][+-]?\d+)?[%$€£]?\s*")
+_FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
+_STARTS_FORMULA = re.compile(_FORMULA).match
+# A signed number, a few words such as "-ve test", or ="007": none can compute or call anything.
+_HARMLESS = re.compile(
+    r"\s*[+-][$€£]?[\d.,' ]*([eE][+-]?\d+)?[%$€£]?\s*( [^\W\d]+)?"
+    r"|([+-]+|=[^\W\d]+ )([^\W\d]|[ .])*"
+    r'|="[\w .,-]*"'
+)
 
 
 def suffix_of(path: StrPath) -> str:
@@ -59,30 +65,36 @@ def csv_text(frame: "DataFrame", style: Style = _USUAL) -> str:
     >>> csv_text(pd.DataFrame({"=1+1": [-1.5], "id": ["007"]})).splitlines()
     ["'=1+1,id", '-1.5,007']
     """
+    separator, decimal = style.separator, style.decimal
+    if separator in " \x1f":  # aligned text, or one column
+        separator = ";" if decimal == "," else ","
     safe = frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biufmM":
-            cells = map(_defused, frame.iloc[:, position])
-            safe.isetitem(position, np.fromiter(cells, dtype=object, count=len(frame)))
+            safe.isetitem(position, _defused_column(frame.iloc[:, position]))
     header = [str(_defused(str(name))) for name in frame.columns]
     # With both characters as the line end, a cell that holds either of them is quoted.
     return safe.to_csv(
-        index=False,
-        header=header,
-        lineterminator="\r\n",
-        sep=style.separator,
-        decimal=style.decimal,
+        index=False, header=header, lineterminator="\r\n", sep=separator, decimal=decimal
     )
 
 
 def csv_bytes(frame: "DataFrame", style: Style = _USUAL) -> bytes:
-    """`csv_text` as UTF-8, with the mark without which Excel garbles whatever is not ASCII."""
+    """`csv_text` as a file. Excel garbles UTF-8 that has no mark in front."""
     text = csv_text(frame, style)
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+    return text.encode(style.encoding or ("ascii" if text.isascii() else "utf-8-sig"), "replace")
+
+
+def _defused_column(cells: "Series[Any]") -> Any:
+    if cells.dtype.name == "string":  # a text file's cells, of which few need a closer look
+        doubtful = cells.str.match(f"(?:{_FORMULA})") & ~cells.str.fullmatch(r"-[0-9.,]+")
+        if not doubtful.any():
+            return cells
+    return np.fromiter(map(_defused, cells), dtype=object, count=len(cells))
 
 
 def _defused(cell: object) -> object:
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell):
+    if isinstance(cell, str) and _STARTS_FORMULA(cell) and not _HARMLESS.fullmatch(cell):
         return "'" + cell
     return cell
 
@@ -106,7 +118,7 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
             sheet.set_column(column, column, 19 if cells.dtype.kind in "MO" else 12)
             _write_text(sheet, 0, column, str(name))
             for row, (cell, absent) in enumerate(zip(cells, cells.isna(), strict=True), start=1):
-                if absent:
+                if absent or cell == "":
                     continue
                 if type(cell).__name__ == "bool":  # numpy's too
                     sheet.write_boolean(row, column, bool(cell))

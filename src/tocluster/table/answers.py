@@ -58,6 +58,7 @@ SCALES = tuple(scale.split(", ") for scale in _SCALES)
 _NON_ANSWER = re.compile(
     r"(i )?(do not|don'?t) know|refus(ed|al)|no (answer|response)|not (answered|applicable|asked)"
     r"|prefer not to (say|answer)|missing|keine angabe|weiss nicht|ne sait pas|no sabe"
+    r"|(.* )?\(missing\)"
 )
 
 

@@ -47,6 +47,9 @@ def to_dataset(source: Source, name: str, path: str | None, notes: Sequence[str]
         values, names = _values(source, choice), [source.names[j] for j in choice.features]
         typed = ((i, variables.get(j)) for i, j in enumerate(choice.features))
         known = {i: each.column for i, each in typed if each and not each.plain}
+    if basis := source.sheet.basis:
+        made = (i for i, j in enumerate(choice.features) if j not in source.sheet.annotations)
+        known |= {i: Column(names[i], "continuous", basis=basis) for i in made}
     data = Dataset(
         values=values,
         features=_features(names, values, known),

@@ -107,6 +107,7 @@ def _doubtful(source: Source) -> set[int]:
     if source.options.missing is not None or source.typed:
         return set(range(len(sheet.names)))
     doubtful = {*source.parsed, *sheet.declared, *source.kinds, *source.bookkeeping}
+    doubtful |= sheet.annotations
     numbers = sheet.numbers if n_rows == len(sheet.numbers) else sheet.numbers[source.rows]
     ends = _extreme(np.minimum, numbers), _extreme(np.maximum, numbers)
     for j, (name, low, high) in enumerate(zip(sheet.names, *ends, strict=True)):

@@ -48,7 +48,7 @@ def labels_in(source: Source, j: int) -> Labels:
         for level in doubtful
         if "none" not in declared and len(levels) < 50
     )
-    labelled = {as_text(float(code)): label for code, label in source.declared(j).labels.items()}
+    labelled = {as_text(code): label for code, label in source.declared(j).labels.items()}
     names = tuple(labelled.get(level, level) for level in levels)
     codes = np.nan_to_num(values, nan=-1).astype(np.int64)
     return Labels(codes, names if len({*names}) == len(names) else tuple(levels), notes)

@@ -9,8 +9,7 @@ import numpy as np
 from tocluster._core import checks
 from tocluster._core.errors import InputError
 from tocluster._core.files import expanded
-from tocluster.files.formats import check_applicable, opened, read_file
-from tocluster.files.frames import from_memory
+from tocluster.files.formats import check_applicable, from_memory, opened, read_file
 from tocluster.files.options import pairs
 from tocluster.files.sheet import Sheet
 from tocluster.table import roles
@@ -18,6 +17,7 @@ from tocluster.table.examples import PREFIX, find_example
 from tocluster.table.margins import find_margins
 from tocluster.table.names import find_column, find_columns, unique_names
 from tocluster.table.options import ReadOptions
+from tocluster.table.output import restore_labels
 from tocluster.table.parsing import parse_text
 from tocluster.table.schema import KINDS, Column, Kind
 from tocluster.table.source import Source
@@ -40,13 +40,17 @@ def open_source(
     for column in options.declared_missing.keys() - {None}:
         find_column(str(column), names, "missing")
     parsed = parse_text(sheet, names, options)
+    bookkeeping: set[int] = set()
+    if any(sheet.names) and not typed and not sheet.computed:
+        bookkeeping = roles.bookkeeping(sheet.names, sheet.numbers) | restore_labels(sheet)
     listed = rows = np.arange(len(sheet.numbers))
     if not (typed or sheet.computed or (every_row and sheet.lines is None)):
-        keep, said = find_margins(sheet, parsed)
-        rows, notes = rows if keep is None else rows[keep], notes + said
-    if sheet.lines is not None:  # a frame keeps its rows, so that positions in it stay the user's
-        listed = rows
-    named = any(sheet.names) and not typed and not sheet.computed
+        words = {j: parsed[j].is_word for j in sorted(parsed.keys() - bookkeeping)}
+        margins = find_margins(sheet, words)
+        if margins.rows:
+            rows, notes = np.delete(rows, list(margins.rows)), notes + margins.notes
+        if sheet.lines is not None:  # a frame keeps its rows, so that positions stay the user's
+            listed = np.delete(listed, list(margins.rows - margins.unsure))
     source = Source(
         sheet=sheet,
         names=names,
@@ -56,7 +60,7 @@ def open_source(
         options=options,
         kinds=_kinds(options, names),
         typed=typed,
-        bookkeeping=frozenset(roles.bookkeeping(sheet.names, sheet.numbers) if named else ()),
+        bookkeeping=frozenset(bookkeeping),
     )
     return source, name, path, [*sheet.notes, *notes]
 
@@ -76,11 +80,11 @@ def load(data: Any, options: ReadOptions) -> tuple[Sheet, str, str | None]:
     if type(data) is not np.ndarray and hasattr(type(data), "readable"):
         name = Path(str(getattr(data, "name", "the file"))).name
         return read_file(data, name, options), name, None
-    check_applicable("in-memory", options)
     if typed := _types_of(data):
+        check_applicable("in-memory", options)
         numbers = np.ascontiguousarray(data.values, dtype=np.float64)
         return Sheet(names=[column.name for column in typed], numbers=numbers), "a sample", None
-    return *from_memory(data), None
+    return *from_memory(data, options), None
 
 
 def _types_of(data: Any) -> tuple[Column, ...]:

@@ -35,7 +35,13 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
             origin=source,
         )
     source, columns, notes = data.origin, [], []
+    _check_basis(source, features)
     names = _names_in(data, features)
+    if source.sheet.components and not (source.sheet.basis or data.features):
+        notes.append(
+            "An embedding is taken as it is. It must be on the axes of the data that the model was "
+            "fitted to, which an embedding made of other data alone is not."
+        )
     for feature, name in zip(features, names, strict=True):
         if data.features and (data.subjects or source.typed):
             values, unseen = _recoded(feature, *data.variable(name))
@@ -58,6 +64,19 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
         left_out=tuple(column for column in data.left_out if column.name not in names),
     )
     return coded
+
+
+def _check_basis(source: Source, features: Sequence[Column]) -> None:
+    """Refuse components that were made of other data than the model's were."""
+    basis = max(feature.basis for feature in features)
+    if basis and basis != source.sheet.basis and (source.sheet.computed or source.sheet.is_array):
+        raise InputError(
+            "The model was fitted to components that were made of one large matrix as it was read, "
+            "and other rows cannot be put on them. Reduce the old and the new rows together "
+            "yourself, and fit the model to those components."
+        )
+    if source.sheet.basis and not basis:
+        raise InputError("The matrix is too large to be assigned at once. Pass its rows in parts.")
 
 
 def _names_in(data: Dataset, features: Sequence[Column]) -> list[str]:

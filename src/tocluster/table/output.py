@@ -8,11 +8,14 @@ import numpy as np
 from tocluster._core.arrays import IntArray
 from tocluster.files import writing
 from tocluster.files.cells import as_text
-from tocluster.files.sheet import CellArray, Style
+from tocluster.files.sheet import CellArray, Declared, Sheet, Style
+from tocluster.table.answers import is_non_answer
 from tocluster.table.source import Source
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
+
+_LABEL = "_label"
 
 
 def spread(added: Mapping[str, Any], which: IntArray, reasons: CellArray) -> dict[str, Any]:
@@ -55,6 +58,7 @@ def user_table(source: Source, features: Collection[str]) -> "DataFrame":
         numbers = source.sheet.numbers[source.listed, j]
         seen = numbers[~np.isnan(numbers)]
         if not _holds_numbers(source, j, cells, name in features, padded=True):
+            cells = cells.astype(object)
             columns[str(name)] = cells.where(cells != "", None)
         elif (np.abs(seen) < 1e15).all() and not (seen % 1).any():
             gaps = len(seen) < len(numbers)
@@ -69,8 +73,9 @@ def file_bytes(
 ) -> bytes:
     """The user's cells as they were written and the `added` columns, as a file."""
     sheet, table = source.sheet, _as_written(source)
-    names = sheet.names if any(sheet.names) else source.names
-    table = table.set_axis(list(names), axis=1)
+    if sheet.lines is None or not any(sheet.names):
+        table = table.set_axis(list(sheet.names if any(sheet.names) else source.names), axis=1)
+    table = joined(table, _value_labels(source, table))
     if writing.suffix_of(suffix) != ".xlsx":
         return writing.csv_bytes(joined(table, added), sheet.style or Style())
     for j, name in enumerate(source.names if sheet.style else ()):
@@ -78,6 +83,35 @@ def file_bytes(
         if _holds_numbers(source, j, cells, name in features, padded=False):
             table.isetitem(j, np.where(np.isnan(numbers), cells.to_numpy(object), numbers))
     return writing.xlsx_bytes(joined(table, added))
+
+
+def _value_labels(source: Source, table: "DataFrame") -> dict[str, Any]:
+    """Columns that spell out labels and missing codes, for which a CSV has no other place."""
+    columns = {}
+    for j, declared in source.sheet.declared.items() if source.sheet.lines is None else ():
+        if declared.labels or declared.coded:
+            blank = np.isnan(source.sheet.numbers[:, j]) & (j not in source.sheet.text)
+            cells = table.iloc[:, j]
+            labels = [declared.labels.get(cell, "") for cell in cells.tolist()]
+            for row in np.flatnonzero(blank & cells.notna().to_numpy()).tolist():
+                if not is_non_answer(labels[row]):
+                    labels[row] = f"{labels[row]} (missing)".strip()
+            columns[source.names[j] + _LABEL] = labels
+    return columns
+
+
+def restore_labels(sheet: Sheet) -> set[int]:
+    """Take a column such as sex_label as the labels of the numbers in sex; return those taken."""
+    position, taken = {name: j for j, name in enumerate(sheet.names)}, set()
+    for at, text in sheet.text.items():
+        j = position.get(sheet.names[at].removesuffix(_LABEL), at)
+        if j == at or j in sheet.declared or not (known := ~np.isnan(sheet.numbers[:, j])).any():
+            continue
+        pairs = {*zip(sheet.numbers[known, j].tolist(), text[known], strict=True)}
+        if len(dict(pairs)) == len(pairs):
+            sheet.declared[j] = Declared(labels={code: label for code, label in pairs if label})
+            taken.add(at)
+    return taken
 
 
 def _as_written(source: Source) -> "DataFrame":
@@ -97,8 +131,8 @@ def _holds_numbers(
         return False
     if parsed and (parsed.problem or not parsed.bare):
         return False
-    if is_feature:
-        return True
+    if is_feature:  # a spreadsheet would round what has more digits than a measurement
+        return bool((np.abs(numbers[ready]) < 1e15).all()) or padded
     if not source.sheet.style:  # a workbook says itself which cells are numbers
         return not any(isinstance(cell, str) for cell in cells[ready])
     written = [cell.strip().replace(source.sheet.style.decimal, ".") for cell in cells[ready]]

@@ -37,6 +37,8 @@ class Column:
     """The ascending values that stand for them; a nominal column's are 0, 1, 2 and so on."""
     stored: tuple[float, ...] = ()
     """Where a file keeps nominal levels as labelled numbers, those numbers."""
+    basis: str = ""
+    """Of a component that reading made of a large matrix: what tells it from any other data's."""
     reason: str = ""
     """Why it is no feature."""
     excluded: bool = False

@@ -54,7 +54,11 @@ class Source:
         labels = self.declared(j).labels
         if not labels or "none" in self.options.missing_words(self.names[j]):
             return {}
-        return {code: label for code, label in labels.items() if is_non_answer(label)}
+        return {
+            code: label
+            for code, label in labels.items()
+            if is_non_answer(label) and not isinstance(code, str)
+        }
 
     def word_rows(self, j: int) -> IntArray:
         """The rows of the sheet in which a column has a word."""

@@ -1,72 +1,29 @@
 """Rows that sum up other rows. A label raises the question, and arithmetic answers it."""
 
 import re
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster.files.cells import as_text, shape_of
+from tocluster.files.cells import shape_of
 from tocluster.files.sheet import Sheet
-
-
-def _deviations(rows: FloatArray) -> FloatArray:
-    squares = _sums_or_means((rows - _sums_or_means(rows)[1]) ** 2)
-    return np.array([np.sqrt(squares[0] / (squares[2] - ddof)) for ddof in (0, 1)])
-
-
-def _medians(rows: FloatArray) -> FloatArray:
-    return np.array(
-        [np.median(c[np.isfinite(c)]) if np.isfinite(c).any() else np.nan for c in rows.T]
-    )
-
-
-def _counts(rows: FloatArray) -> FloatArray:
-    return np.array([np.isfinite(rows).sum(axis=0), np.full(rows.shape[1], len(rows))], dtype=float)
-
-
-def _sums_or_means(rows: FloatArray) -> FloatArray:
-    sums = np.sum(rows, axis=0, where=np.isfinite(rows))
-    counts = _counts(rows)
-    return np.array([sums, sums / counts[0], *counts])
-
 
 _TOTAL = (
     r"(?:grand |sub-?)?totals?|total[ei]|totaa?lt?|totaux|sums?|summe|somme|suma|gesamt\w*"
     r"|insgesamt|ergebnis|zwischensumme|итого|合计|合計|σ|∑"
 )
-_MEAN = r"means?|averages?|avg|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|overall"
-_SPREAD = r"std?\.? ?dev\w*|std|standard ?(?:deviation|abweichung)"
-_STATISTICS: dict[str, Callable[[FloatArray], FloatArray]] = {
-    f"{_TOTAL}|{_MEAN}|all|alle|m|mw|moy|m[eé]dia|ø": _sums_or_means,
-    rf"{_SPREAD}|sd|s\.d|stabw|dp|[eé]cart.type": _deviations,
-    "median|mdn": _medians,
-    "min|minimum": lambda rows: np.fmin.reduce(rows, axis=0),
-    "max|maximum": lambda rows: np.fmax.reduce(rows, axis=0),
-    "n|count|anzahl": _counts,
-    "sem?|standard error": lambda rows: _deviations(rows) / np.sqrt(_counts(rows)[0]),
-    "var|variance": lambda rows: _deviations(rows) ** 2,
-}
-# "Total", "Mean (n = 24)" or "Site A total", with a group for each of the statistics.
-_LABEL = re.compile(
-    rf"\W*(?:.* (?=(?:{_TOTAL}|{_MEAN})\W*$))?(?:{'|'.join(f'({key})' for key in _STATISTICS)})"
-    r"(?:\W.*)?",
-    re.IGNORECASE | re.DOTALL,
+_PLAIN = (
+    rf"{_TOTAL}|means?|averages?|avg|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|overall"
+    r"|std?\.? ?dev\w*|std|standard ?(?:deviation|abweichung|error)|median"
 )
-# Max is also a name, and SD a state, but these can hardly be anything else.
-_PLAIN_LABEL = re.compile(rf"\W*(?:{_TOTAL}|{_MEAN}|{_SPREAD}|median)\W*(?:\(.*\))?", re.IGNORECASE)
-_MOST_LABELS, _MOST_AT_END, _NEAR_END = 2000, 12, 5000
-
-
-def find_summaries(table: Sheet, words: Mapping[int, BoolArray], keep: BoolArray) -> list[int]:
-    """The summaries among the rows in `keep`; `words` marks the words of each column with any."""
-    labels = _labels(table, words, keep)
-    at_end = _block_at_end(table, words, labels, np.flatnonzero(keep))
-    body = keep.copy()
-    body[[*labels, *at_end]] = False
-    within = {row: label for row, label in labels.items() if row not in at_end}
-    return sorted([*_subtotals(table, within, np.flatnonzero(body)), *at_end])
+# Max is also a name, and SD a state.
+_EITHER = r"alle?|m|mw|m[eé]dia|ø|sd|s\.d|stabw|mdn|(?:min|max)(?:imum)?|n|count|sem?|var(?:iance)?"
+_LABEL = re.compile(rf"(?is)\W*(?:.* (?=(?:{_PLAIN})\W*$))?(?:{_PLAIN}|{_EITHER})(?:\W.*)?")
+_PLAIN_LABEL = re.compile(rf"(?i)\W*(?:{_PLAIN})\W*(?:\(.*\))?")
+_MOST_LABELS, _MOST_AT_END, _MOST_COLUMNS, _NEAR_END = 2000, 12, 100, 2000
 
 
 def may_end_in_sums(numbers: FloatArray) -> bool:
@@ -75,171 +32,127 @@ def may_end_in_sums(numbers: FloatArray) -> bool:
     return not abs(numbers[:-1, -1].sum() - last) > 0.51 + 2e-4 * abs(last)
 
 
-def _labels(
-    table: Sheet, words: Mapping[int, BoolArray], keep: BoolArray
-) -> dict[int, re.Match[str]]:
-    """The rows with a label such as "Total" in one of the first columns that hold words."""
-    labels: dict[int, re.Match[str]] = {}
-    for j in list(words)[:3]:
-        cells = table.text[j][:]
-        # A long table that has summaries has one near its top or its bottom.
-        if not (matches := _matches([*cells[:_NEAR_END], *cells[-_NEAR_END:]])):
-            continue
-        matches = _matches(cells) if len(cells) > 2 * _NEAR_END else matches
-        rows = [row for row, cell in enumerate(cells) if cell in matches]
-        # A word on many rows, such as "average" or "M", is an answer.
-        uses = Counter(cells[row] for row in rows)
-        most = max(1, min(_MOST_LABELS, len(cells) // 4))
-        labels = {r: matches[cells[r]] for r in rows if keep[r] and uses[cells[r]] <= most} | labels
-    return dict(sorted(labels.items()))
-
-
-def _matches(cells: Iterable[object]) -> dict[str, re.Match[str]]:
-    words = (cell for cell in set(cells) if isinstance(cell, str))
-    return {match.string: match for match in filter(None, map(_LABEL.fullmatch, words))}
-
-
-def _statistic(label: re.Match[str], rows: FloatArray) -> FloatArray:
-    return list(_STATISTICS.values())[(label.lastindex or 1) - 1](rows)
-
-
-def _block_at_end(
-    table: Sheet, words: Mapping[int, BoolArray], labels: dict[int, re.Match[str]], rows: IntArray
-) -> list[int]:
-    """The first of the last few rows that sums up those above it, and the statistics after it."""
-    plain = rows[~np.isin(rows, list(labels))] if labels else rows
-    uses = Counter(label.string for label in labels.values())
-    for position in range(max(2, len(rows) - _MOST_AT_END), len(rows)):
-        row, after = int(rows[position]), rows[position + 1 :].tolist()
-        above = plain[: np.searchsorted(plain, row)]
-        odd = _is_odd(table, words, row, above)
-        if len(above) < 2 or not (row in labels or odd or len(after) < 2):
-            continue
-        whole = above[-1] - above[0] + 1 == len(above)
-        others = table.numbers[above[0] : above[-1] + 1] if whole else table.numbers[above]
-        if row not in labels:
-            found = _is_bare_summary(table.numbers[row], others, odd=odd)
-        else:
-            n_after = len(after) if all(later in labels for later in after) else None
-            found = uses[labels[row].string] == 1 and _is_summary(
-                labels[row], table.numbers[row], others, odd=odd, n_after=n_after
-            )
-        if found:
-            # What follows is a statistic too, unless it looks like an observation added later.
-            low, high = np.fmin.reduce(others), np.fmax.reduce(others)
-            numbers = table.numbers[after]
-            far = (np.maximum(low - numbers, numbers - high) > (high - low) / 4).any(axis=1)
-            far &= not _are_numbered(table, words, above)
-            unlike = [later in labels or _is_odd(table, words, later, above) for later in after]
-            return [row, *np.compress(far | np.array(unlike, dtype=bool), after).tolist()]
-    return []
-
-
-def _is_summary(
-    label: re.Match[str], values: FloatArray, others: FloatArray, *, odd: bool, n_after: int | None
-) -> bool:
-    """Whether a row is what its label says. `n_after` counts the rows below, if all have labels."""
-    agrees = _agrees(values, _statistic(label, others))
-    if _PLAIN_LABEL.fullmatch(label.string):
-        # A total that is out of date, or a weighted mean, does not add up; nor does a firm's name.
-        beyond = (values > np.fmax.reduce(others)) | (values < np.fmin.reduce(others))
-        return agrees or (n_after is not None and (odd or bool(beyond.mean() > 0.5)))
-    # Max may happen to be the tallest, so he needs more than agreement.
-    return agrees and (odd or bool(n_after) or _chance(values, others) < 1e-3)
-
-
-def _is_bare_summary(values: FloatArray, others: FloatArray, *, odd: bool) -> bool:
-    """Whether a row without a telling label holds the sums or the means of the `others`."""
-    filled = np.flatnonzero(np.isfinite(values))
-    if len(others) < 4 or not len(filled):
-        return False
-    for j in filled:
-        if not _agrees(values[[j]], _sums_or_means(others[:, [j]])[:2]):
-            return False
-    if odd:
-        return _is_beyond(values, others) or _chance(values, others) < 1e-2
-    if _is_beyond(values, others):
-        # An outlier may come near the sums; only they match as finely as the columns are written.
-        finest = np.min([_slack(np.nan_to_num(row)) for row in [values, *others[:20]]], axis=0)
-        slack = np.where(finest > 0.5, finest, finest * np.sqrt(len(others))) + 2e-4 * np.abs(
-            values
-        )
-        return not (np.abs(_sums_or_means(others)[0] - values) > slack).any()
-    # Among whole answers from 1 to 5, many an ordinary row equals the rounded means.
-    return _chance(values, others) < 1e-6
-
-
-def _is_beyond(values: FloatArray, others: FloatArray) -> bool:
-    return bool((np.abs(values) > 1.5 * np.fmax.reduce(np.abs(others))).any())
-
-
-def _subtotals(table: Sheet, labels: dict[int, re.Match[str]], body: IntArray) -> list[int]:
-    """The labelled rows that sum up the section above them, or the whole table."""
-    if not labels or len(body) < 2:
-        return []
-    observations, ends = table.numbers[body], np.searchsorted(body, list(labels))
-    overall = {label.lastindex: label for label in labels.values()}
-    expected = {key: _statistic(label, observations) for key, label in overall.items()}
+def find_summaries(
+    sheet: Sheet, words: Mapping[int, BoolArray], skipped: Collection[int]
+) -> dict[int, bool]:
+    """The summaries among the rows, and whether each is plainly one: labelled so, or set apart."""
+    numbers, labels = sheet.numbers[:, :_MOST_COLUMNS], _labels(sheet, words)
+    rows = np.delete(np.arange(len(numbers)), list(skipped))
+    body = rows[~np.isin(rows, list(labels))] if labels else rows
+    last = rows[-_MOST_AT_END:].tolist()
+    found: dict[int, bool] = {}
     doubted = set()
-    for (row, label), end in zip(labels.items(), ends, strict=True):
-        values, section = table.numbers[row], observations[ends[ends < end].max(initial=0) : end]
-        of_all = (end == 0 or end == len(body)) and _agrees(values, expected[label.lastindex])
-        if not (of_all or (len(section) > 1 and _agrees(values, _statistic(label, section)))):
-            doubted.add(label.string)
-    found: list[int] = []
-    for row, label in labels.items():
-        # Whole answers often equal a rounded mean, and Max or N counts only after a summary.
-        is_total = re.search(rf"\b(?:{_TOTAL})\b", label.string, re.IGNORECASE)
-        is_plain = label.lastindex == 1 or _PLAIN_LABEL.fullmatch(label.string)
-        leads = is_total or (is_plain and _chance(table.numbers[row], observations) < 0.02)
-        if label.string not in doubted and (leads or row - 1 in found):
-            found.append(row)
-    return found
+    for row in sorted({*labels, *last}.difference(skipped)) if len(body) > 1 else ():
+        label, values = labels.get(row, ""), numbers[row]
+        above = body[: np.searchsorted(body, row)]
+        odd = row in last and _is_odd(sheet, words, row, above[-200:])
+        beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(numbers[above[-1000:]]), initial=0)
+        if row in last and row - 1 in found and (label or odd):
+            found[row] = True  # one statistic follows another
+        elif label:
+            section = above[above > max(found, default=-1)]
+            if len(section) < 2:  # under another summary, of the same rows
+                section = above[
+                    above > max((x for x in found if x < above.max(initial=0)), default=-1)
+                ]
+            scopes = [section, above] if row in last else [section, *([body] * (not len(above)))]
+            closing = row in last and all(later in labels for later in last if later > row)
+            chance = min(_chance(values, numbers[scope], 0.6, every=True) for scope in scopes)
+            is_total = re.search(rf"(?i)\b(?:{_TOTAL})\b", label)
+            if _PLAIN_LABEL.fullmatch(label) or is_total:
+                # A total that is out of date does not add up; nor does a firm called Total.
+                stands_out = (
+                    closing and _PLAIN_LABEL.fullmatch(label) and (odd or beyond.mean() > 0.5)
+                )
+                accepted = stands_out or chance < (np.inf if is_total or closing else 0.02)
+            else:  # Max may happen to be the tallest, so he needs more than agreement
+                beside = odd or row - 1 in found or (closing and row != last[-1])
+                accepted = chance < (np.inf if beside else 1e-3)
+            if accepted:
+                found[row] = bool(odd or _PLAIN_LABEL.fullmatch(label) or is_total)
+            else:
+                doubted.add(label)
+        elif len(above) >= 4 and (
+            odd or (row in last[-2:] and (beyond.any() or len(above) < 1000))
+        ):
+            others = numbers[above[0] : row] if row - above[0] == len(above) else numbers[above]
+            # Among whole answers from 1 to 5, many an ordinary row equals the rounded means.
+            if _chance(values, others, 1) < (1e-2 if odd else 1e-6) or _are_sums(
+                values, others, beyond
+            ):
+                found[row] = odd
+    # A word that is once no summary, such as "average", is an answer wherever it stands.
+    return {row: plain for row, plain in found.items() if labels.get(row) not in doubted}
 
 
-def _first_labels(table: Sheet, words: Mapping[int, BoolArray], rows: IntArray) -> list[str]:
-    return [as_text(cell) for cell in table.text[min(words)][rows]] if words else []
+def _labels(sheet: Sheet, words: Mapping[int, BoolArray]) -> dict[int, str]:
+    """The rows with a label such as "Total" in one of the first columns that hold words."""
+    labels: dict[int, str] = {}
+    for text in (sheet.text[j] for j in list(words)[:3]):
+        # A long table that has summaries has one near its top or its bottom.
+        if not any(map(_LABEL.fullmatch, {*text[:_NEAR_END], *text[-_NEAR_END:]})):
+            continue
+        marked = np.array([bool(_LABEL.fullmatch(cell)) for cell in text.cells])
+        rows = np.flatnonzero(marked[text.codes])
+        # A word on many rows, such as "average" or "M", is an answer.
+        uses, most = Counter(text[rows]), max(1, min(_MOST_LABELS, len(text.codes) // 4))
+        labels = {row: text[row] for row in rows.tolist() if uses[text[row]] <= most} | labels
+    return labels
 
 
-def _are_numbered(table: Sheet, words: Mapping[int, BoolArray], rows: IntArray) -> bool:
-    """Whether the rows' identifiers are like P01, P02 and so on, all with the same start."""
-    shapes = {shape_of(label) for label in _first_labels(table, words, rows[-200:])}
-    return len(shapes) == 1 and "0" in shapes.pop()
-
-
-def _is_odd(table: Sheet, words: Mapping[int, BoolArray], row: int, above: IntArray) -> bool:
+def _is_odd(sheet: Sheet, words: Mapping[int, BoolArray], row: int, above: IntArray) -> bool:
     """Whether a row is set off, lacks the identifier that others have, or breaks their pattern."""
     if len(above) < 2:
         return False
-    recent = above[-200:]
-    if table.is_set_off(row):
-        return True
-    if np.isnan(table.numbers[row, 0]) and not np.isnan(table.numbers[recent, 0]).any():
-        return True
-    if not words:
+    lacks_number = np.isnan(sheet.numbers[row, 0]) and not np.isnan(sheet.numbers[above, 0]).any()
+    if sheet.is_set_off(row) or lacks_number or not words:
+        return bool(sheet.is_set_off(row) or lacks_number)
+    *usual, own = (shape_of(cell.strip()) for cell in sheet.text[min(words)][np.append(above, row)])
+    numbered = len({*usual}) == 1 and "0" in usual[0]  # P01, P02 and so on
+    return own not in usual and (numbered or not own or not any(usual))
+
+
+def _chance(values: FloatArray, others: FloatArray, share: float, *, every: bool = False) -> float:
+    """About how often an ordinary row would come this close to the sums or the means of `others`.
+
+    Infinite unless a `share` of its numbers do. With `every`, the other usual statistics count too.
+    """
+    filled = np.isfinite(values)
+    if len(others) < 2 or not filled.any():
+        return np.inf
+    values, others = values[filled], others[:, filled]
+    with warnings.catch_warnings(action="ignore"):  # of a column without values
+        n, sums, spread = np.isfinite(others).sum(0), np.nansum(others, 0), np.nanstd(others, 0)
+        expected = [
+            [sums, sums / n, n, np.full(len(n), len(others))] if every else [sums, sums / n]
+        ]
+        if every:
+            spreads = np.array([spread, spread * np.sqrt(n / (n - 1))])
+            expected += [spreads, spreads**2, spreads / np.sqrt(n), [np.nanmedian(others, 0)]]
+            expected += [[np.nanmin(others, 0)], [np.nanmax(others, 0)]]
+    slack = _slack(values)
+    matches = [(np.abs(np.array(each) - values) <= slack).any(axis=0) for each in expected]
+    chances = np.fmin(1, 2 * slack / spread)
+    return min((chances[near].prod() for near in matches if near.mean() >= share), default=np.inf)
+
+
+def _are_sums(values: FloatArray, others: FloatArray, beyond: BoolArray) -> bool:
+    """Whether the values that lie `beyond` the others are their sums, as finely as they are written.
+
+    The rest of such a row may be rates or weighted means.
+    """
+    if not beyond.any():
         return False
-    *usual, own = map(shape_of, _first_labels(table, words, np.append(recent, row)))
-    return own not in usual and (_are_numbered(table, words, above) or not own or not any(usual))
+    finest = _slack(np.nan_to_num(np.vstack([values, others[:20]])[:, beyond])).min(axis=0)
+    slack = np.where(finest > 0.5, finest, finest * np.sqrt(len(others)))
+    size = np.abs(values[beyond])
+    exact = np.abs(np.nansum(others[:, beyond], axis=0) - values[beyond]) <= slack + 2e-4 * size
+    whole_row = beyond.sum() == np.isfinite(values).sum()
+    return bool(exact.all() and (whole_row or np.prod(2 * slack / size) < 1e-3))
 
 
 def _slack(values: FloatArray) -> FloatArray:
     """How far each may be from what it was rounded from. The rows above may be rounded too."""
-    decimals = np.array([len(f"{value:.10f}".rstrip("0").partition(".")[2]) for value in values])
+    decimals = sum(np.abs(values.round(digits) - values) > 1e-11 for digits in range(10))
     slack: FloatArray = np.maximum(0.51 * 10.0**-decimals, 2e-4 * np.abs(values))
     return slack
-
-
-def _agrees(values: FloatArray, expected: FloatArray, share: float = 0.6) -> bool:
-    """Whether enough of a row's numbers are one of those `expected` in their column."""
-    filled = np.isfinite(values)
-    if not filled.any():
-        return False
-    near = np.abs(np.atleast_2d(expected)[:, filled] - values[filled]) <= _slack(values[filled])
-    return bool(near.any(axis=0).mean() >= share)
-
-
-def _chance(values: FloatArray, others: FloatArray) -> float:
-    """About how often an ordinary row would come this close to given numbers."""
-    filled = np.isfinite(values)
-    spread = _deviations(others[:2000, filled])[0]
-    return float(np.prod(np.fmin(1, 2 * _slack(values[filled]) / spread)))

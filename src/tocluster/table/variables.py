@@ -20,7 +20,7 @@ MOST_CATEGORIES = 50
 CONSTANT = Guess("the same value in every row", "constant")
 CATEGORIES = Guess("categories", role="descriptor")
 _TEXT = Guess("text", "text")
-_DECLARED = {"identifier": roles.IDENTIFIERS, "date": roles.DATES, "annotation": roles.RECORDS}
+_DECLARED = {"identifier": roles.IDENTIFIERS, "date": roles.DATES}
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?([-/.]\d\d?)?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d.*"
     r"|(\d\d?[-. ]*)?(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
@@ -71,9 +71,9 @@ def examine(source: Source, j: int) -> Variable:
     if kind and found.values is not None:
         found = _as_kind(found, kind)
     if declared.kind in _DECLARED or j in source.bookkeeping:
-        described = declared.kind == "annotation" and found.values is not None
-        guess = _DECLARED.get(declared.kind, roles.RECORDS)
-        return replace(found, guess=Guess("annotations", role="descriptor") if described else guess)
+        return replace(found, guess=_DECLARED.get(declared.kind, roles.RECORDS))
+    if j in source.sheet.annotations and found.values is not None:
+        return replace(found, guess=Guess("annotations", role="descriptor"))
     return found
 
 
@@ -141,8 +141,9 @@ def _is_declared_nominal(source: Source, j: int, seen: FloatArray) -> bool:
     if declared.kind and any(other.kind == "ordinal" for other in every):
         return True  # somebody has set the measures
     # SPSS calls any short scale nominal and Stata nothing, but a scale's items share their labels.
-    shared = sum(other.labels == declared.labels for other in every) > 1
-    return not shared and bool(np.isin(seen, list(declared.labels)).all())
+    own = declared.labels.items()
+    shared = sum(2 * len(own & other.labels.items()) > len(own) for other in every) > 1
+    return not shared and bool(declared.labels.keys() >= {*np.unique(seen).tolist()})
 
 
 def _guess(source: Source, j: int, seen: FloatArray) -> Guess | None:
