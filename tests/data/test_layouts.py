@@ -178,15 +178,19 @@ LAYOUTS = {
 }
 
 
-def assert_clean(data):
+# These rows could be observations, so they come back in the output.
+DOUBTFUL = {"sections": 2, "total without label": 1, "mean without label": 1}
+
+
+def assert_clean(data, kind=""):
+    assert len(data.table()) == 24 + DOUBTFUL.get(kind, 0)
     np.testing.assert_array_equal(data.values, VALUES)
     assert data.columns in [tuple(BARE), ("x1", "x2", "x3")]
-    assert len(data.table()) == 24
 
 
 @pytest.mark.parametrize("kind", [*SPELLINGS, *(f"{kind} " for kind in LAYOUTS)])
 def test_text(read_text, kind):
-    assert_clean(read_text(SPELLINGS.get(kind) or LAYOUTS[kind.strip()]))
+    assert_clean(read_text(SPELLINGS.get(kind) or LAYOUTS[kind.strip()]), kind.strip())
 
 
 def typed(cell):
@@ -202,7 +206,7 @@ def test_workbook(kind):
     for row in csv.reader(io.StringIO(LAYOUTS[kind])):
         book.active.append(list(map(typed, row)))
     book.save(file)
-    assert_clean(tc.read(file))
+    assert_clean(tc.read(file), kind)
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ _NUMBER = re.compile(
     rf"(?P<last_sign>-)?(?P<close>\))? ?(?P<unit>{_UNIT})?(?P<late_close>\))?",
     re.ASCII,
 )
-_SHORT = re.compile(r"-?[0-9]+(\.(?:[0-9][0-9]?|[0-9]{4,}))?")
+_SHORT = re.compile(r"-?(?:([1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(\.[0-9]+)?)")
 _DIGITS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}([{other}' ])(?:\d{{2,3}}\1)*\d{{3}})(?:[{mark}]\d*)?", re.ASCII
@@ -81,7 +81,7 @@ def parse_number(text: str) -> Number | None:
     Number(point=2720.0, comma=2.72, unit='')
     """
     if short := _SHORT.fullmatch(text):  # the usual case, at a fifth of the cost
-        return Number(float(text), math.nan if short[1] else float(text))
+        return Number(float(text), math.nan if short[2] else float(text.replace(".", "")))
     text = _tidy(text).lstrip("=").strip("'\"")  # spreadsheets keep a number as text by ="7" or '7
     match = _NUMBER.fullmatch(text)
     if match is None:
@@ -133,6 +133,8 @@ def shape_of(text: str) -> str:
 
 def as_text(cell: object) -> str:
     """A cell of any type as its owner sees it: 3.0 is "3", and NaN is empty."""
+    if isinstance(cell, str):
+        return cell.strip()
     if isinstance(cell, float):
         whole = cell.is_integer() and abs(cell) < 1e16
         return str(int(cell)) if whole else "" if math.isnan(cell) else str(cell)

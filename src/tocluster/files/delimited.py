@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -20,28 +20,32 @@ from tocluster.files.dialects import find_dialect
 from tocluster.files.layout import find_layout
 from tocluster.files.options import FileOptions
 from tocluster.files.sheet import Sheet, Style, Text, as_cells
-from tocluster.files.written import written_cells
+from tocluster.files.written import Bytes, written_cells
 
 FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # bytes
 _FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
+_LINE_END = re.compile(rb"\n|\Z")
 _NULLS = ("", "NA", "NaN", "nan")
 
 
-def read_delimited(content: bytes, options: FileOptions) -> Sheet:
-    """The table in a text file."""
+def read_delimited(stream: BinaryIO, options: FileOptions) -> Sheet:
+    """The table in a text file. Its bytes are kept, since the file may change before the output."""
+    content = np.empty(stream.seek(0, io.SEEK_END), np.uint8)  # fills three times as fast as bytes
+    stream.seek(0)
+    stream.readinto(content)  # type: ignore[attr-defined]
     encoding = options.encoding or _encoding(content)
-    if encoding.replace("_", "-") == "utf-8" and content.startswith(codecs.BOM_UTF8):
+    if encoding.replace("_", "-") == "utf-8" and bytes(content[:3]) == codecs.BOM_UTF8:
         encoding = "utf-8-sig"
-    if encoding:
+    if encoding or not _count(content[:BLOCK], "\n"):
         try:
-            content = content.decode(encoding).removeprefix("\ufeff").encode()
+            text = str(content.data, encoding or "ascii").removeprefix("\ufeff")
         except UnicodeError as error:
             raise _not_text() from error
-    if b"\n" not in content[:BLOCK] and b"\r" in content:  # as Excel for the Mac ends lines
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        text = text if "\n" in text else text.replace("\r", "\n")  # as Excel for the Mac saves
+        content = np.frombuffer(text.encode(errors="replace"), np.uint8)
     with progress.task("Reading", len(content)) as advance:
         blocks = _blocks(content)
-        head = next(blocks, b"")
+        head = next(blocks, content)
         reader = _Reader(_decoded(head), len(content) / max(len(head), 1), options)
         for block in blocks:
             reader.add(block)
@@ -59,13 +63,13 @@ def read_delimited(content: bytes, options: FileOptions) -> Sheet:
     return sheet
 
 
-def _encoding(content: bytes) -> str:
+def _encoding(content: Bytes) -> str:
     """Empty for plain ASCII."""
-    if content.isascii() and b"\0" not in content[:2]:
+    if content.max(initial=0) < 128 and content[:2].all():
         return ""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    matches = from_bytes(bytes(content), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
     if not matches:
         raise _not_text()
     # Numbers are no prose to rank encodings by; but nearly any bytes are valid Windows-1252.
@@ -80,30 +84,30 @@ def _not_text() -> InputError:
     )
 
 
-def _blocks(content: bytes) -> Iterator[bytes]:
+def _blocks(content: Bytes) -> Iterator[Bytes]:
     """The content in pieces that end where a row ends."""
-    stream = io.BytesIO(content)
-    block = b"".join(islice(stream, _FIRST_LINES))
-    size = max(BLOCK, len(block) * _LINES // _FIRST_LINES)
-    block += stream.read(FIRST_BLOCK)
-    while block:
-        pieces = [block, stream.readline()]
-        inside_quotes = sum(_count(piece, '"') for piece in pieces) % 2
-        for line in islice(stream, 1000) if inside_quotes else ():
-            pieces.append(line)
-            if line.count(b'"') % 2:
+
+    def line_ends(start: int, most: int) -> Iterator[int]:
+        return (end.end() for end in islice(_LINE_END.finditer(content.data, start), most))
+
+    start, top = 0, max(line_ends(0, _FIRST_LINES), default=0)
+    stop = top + FIRST_BLOCK
+    while start < len(content):
+        counted, quotes = start, 0
+        for end in line_ends(min(stop, len(content)), 1000):
+            counted, quotes = end, quotes + _count(content[counted:end], '"')
+            if not quotes % 2:
                 break
-        yield b"".join(pieces)
-        block = stream.read(size)
+        yield content[start:counted]
+        start, stop = counted, counted + max(BLOCK, top * _LINES // _FIRST_LINES)
 
 
-def _count(block: bytes, mark: str) -> int:
-    """As `bytes.count`, in a tenth of the time."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(mark)))
+def _count(block: Bytes, mark: str) -> int:
+    return int(np.count_nonzero(block == ord(mark)))
 
 
-def _decoded(block: bytes) -> str:
-    return io.TextIOWrapper(io.BytesIO(block), "utf-8").read()
+def _decoded(block: Bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(block.data), "utf-8").read()
 
 
 class _Reader:
@@ -139,11 +143,11 @@ class _Reader:
         self.plain_columns: list[int] = []
         self._add_rows(rows, lines)
 
-    def add(self, block: bytes) -> None:
+    def add(self, block: Bytes) -> None:
         """Take in the next block."""
         if self.dialect.padding or self.dialect.wrapped:
-            block = self.dialect.unpadded(_decoded(block)).encode()
-        n_lines = _count(block, "\n") + (not block.endswith(b"\n"))
+            block = np.frombuffer(self.dialect.unpadded(_decoded(block)).encode(), np.uint8)
+        n_lines = _count(block, "\n") + (bytes(block[-1:]) != b"\n")
         if not self._add_regular(block, n_lines):
             text = _decoded(block)
             self._add_rows(*self.dialect.split(text, self.next_line))
@@ -180,7 +184,7 @@ class _Reader:
         self.lines.append(lines)
         return self.numbers[start : self.n_rows]
 
-    def _add_regular(self, block: bytes, n_lines: int) -> bool:
+    def _add_regular(self, block: Bytes, n_lines: int) -> bool:
         """Take in a block by Arrow, unless it has lines that are blank or belong together."""
         batch = self._regular(block)
         if batch is None or batch.num_rows != n_lines:
@@ -199,17 +203,19 @@ class _Reader:
         numbers[:, others] = np.nan
         return True
 
-    def _has_blank(self, block: bytes) -> bool:
+    def _has_blank(self, block: Bytes) -> bool:
         nothing = rf'(?m)^[\s"{re.escape(self.dialect.separator)}]+$'
-        return re.search(nothing, block.decode()) is not None
+        return re.search(nothing, _decoded(block)) is not None
 
-    def _regular(self, block: bytes) -> Any:
+    def _regular(self, block: Bytes) -> Any:
         """Arrow's batch, if the rows are whole and the plain columns stay plain; otherwise None."""
         import pyarrow as pa
         from pyarrow import csv
 
         separator = self.dialect.separator
-        if not self.plain_columns or (b'"' in block and f'{separator} "'.encode() in block):
+        if not self.plain_columns or (
+            _count(block, " ") and f'{separator} "'.encode() in bytes(block)
+        ):
             return None
         names = list(map(str, range(self.width)))
         types = dict.fromkeys(names, pa.string())

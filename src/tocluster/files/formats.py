@@ -114,7 +114,7 @@ def read_file(stream: IO[Any], name: str, options: FileOptions) -> Sheet:
             f"Cannot read {name}: it is damaged, protected by a password, or not "
             f"{_TITLES.get(kind, kind)} data ({cause})."
         ) from error
-    return read_delimited(content.read(), options)
+    return read_delimited(content, options)
 
 
 def _unpacked(stream: IO[Any]) -> BinaryIO:

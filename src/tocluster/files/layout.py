@@ -24,11 +24,15 @@ class Layout:
     """Where the table is. `names` has an entry for each column, and `start` indexes the rows."""
 
     names: list[str]
-    written: list[str]
-    """The same names, with their spaces and line breaks."""
+    header: Row
     start: int
     numeric: frozenset[int]
     notes: tuple[str, ...]
+
+    def written(self) -> list[str]:
+        """The names with their own spaces and line breaks."""
+        cells = {clean_name(cell): cell for cell in self.header if isinstance(cell, str)}
+        return [name and cells.get(name, name) for name in self.names]
 
 
 def find_layout(
@@ -72,9 +76,7 @@ def find_layout(
                 f"are data, add {option('header', 0)}."
             )
     numeric = frozenset(np.flatnonzero(sketch.numeric).tolist())
-    cells = {clean_name(x): x for x in rows[top + (header or 0)] if isinstance(x, str)}
-    written = [cells.get(name, name) if name else "" for name in names]
-    return Layout(names, written, top + start, numeric, tuple(notes))
+    return Layout(names, rows[top + (header or 0)], top + start, numeric, tuple(notes))
 
 
 def row_text(row: Row) -> str:

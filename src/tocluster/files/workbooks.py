@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -79,7 +80,7 @@ def _table(sheet: Any, options: FileOptions) -> Sheet:
     if sheet.width == 1 and all(isinstance(row[0], str) for row in rows):
         # A text file that was opened with the wrong separator has its lines in the first column.
         text = ("\n" * (first_line - 1) + "\n".join(row[0] for row in rows)).encode()
-        return read_delimited(text, replace(options, encoding="utf-8"))
+        return read_delimited(io.BytesIO(text), replace(options, encoding="utf-8"))
     lines = [first_line + i for i, row in enumerate(rows) if any(map(as_text, row))]
     rows = [rows[line - first_line] for line in lines]
     layout = find_layout(rows, lines, "row", options)
@@ -97,7 +98,7 @@ def _table(sheet: Any, options: FileOptions) -> Sheet:
         names=layout.names,
         numbers=numbers,
         text=text,
-        written=partial(_written, body, layout.written),
+        written=partial(_written, body, layout.written()),
         lines=np.array(lines[layout.start :], dtype=np.int64),
         notes=layout.notes,
     )

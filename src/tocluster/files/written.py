@@ -5,9 +5,10 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tocluster.files.dialects import Dialect
 from tocluster.files.layout import Layout
@@ -15,16 +16,17 @@ from tocluster.files.layout import Layout
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+Bytes: TypeAlias = NDArray[np.uint8]
 _CELLS_AT_ONCE = 500_000
 
 
-def written_cells(content: bytes, dialect: Dialect, layout: Layout) -> "DataFrame":
+def written_cells(content: Bytes, dialect: Dialect, layout: Layout) -> "DataFrame":
     """The rows under the header of UTF-8 `content`, as text."""
     import pandas as pd
     import pyarrow as pa
 
     width, chunks = len(layout.names), []
-    rows = islice(_rows(content, dialect), layout.start, None)
+    rows = islice(_rows(bytes(content), dialect), layout.start, None)
     limit = csv.field_size_limit(2**31 - 1)
     try:
         while some := list(islice(rows, 1 + _CELLS_AT_ONCE // width)):
@@ -36,7 +38,7 @@ def written_cells(content: bytes, dialect: Dialect, layout: Layout) -> "DataFram
         csv.field_size_limit(limit)
     columns = (pa.chunked_array(pieces) for pieces in zip(*chunks, strict=True))
     frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowStringArray, columns))))
-    return frame.set_axis(layout.written, axis=1)
+    return frame.set_axis(layout.written(), axis=1)
 
 
 def _rows(content: bytes, dialect: Dialect) -> Iterator[list[str]]:

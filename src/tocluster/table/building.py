@@ -12,7 +12,7 @@ from tocluster._core.prose import count, listing, naming, quoted
 from tocluster.table.choosing import Choice, choose
 from tocluster.table.dataset import Dataset
 from tocluster.table.names import as_typed
-from tocluster.table.schema import MOST_LEVELS, Column, Role, columns_of_numbers
+from tocluster.table.schema import MOST_LEVELS, Column, Role, are_whole, columns_of_numbers
 from tocluster.table.source import Source
 from tocluster.table.subjects import by_subject, find_subjects
 from tocluster.table.variables import CONSTANT
@@ -215,7 +215,7 @@ def _weighted(data: Dataset, choice: Choice) -> Dataset:
         name = data.origin.names[found[0]]
         weights = data.variable(name, keyword=keyword)[1]
         seen = weights[~np.isnan(weights)]
-        whole = role == "weight" or not (seen % 1).any()
+        whole = role == "weight" or are_whole(seen)
         if (
             len(data.origin.word_rows(found[0]))
             or not whole

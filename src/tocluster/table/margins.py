@@ -61,21 +61,16 @@ def _rows_without_data(
     sheet: Sheet, words: Mapping[int, BoolArray]
 ) -> tuple[list[int], list[int], list[int]]:
     """The rows that are ruled lines, that repeat the header, and that are prose."""
-    n_rows = len(sheet.numbers)
-    is_number = ~np.isnan(sheet.numbers)
-    if is_number.any(axis=1).all() and not any(is_number[:, j].any() for j in words):
-        if n_rows < 2 or not any(map(sheet.is_set_off, range(max(1, n_rows - 100), n_rows))):
-            return [], [], []
-    numbers = is_number.sum(axis=1)
+    n_rows, is_number = len(sheet.numbers), ~np.isnan(sheet.numbers)
+    numbers = np.count_nonzero(is_number, axis=1)
     numeric = {j for j in words if is_number[:, j].sum() > (words[j] & (numbers > 0)).sum()}
     misplaced = sum((words[j] for j in numeric), np.zeros(n_rows, dtype=int))
     filled = sum(words.values(), numbers)
-    counted = numbers if 2 * np.count_nonzero(numbers) > n_rows or numeric else filled
-    whole = (
-        (2 * counted > np.median(counted[counted > 0])) & (numbers >= misplaced)
-        if counted.any()
-        else counted > 0
-    )
+    if not filled.any():
+        return [], [], []
+    # In a table of categories, a row of words alone is as good as any.
+    counted = numbers if numeric or 2 * np.count_nonzero(numbers) > n_rows else filled
+    whole = (2 * counted > np.median(counted[counted > 0])) & (numbers >= misplaced)
     last = int(np.flatnonzero(whole).max(initial=-1))
     footer = sheet.is_set_off(last + 1)
     first = min([*words, *np.flatnonzero(is_number[:1000].any(axis=0)).tolist()], default=0)

@@ -10,6 +10,7 @@ from tocluster.files import writing
 from tocluster.files.cells import as_text
 from tocluster.files.sheet import CellArray, Declared, Sheet, Style
 from tocluster.table.answers import is_non_answer
+from tocluster.table.schema import are_whole
 from tocluster.table.source import Source
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def user_table(source: Source, features: Collection[str]) -> "DataFrame":
         if not _holds_numbers(source, j, cells, name in features, padded=True):
             cells = cells.astype(object)
             columns[str(name)] = cells.where(cells != "", None)
-        elif (np.abs(seen) < 1e15).all() and not (seen % 1).any():
+        elif (np.abs(seen) < 1e15).all() and are_whole(seen):
             gaps = len(seen) < len(numbers)
             columns[str(name)] = pd.array(numbers, dtype="Int64") if gaps else numbers.astype(int)
         else:

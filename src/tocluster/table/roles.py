@@ -9,7 +9,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster.files.headings import COUNTER, ID, PERSON, THING, names_rows, tokens, words
-from tocluster.table.schema import Kind, Role
+from tocluster.table.schema import Kind, Role, are_whole
 
 _KNOWN_GROUP = words(
     "group grp gruppe groupe grupo gruppo groep cluster class label labels truth target condition "
@@ -88,13 +88,13 @@ def guess(
         return DATES
     if parts & _MEASURE and name != "X":
         return None
-    whole, steps = not (values % 1).any(), np.diff(values)
+    if not are_whole(values):  # such as 1.9 and 1.10, of which hardly two are the same
+        named = parts & (ID | PERSON) and subject_rank(name) and (parts & ID or len(parts) > 1)
+        return IDENTIFIERS if named and 2 * len(np.unique(values)) > len(values) else None
+    steps = np.diff(values)
     rising = bool((steps > 0).all())
     distinct = values if rising else np.unique(values)
     unique = len(distinct) == len(values)
-    if not whole:
-        is_code = rising or bool(written)  # such as 1.9 and 1.10, kept as text
-        return IDENTIFIERS if is_code and parts & ID and names_rows(name) else None
     few = len(distinct) <= max(5, min(50, len(values) // 2))
     if not item and few and names_groups(name, _GROUP):
         return GROUPS
@@ -173,6 +173,7 @@ def _count_rows(rising: FloatArray) -> bool:
     return bool(len(rising) >= 10 and by_one >= (0.5 if len(rising) >= 20 else 0.8))
 
 
+_DIGITS = re.compile(r"\d+")
 _OURS = re.compile(r"(?i)(.*?)(cluster|certainty|cluster_note|membership(?=_\d+$))(_\d+)?")
 _ANYWHERE = (
     r"filter_\$|QCL_\d+|_merge|level_0|redcap_\w+|FL_\d+_DO_?\w*"
@@ -194,12 +195,13 @@ _TOOLS = {
 
 def bookkeeping(names: Sequence[str], numbers: FloatArray) -> set[int]:
     """The columns that a survey tool or a statistics program, this one too, has added."""
-    listed = "\n".join(names)
+    listed = "\n".join({*_DIGITS.sub("0", "\n".join(names)).split("\n")})  # short, however wide
 
     def present(sign: str) -> bool:
         return bool(re.search(f"(?im)^(?:{sign})$", listed))
 
-    patterns = [_ANYWHERE, *(added for signs, added in _TOOLS.items() if all(map(present, signs)))]
+    patterns = [added for signs, added in _TOOLS.items() if all(map(present, signs))]
+    patterns += [_ANYWHERE] * present(_ANYWHERE)
     found = {j for p in map(re.compile, patterns) for j, x in enumerate(names) if p.fullmatch(x)}
     if present(r"record_id|redcap_\w+"):  # a form is incomplete, unverified or complete
         forms = (j for j, name in enumerate(names) if name.endswith("_complete"))

@@ -85,6 +85,11 @@ def columns_of_numbers(names: Sequence[str], values: FloatArray) -> tuple[Column
     )
 
 
+def are_whole(values: FloatArray) -> bool:
+    """Whether none has a fraction; NaN has none."""
+    return not any((np.floor(some) < some).any() for some in (values[:_GLANCE], values))
+
+
 def item(name: str, codes: FloatArray, labels: Mapping[float, str] | None = None) -> Column:
     """An ordinal or binary column with these ascending values."""
     levels = tuple((labels or {}).get(code) or f"{code:.12g}" for code in codes.tolist())
@@ -97,7 +102,7 @@ def _examined(name: str, values: FloatArray) -> Column:
     codes = np.unique(seen)
     if is_item(len(codes), len(seen)):
         return item(name, codes)
-    if len(codes) > 2 and codes[0] in (0, 1) and codes[-1] < 1e15 and not (codes % 1).any():
+    if len(codes) > 2 and codes[0] in (0, 1) and codes[-1] < 1e15 and are_whole(codes):
         centred = seen - seen.mean()
         squares = centred * centred
         if (squares * centred).mean() > _LEAST_SKEW * squares.mean() ** 1.5:

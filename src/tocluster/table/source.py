@@ -17,7 +17,7 @@ from tocluster.table.codes import far_codes
 from tocluster.table.names import as_typed
 from tocluster.table.options import ReadOptions
 from tocluster.table.parsing import Parsed
-from tocluster.table.schema import Column, Kind
+from tocluster.table.schema import Column, Kind, are_whole
 
 _UNDECLARED = Declared()
 _MOST_ANSWERS = 20
@@ -67,7 +67,7 @@ class Source:
     def cells(self, j: int) -> Text:
         """A column as text, in which 1.1 and 1.10 differ."""
         text, numbers = self.sheet.cells(j), self.sheet.numbers[:, j]
-        if self.sheet.written and (np.abs(numbers) >= 1e15).any() | (numbers % 1 > 0).any():
+        if self.sheet.written and ((np.abs(numbers) >= 1e15).any() or not are_whole(numbers)):
             column = self.sheet.frame().iloc[:, j]
             text = Text.of(map(as_text, column.astype(object).where(column.notna(), "")))
         return Text(text.cells, text.codes[self._span])

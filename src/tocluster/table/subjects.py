@@ -11,7 +11,7 @@ from tocluster.files.cells import is_missing
 from tocluster.files.headings import tokens, words
 from tocluster.table import roles
 from tocluster.table.choosing import REASONS, Choice
-from tocluster.table.schema import Column, column_of_numbers
+from tocluster.table.schema import Column, are_whole, column_of_numbers
 from tocluster.table.source import Source
 from tocluster.table.variables import CATEGORIES, Variable, examine
 
@@ -140,7 +140,7 @@ def _counts_occasions(found: Variable, subjects: Subjects) -> bool:
     assert found.values is not None
     order = np.argsort(subjects.of_row, kind="stable")
     steps = np.diff(found.values[order])[np.diff(subjects.of_row[order]) == 0]
-    if found.guess or (found.values % 1 > 0).any() or not (steps > 0).any():
+    if found.guess or not are_whole(found.values) or not (steps > 0).any():
         return False
     if {*tokens(found.column.name)} - {"no", "nr", "number"} <= _OCCASION and tokens(
         found.column.name

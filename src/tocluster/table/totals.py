@@ -23,6 +23,7 @@ _PLAIN = (
 _EITHER = r"alle?|m|mw|m[eé]dia|ø|sd|s\.d|stabw|mdn|(?:min|max)(?:imum)?|n|count|sem?|var(?:iance)?"
 _LABEL = re.compile(rf"(?is)\W*(?:.* (?=(?:{_PLAIN})\W*$))?(?:{_PLAIN}|{_EITHER})(?:\W.*)?")
 _PLAIN_LABEL = re.compile(rf"(?i)\W*(?:{_PLAIN})\W*(?:\(.*\))?")
+_TOTAL_WORD = re.compile(rf"(?i)\b(?:{_TOTAL})\b")
 _MOST_LABELS, _MOST_AT_END, _MOST_COLUMNS, _NEAR_END = 2000, 12, 100, 2000
 
 
@@ -47,39 +48,28 @@ def find_summaries(
         above = body[: np.searchsorted(body, row)]
         odd = row in last and _is_odd(sheet, words, row, above[-200:])
         beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(numbers[above[-1000:]]), initial=0)
-        if row in last and row - 1 in found and (label or odd):
-            found[row] = True  # one statistic follows another
+        follows = row - 1 in found
+        if row in last and follows and (label or odd):
+            found[row] = True
         elif label:
-            section = above[above > max(found, default=-1)]
-            if len(section) < 2:  # under another summary, of the same rows
-                section = above[
-                    above > max((x for x in found if x < above.max(initial=0)), default=-1)
-                ]
-            scopes = [section, above] if row in last else [section, *([body] * (not len(above)))]
-            closing = row in last and all(later in labels for later in last if later > row)
+            start = max((other for other in found if other < above.max(initial=0)), default=-1)
+            scopes = [above[above > start]] if len(above) else [body]  # its section, or all below
+            scopes += [above] * (row in last and start >= 0)
             chance = min(_chance(values, numbers[scope], 0.6, every=True) for scope in scopes)
-            is_total = re.search(rf"(?i)\b(?:{_TOTAL})\b", label)
-            if _PLAIN_LABEL.fullmatch(label) or is_total:
-                # A total that is out of date does not add up; nor does a firm called Total.
-                stands_out = (
-                    closing and _PLAIN_LABEL.fullmatch(label) and (odd or beyond.mean() > 0.5)
-                )
-                accepted = stands_out or chance < (np.inf if is_total or closing else 0.02)
-            else:  # Max may happen to be the tallest, so he needs more than agreement
-                beside = odd or row - 1 in found or (closing and row != last[-1])
-                accepted = chance < (np.inf if beside else 1e-3)
-            if accepted:
-                found[row] = bool(odd or _PLAIN_LABEL.fullmatch(label) or is_total)
+            closing = row in last and all(later in labels for later in last if later > row)
+            plain, total = _PLAIN_LABEL.fullmatch(label), _TOTAL_WORD.search(label)
+            # Max may happen to be the tallest, and whole answers often equal a rounded mean.
+            expected = total or odd or follows or (closing and (plain or row != last[-1]))
+            # A total that is out of date does not add up; nor does a firm called Total.
+            stale = plain and closing and (odd or beyond.mean() > 0.5)
+            if stale or chance < (np.inf if expected else 0.02 if plain else 1e-3):
+                found[row] = bool(odd or follows or plain or total)
             else:
                 doubted.add(label)
-        elif len(above) >= 4 and (
-            odd or (row in last[-2:] and (beyond.any() or len(above) < 1000))
-        ):
+        elif len(above) >= 4 and (odd or (row in last[-2:] and (beyond.any() or row < 1000))):
             others = numbers[above[0] : row] if row - above[0] == len(above) else numbers[above]
-            # Among whole answers from 1 to 5, many an ordinary row equals the rounded means.
-            if _chance(values, others, 1) < (1e-2 if odd else 1e-6) or _are_sums(
-                values, others, beyond
-            ):
+            unlikely = _chance(values, others, 1) < (1e-2 if odd else 1e-6)
+            if unlikely or _are_sums(values, others, beyond):
                 found[row] = odd
     # A word that is once no summary, such as "average", is an answer wherever it stands.
     return {row: plain for row, plain in found.items() if labels.get(row) not in doubted}

@@ -13,7 +13,7 @@ from tocluster.files.headings import names_rows
 from tocluster.table import roles
 from tocluster.table.answers import TRUTH, are_ordered, is_non_answer, naturally
 from tocluster.table.roles import Guess
-from tocluster.table.schema import Column, Kind, column_of_numbers, item
+from tocluster.table.schema import Column, Kind, are_whole, column_of_numbers, item
 from tocluster.table.source import Source
 
 MOST_CATEGORIES = 50
@@ -154,7 +154,7 @@ def _guess(source: Source, j: int, seen: FloatArray) -> Guess | None:
     if not heading and any(sheet.names):
         if 2 * len(seen) < len(source.rows):
             return Guess("a few cells beside the table", "text")
-        if j == 0 and not (seen % 1).any() and len(np.unique(seen)) == len(seen):
+        if j == 0 and are_whole(seen) and len(np.unique(seen)) == len(seen):
             return Guess("row names", "identifier")
     if sheet.is_array:
         numbered = j == 0 and len(sheet.names) > 2 and roles.numbers_an_array(seen)
@@ -244,7 +244,7 @@ def _as_kind(found: Variable, kind: Kind) -> Variable:
 
     if kind == "binary" and len(codes) > 2:
         raise refuse(f"it has {len(codes):,} different values")
-    if kind == "count" and (codes[0] < 0 or (codes % 1).any()):
+    if kind == "count" and (codes[0] < 0 or not are_whole(codes)):
         raise refuse("not all of its values are whole numbers from 0 up")
     if kind in ("ordinal", "nominal") and len(codes) > max(MOST_CATEGORIES, len(values) // 2):
         raise refuse(f"it has {len(codes):,} different values")
