@@ -2,18 +2,22 @@
 
 import gzip
 import io
+import tracemalloc
 import zipfile
 
 import anndata
+import h5py
 import numpy as np
 import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
 from scipy import sparse
+from sklearn.decomposition import PCA
 
 import tocluster as tc
-from tocluster.files import limits
+from tocluster.files import formats, limits, matrices
+from tocluster.table.reading import read_like
 
 WRITERS = {
     "csv": lambda frame, path: frame.to_csv(path, index=False),
@@ -165,3 +169,97 @@ def test_other_files_are_refused(tmp_path):
     for name in "a.xlsx", "a.csv":
         with pytest.raises(tc.InputError, match=r"not (a table|workbook)"):
             tc.read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "shown", "number", "date"),
+    [
+        ("dta", "%tdnn/dd/CCYY", 21_915, "2020-01-01"),
+        ("dta", "%tm", 721, "2020m2"),
+        ("dta", "%tq", 241, "2020q2"),
+        ("dta", "%tcHH:MM", 86_400_000 + 3_600_000, "1960-01-02 01:00:00"),
+        ("sav", "MOYR8", 13_638_758_400, "2014-12-24"),
+        ("sav", "TIME8", 3723, "1:02:03"),
+        ("sav", "DATE11", 1e15, "1000000000000000.0"),
+        ("xpt", "MONYY7.", 21_915, "2020-01-01"),
+        ("xpt", "E8601DT19.", 86_401, "1960-01-02 00:00:01"),
+    ],
+)
+def test_a_format_for_dates_is_trusted(values, tmp_path, suffix, shown, number, date):
+    frame = pd.DataFrame(values, columns=[*"abc"]).assign(v=np.r_[number, np.arange(23) % 2 * 500])
+    write = getattr(pyreadstat, f"write_{suffix.replace('xpt', 'xport')}")
+    money = {"sav": "DOLLAR8", "dta": "%9.0gc", "xpt": "DOLLAR8."}[suffix]
+    write(frame, tmp_path / f"a.{suffix}", variable_format={"v": shown, "b": money})
+    data = tc.read(tmp_path / f"a.{suffix}")
+    assert data.columns == ("a", "b", "c") and data.left_out[0].kind == "date"
+    assert str(data.table().v[0]) == date
+
+
+def test_a_long_utf16_file_and_a_note_on_any_other_encoding(frame):
+    text = pd.concat([frame.iloc[:, 1:]] * 1500).to_csv(index=False, sep="\t")
+    data = tc.read(io.BytesIO(text.encode("utf-16")))
+    assert len(text) > 600_000 and data.values.shape == (36_000, 3) and not data.notes
+    assert "Windows-1252" in tc.read(io.BytesIO(text.encode("cp1252"))).notes[0]
+
+
+def test_what_a_workbook_hides_is_said_and_hidden_sheets_are_not_counted(frame, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="openpyxl") as book:
+        frame[:10].to_excel(book, sheet_name="Old", index=False)
+        frame.to_excel(book, sheet_name="New", index=False, startcol=1)
+        book.sheets["Old"].sheet_state = "hidden"
+        book.sheets["New"].row_dimensions[7].hidden = True
+        book.sheets["New"].column_dimensions["D"].hidden = True
+    data = tc.read(tmp_path / "a.xlsx", sheet=1)
+    assert len(data) == 24 and "other: 7." in data.notes[0] and "other: 'cost'." in data.notes[1]
+    old = tc.read(tmp_path / "a.xlsx", sheet="Old")
+    assert len(old) == 10 and "hides" not in " ".join(old.notes)
+
+
+def test_a_gzip_is_measured_before_it_is_kept(monkeypatch, inputs, values):
+    monkeypatch.setattr(formats, "UNMEASURED", 100)
+    content = (inputs / "clean.csv").read_bytes()
+    with monkeypatch.context() as small:
+        small.setattr(formats, "_PIECE", 64)
+        np.testing.assert_array_equal(tc.read(io.BytesIO(gzip.compress(content))).values, values)
+    monkeypatch.setattr(limits, "MAX_BYTES", 60_000_000)
+    packed = io.BytesIO(gzip.compress(bytes(10_000_000)) * 7)
+    tracemalloc.start()
+    with pytest.raises(tc.InputError, match="unpacks to more"):
+        tc.read(packed)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000_000
+
+
+def test_anndata_in_memory_and_in_the_oldest_layout(values, tmp_path):
+    cells = anndata.AnnData(values, obsm={"X_pca": values[:, :2] * 2})
+    with h5py.File(tmp_path / "old.h5ad", "w") as file:  # tables were compound arrays
+        file["X"] = values
+        file["obs"] = np.array(
+            [(b"c%d" % i, i % 2) for i in range(24)], [("index", "S4"), ("batch", "i1")]
+        )
+        file["var"] = np.array([(b"u",), (b"v",), (b"w",)], [("index", "S1")])
+        file["obsm"] = np.array([(row,) for row in values[:, :2] * 2], [("X_pca", "f8", 2)])
+        file["uns/batch_categories"] = np.array([b"early", b"late"])
+    for source in cells, tmp_path / "old.h5ad":
+        data = tc.read(source)
+        np.testing.assert_array_equal(data.values, values[:, :2] * 2)
+        assert data.components and not tc.read(source, embedding="X").components
+    assert data.descriptors[0].levels == ("early", "late")
+
+
+def test_a_large_sparse_matrix_is_reduced_as_scikit_learn_would_and_cannot_be_matched(monkeypatch):
+    rng = np.random.default_rng(0)
+    rates = rng.gamma(0.5, 1, (3, 200))[np.arange(150) % 3] * rng.uniform(0.5, 2, (150, 1))
+    counts = rng.poisson(rates)
+    monkeypatch.setattr(matrices, "MOST_DENSE_CELLS", 1000)
+    monkeypatch.setattr(matrices, "_CELLS_AT_ONCE", 5000)
+    data = tc.read(sparse.csc_array(counts))
+    totals = counts.sum(axis=1, keepdims=True)
+    expected = PCA(2).fit_transform(np.log1p(counts * np.median(totals) / totals))
+    np.testing.assert_allclose(np.abs(data.values[:, :2]), np.abs(expected), atol=1e-3)
+    assert data.components and "50 principal components" in data.notes[0]
+    again = read_like(sparse.csr_array(counts), data.features)
+    np.testing.assert_allclose(again.values, data.values)
+    with pytest.raises(tc.InputError, match="cannot be put on them"):
+        read_like(sparse.csr_array(counts[10:]), data.features)

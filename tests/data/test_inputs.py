@@ -81,3 +81,54 @@ def test_examples_keep_every_number_and_give_credit(example):
 def test_a_mistyped_example_gets_a_suggestion():
     with pytest.raises(tc.InputError, match="Did you mean 'faithful'"):
         tc.read("example:faithfull")
+
+
+MEASURED = ("anxiety", "mood", "sleep")
+
+
+@pytest.mark.parametrize(
+    ("name", "n_rows", "columns", "kinds"),
+    [
+        ("missing_spellings.csv", 24, NAMES, {"continuous"}),
+        ("dates.dta", 60, ("a", "b"), {"continuous"}),
+        ("qualtrics.sav", 120, tuple(f"Q1_{i}" for i in range(1, 6)), {"ordinal"}),
+        ("sampling_weight.csv", 120, MEASURED, {"continuous"}),
+        ("hospital_number.csv", 120, MEASURED, {"continuous"}),
+        ("repeated.csv", 40, MEASURED, {"continuous"}),
+        ("long.csv", 40, MEASURED, {"continuous"}),
+        ("world_last.csv", 60, ("pop", "gdp", "life"), {"continuous"}),
+        ("budget.csv", 40, ("a", "budget"), {"continuous"}),
+        ("formatted.xlsx", 40, 2, {"continuous"}),
+        ("dotid.xlsx", 150, 6, {"continuous"}),
+        ("two_scales.csv", 240, 8, {"ordinal"}),
+        ("two_piles.csv", 400, 2, {"binary"}),
+        ("missing10.csv", 360, 10, {"continuous"}),
+        ("missing_one_group.csv", 360, 10, {"continuous"}),
+        ("mixed.csv", 400, 8, {"continuous", "nominal"}),
+        ("lca_binary.csv", 600, 8, {"binary"}),
+        ("lca_nominal.csv", 450, 6, {"nominal"}),
+        ("weights_shares.csv", 400, 4, {"continuous"}),
+    ],
+)
+def test_the_rows_and_features(inputs, name, n_rows, columns, kinds):
+    data = tc.read(inputs / name)
+    assert len(data) == n_rows and columns in (data.columns, len(data.columns))
+    assert {*data.kinds.values()} == kinds
+
+
+def test_a_last_row_that_sums_the_others_still_comes_back(inputs):
+    out = tc.read(inputs / "world_last.csv").with_columns({"cluster_note": np.full(60, "")})
+    assert out.iloc[-1].tolist() == [
+        "World",
+        591.2,
+        10959,
+        72.3,
+        "left out: a total or other summary",
+    ]
+
+
+def test_labels_honour_what_is_declared_missing_and_nothing_else(inputs):
+    labels = tc.read(inputs / "lab999.xlsx", labels="Diagnosis", missing=-999).labels("Diagnosis")
+    assert labels.names == ("1", "2", "3") and labels.notes == ("6 rows have no label.",)
+    labels = tc.read(inputs / "region.xlsx", labels="Region").labels("Region")
+    assert labels.names == ("APAC", "EU", "NA") and labels.codes.min() == 0

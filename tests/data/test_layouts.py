@@ -179,7 +179,7 @@ LAYOUTS = {
 
 
 # These rows could be observations, so they come back in the output.
-DOUBTFUL = {"sections": 2, "total without label": 1, "mean without label": 1}
+DOUBTFUL = {"sections": 2, "total without label": 1, "mean without label": 1, "total in Finnish": 1}
 
 
 def assert_clean(data, kind=""):

@@ -32,6 +32,11 @@ def beside(**columns):
         {"wage": 43_000 + 5 * CODES},
         {"days_since_date": 12_000 + CODES},
         {"x": np.arange(1, N + 1)},
+        {"IDS_SR": CODES // 11},
+        {"platelets": 43_000 + 5 * CODES},
+        {"ranking": np.arange(1, N + 1)},
+        {"preference": np.argsort(CODES) + 1},
+        {"performance_status": AGES % 3},
     ],
     ids=lambda columns: min(columns),
 )
@@ -48,6 +53,8 @@ def test_measurements_named_or_spaced_like_something_else_stay(columns):
         ),
         ("pp", np.arange(N) // 3),
         ("participant", LIKERT),
+        ("status", AGES % 3),
+        ("admission_no", 100_000 + 997 * CODES),
         *((name, AGES % 2) for name in ["sexe", "grupo", "female", "filter_$", "QCL_1", "_merge"]),
     ],
 )
@@ -67,6 +74,11 @@ def test_identifiers_and_codes_are_left_out(name, column):
 )
 def test_what_a_program_added_is_left_out(added):
     assert tc.read(beside(**added)).columns == ("a", "b")
+
+
+def test_a_form_is_complete_only_in_redcaps_three_codes():
+    data = tc.read(beside(record_id=CODES, form_complete=AGES % 3, tasks_complete=AGES))
+    assert data.columns == ("a", "b", "tasks_complete")
 
 
 @pytest.mark.parametrize(

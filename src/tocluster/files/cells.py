@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import datetime, time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 MISSING = frozenset(
     {"", ".", "..", "...", "-", "--", "---", "–", "—", "−", "?", "*", "\\n", "<na>"}
@@ -145,11 +145,3 @@ def as_text(cell: object) -> str:
 
 def _tidy(text: str) -> str:
     return (text if text.isascii() and text.isprintable() else text.translate(_LOOKALIKES)).strip()
-
-
-def as_labels(cells: Iterable[object]) -> Any:
-    """Groups' names as text; None where one is missing."""
-    import numpy as np
-
-    texts = ("" if cell is None else as_text(cell) for cell in cells)
-    return np.array([None if fold(x) in ("", "nan", "<na>") else x for x in texts], dtype=object)

@@ -73,8 +73,8 @@ def _reduced(matrix: Any) -> tuple[FloatArray, str]:
     scaled = "each row's counts were scaled to the median total and logged, and " * bool(counts)
     among = f"the {len(chosen):,} most variable columns" if len(chosen) < n_columns else "they"
     return scores, (
-        f"The matrix has {n_rows:,} rows and {n_columns:,} columns, so {scaled}{among} were reduced "
-        f"to {_COMPONENTS} principal components."
+        f"The matrix has {n_rows:,} rows and {n_columns:,} columns, so {scaled}{among} were "
+        f"reduced to {_COMPONENTS} principal components."
     )
 
 
@@ -129,7 +129,7 @@ def _annotated(
     matrix = from_matrix(choices[name]())
     numbered = [f"{name}_{i + 1}" for i in range(len(matrix.names))]
     names = matrix.names if matrix.basis else genes if name == "X" else numbered
-    features = pd.DataFrame(matrix.numbers, annotations.index, names)
+    features = pd.DataFrame(matrix.numbers, annotations.index, list(names))
     sheet = from_frame(pd.concat([annotations, features], axis=1))
     first = len(sheet.names) - len(names)
     sheet.annotations = frozenset(range(first - annotations.shape[1], first))

@@ -14,6 +14,8 @@ from tocluster.files.cells import as_text, fold, is_missing, parse_number
 
 Listed: TypeAlias = str | float | Iterable[str | float]
 
+EVERY = "*="
+"""In front of a value that has an = of its own: for every column."""
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
 
@@ -103,8 +105,13 @@ def pairs(name: str, value: Listed | Mapping[str, Listed]) -> list[tuple[str | N
     """Read "age=99" or {"age": 99} as a column and a value; a bare "99" has no column."""
     if isinstance(value, Mapping):
         return [(str(key), item) for key in value for item in items(name, value[key])]
-    matches = {item: re.fullmatch(r"(.*[^<>=])=(.+)", item) for item in items(name, value)}
-    return [(m[1].strip(), m[2].strip()) if m else (None, item) for item, m in matches.items()]
+    found: list[tuple[str | None, str]] = []
+    for item in items(name, value):
+        match = None if item.startswith(EVERY) else re.fullmatch(r"(.*[^<>=])=(.+)", item)
+        found.append(
+            (match[1].strip(), match[2].strip()) if match else (None, item.removeprefix(EVERY))
+        )
+    return found
 
 
 def _separator(value: str) -> str:

@@ -120,7 +120,9 @@ class Sheet:
         """Every cell as it was written."""
         import pandas as pd
 
-        return self.written() if self.written else pd.DataFrame(self.numbers, columns=self.names)
+        return (
+            self.written() if self.written else pd.DataFrame(self.numbers, columns=list(self.names))
+        )
 
     def transposed(self) -> "Sheet":
         """A row for each column. A first column of text, or an axis, gives the names."""

@@ -48,7 +48,7 @@ def read_workbook(stream: BinaryIO, options: FileOptions) -> Sheet:
         table = _table(loaded[chosen], options)
     if archive:
         hidden = hidden_in(archive, chosen)
-        table.notes += (*_hidden_notes(table, loaded[chosen].start[1], *hidden),)
+        table.notes += (*_hidden_notes(table, (loaded[chosen].start or (0, 0))[1], *hidden),)
     if others := [name for name in amounts if name != chosen]:
         note = f"Read the sheet {quoted(chosen)}, not {naming(others)}; {option('sheet')} chooses."
         table.notes = (note, *table.notes)
@@ -121,8 +121,8 @@ def _hidden_notes(table: Sheet, first_column: int, rows: set[int], columns: set[
     lines = [] if table.lines is None else [str(x) for x in table.lines.tolist() if x in rows]
     if lines:
         notes.append(
-            f"Rows that the sheet hides or filters out are read like any other: {listing(lines, 6)}. "
-            "To leave them out, copy the visible rows to a new sheet."
+            "Rows that the sheet hides or filters out are read like any other: "
+            f"{listing(lines, 6)}. To leave them out, copy the visible rows to a new sheet."
         )
     if names := [x for j, x in enumerate(table.names, first_column + 1) if j in columns and x]:
         notes.append(

@@ -77,7 +77,8 @@ def _rows_without_data(
     named = np.zeros(n_rows, dtype=bool)
     if first in words and sheet.names[first]:
         named = (sheet.text[first].cells == sheet.names[first])[sheet.text[first].codes]
-    rules, remarks = [], []
+    rules: list[int] = []
+    remarks: list[int] = []
     repeats: list[int] = []
     for row in np.flatnonzero(~whole | named | (misplaced > 0)).tolist():
         said = _words_in(sheet, words, row)

@@ -136,7 +136,8 @@ def _holds_numbers(
         return bool((np.abs(numbers[ready]) < 1e15).all()) or padded
     if not source.sheet.style:  # a workbook says itself which cells are numbers
         return not any(isinstance(cell, str) for cell in cells[ready])
-    written = [cell.strip().replace(source.sheet.style.decimal, ".") for cell in cells[ready]]
+    swap = str.maketrans(".,", ",." if source.sheet.style.decimal == "," else ".,")
+    written = [cell.translate(swap) for cell in cells[ready].tolist()]
     pairs = set(zip(written, numbers[ready].tolist(), strict=True))
     if all(cell == as_text(number) for cell, number in pairs):
         return True

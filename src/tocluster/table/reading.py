@@ -95,7 +95,7 @@ def read(
     >>> iris.values.shape, iris.columns
     ((150, 3), ('Sepal.Length', 'Petal.Length', 'Petal.Width'))
     >>> iris.notes[-1]
-    "Left out 'Species': categories."
+    "Left out 'Species': known groups."
     """
     keywords = {name: value for name, value in locals().items() if name != "source"}
     return _read(source, ReadOptions(**keywords))

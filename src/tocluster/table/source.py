@@ -11,6 +11,7 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, quoted
 from tocluster.files.cells import as_text, fold, shape_of
+from tocluster.files.options import EVERY, pairs
 from tocluster.files.sheet import Declared, Sheet, Text
 from tocluster.table.answers import SCALES, is_non_answer, key_of, naturally
 from tocluster.table.codes import far_codes
@@ -142,11 +143,12 @@ class Source:
         """The error for words, in these rows of the sheet, that do not belong in a column."""
         word = self.sheet.cells(j)[rows[0]].strip()
         more = f" (and {count(len(rows) - 1, 'more cell')} of text)" if len(rows) > 1 else ""
+        typed = as_typed([EVERY + word if pairs("missing", [word])[0][0] else word])
         listed = f", list all answers in {option('levels')}" if holds != "numbers" else ""
         return InputError(
             f"{quoted(self.names[j])} holds {holds}, but {self.sheet.place(rows[0])} has "
             f"{quoted(word)}{more}. Correct it, declare it missing with "
-            f"{option('missing', as_typed([word]))}{listed}, or add "
+            f"{option('missing', typed)}{listed}, or add "
             f"{option('exclude', self.names[j])}.",
             option="missing",
         )

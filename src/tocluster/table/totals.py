@@ -4,6 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ def may_end_in_sums(numbers: FloatArray) -> bool:
 def find_summaries(
     sheet: Sheet, words: Mapping[int, BoolArray], skipped: Collection[int]
 ) -> dict[int, bool]:
-    """The summaries among the rows, and whether each is plainly one: labelled so, or set apart."""
+    """The summaries among the rows, and whether each is plainly one: labelled as such."""
     numbers, labels = sheet.numbers[:, :_MOST_COLUMNS], _labels(sheet, words)
     rows = np.delete(np.arange(len(numbers)), list(skipped))
     body = rows[~np.isin(rows, list(labels))] if labels else rows
@@ -48,9 +49,10 @@ def find_summaries(
         above = body[: np.searchsorted(body, row)]
         odd = row in last and _is_odd(sheet, words, row, above[-200:])
         beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(numbers[above[-1000:]]), initial=0)
+        beyond &= np.isfinite(values)
         follows = row - 1 in found
         if row in last and follows and (label or odd):
-            found[row] = True
+            found[row] = found[row - 1] or bool(label)
         elif label:
             start = max((other for other in found if other < above.max(initial=0)), default=-1)
             scopes = [above[above > start]] if len(above) else [body]  # its section, or all below
@@ -70,7 +72,7 @@ def find_summaries(
             others = numbers[above[0] : row] if row - above[0] == len(above) else numbers[above]
             unlikely = _chance(values, others, 1) < (1e-2 if odd else 1e-6)
             if unlikely or _are_sums(values, others, beyond):
-                found[row] = odd
+                found[row] = False
     # A word that is once no summary, such as "average", is an answer wherever it stands.
     return {row: plain for row, plain in found.items() if labels.get(row) not in doubted}
 
@@ -113,7 +115,7 @@ def _chance(values: FloatArray, others: FloatArray, share: float, *, every: bool
     values, others = values[filled], others[:, filled]
     with warnings.catch_warnings(action="ignore"):  # of a column without values
         n, sums, spread = np.isfinite(others).sum(0), np.nansum(others, 0), np.nanstd(others, 0)
-        expected = [
+        expected: list[Any] = [
             [sums, sums / n, n, np.full(len(n), len(others))] if every else [sums, sums / n]
         ]
         if every:
@@ -127,7 +129,7 @@ def _chance(values: FloatArray, others: FloatArray, share: float, *, every: bool
 
 
 def _are_sums(values: FloatArray, others: FloatArray, beyond: BoolArray) -> bool:
-    """Whether the values that lie `beyond` the others are their sums, as finely as they are written.
+    """Whether the values that lie `beyond` the others are their sums, to the last digit.
 
     The rest of such a row may be rates or weighted means.
     """
@@ -143,6 +145,6 @@ def _are_sums(values: FloatArray, others: FloatArray, beyond: BoolArray) -> bool
 
 def _slack(values: FloatArray) -> FloatArray:
     """How far each may be from what it was rounded from. The rows above may be rounded too."""
-    decimals = sum(np.abs(values.round(digits) - values) > 1e-11 for digits in range(10))
+    decimals = np.sum([np.abs(values.round(x) - values) > 1e-11 for x in range(10)], axis=0)
     slack: FloatArray = np.maximum(0.51 * 10.0**-decimals, 2e-4 * np.abs(values))
     return slack

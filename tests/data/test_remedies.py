@@ -1,0 +1,107 @@
+"""Each remedy that a message prints works when it is pasted, in Python and in a shell."""
+
+import ast
+import io
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from cyclopts import App
+
+import tocluster as tc
+from tocluster._core.errors import options_as_flags
+from tocluster.cli.reading import ReadOptions
+
+_rng = np.random.default_rng(3)
+A, B = _rng.normal(50, 5, (2, 30)).round(1)
+NAMES = ["cost", "size, cm", "it's 5\" $HOME", "-x", "a=b", "größe (x:y)"]
+
+
+def text(name, cells, **more):
+    return pd.DataFrame({"a": A, "b": B, name: cells, **more}).to_csv(index=False)
+
+
+def cases(name):
+    """A file, the options that it is read with, and how many remedies its message spells out."""
+    yield text(name, [-999, -999, *A[2:]]), {}, 2
+    yield text(name, [99, 99, *A[2:] // 10], kg=np.r_[99, A[1:] + 45]), {}, 2
+    for word in "<50", "n.d., see 'notes'", "x=1", "-ve":
+        yield text(name, [*A[:9], word, *A[10:]]), {}, 2
+    yield text(name, [*A[1:], -np.inf]), {}, 1
+    yield text(name, ["47 lb", *(f"{x} kg" for x in A[1:])]), {}, 1
+    yield text(name, ["Agre", "Agree", *["Agree", "Disagree", "Neutral", "Agree"] * 7]), {}, 2
+    yield text(name, [*A[:10], *[None] * 20]), {"incomplete": "drop"}, 2
+
+
+STOPS = [case for name in NAMES for case in cases(name)]
+STOPS += [("a\tb\n1,234\t1\n2,345\t5\n3,456\t3\n", {}, 2)]
+STOPS += [("\n".join(f"{x:.1f}".replace(".", ",") for x in A), {}, 2)]
+NOTES = [
+    ("1.5,2.5\n3.5,1.0\n2.0,4.5\n7.5,0.5\n", "header"),
+    (
+        "400,410,420\n" + "".join(f"{a},{b},{a + 0.25}\n" for a, b in zip(A, B, strict=True)),
+        "header",
+    ),
+    ("a;b\n1,234;1\n2,345;5\n3,456;3\n", "decimal"),
+    (text("id", np.arange(30) // 3), "subject"),
+    (text("pweight", A), "case_weight"),
+]
+
+
+def read(content, **options):
+    return tc.read(io.BytesIO(content.encode()), **options)
+
+
+def in_python(message):
+    return [{key: ast.literal_eval(x)} for key, x in re.findall(r"`(\w+)=(.*?)`", message)]
+
+
+def in_a_shell(message):
+    app = App(result_action="return_value")
+
+    @app.default
+    def command(*, reading: ReadOptions | None = None):
+        return reading.given()
+
+    word = r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"'])+?"""
+    flags = re.findall(rf"(?<= )(--[a-z-]+[= ](?!chooses){word})(?=[.,;]?(?: |$))", message)
+    return [app(shlex.split(flag), exit_on_error=False) for flag in flags]
+
+
+def stop(content, options):
+    with pytest.raises(tc.InputError) as raised:
+        read(content, **options)
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(("content", "options", "n_remedies"), STOPS, ids=range(len(STOPS)))
+def test_each_remedy_lets_the_reading_go_on(content, options, n_remedies):
+    with options_as_flags():
+        flags = in_a_shell(stop(content, options))
+    keywords = in_python(stop(content, options))
+    assert len(flags) == len(keywords) == n_remedies
+    for flag, keyword in zip(flags, keywords, strict=True):
+        by_flag, by_keyword = (read(content, **options | x) for x in (flag, keyword))
+        np.testing.assert_array_equal(by_flag.values, by_keyword.values)
+
+
+@pytest.mark.parametrize(("content", "keyword"), NOTES, ids=[keyword for _, keyword in NOTES])
+def test_each_remedy_in_a_note_undoes_its_guess(content, keyword):
+    with options_as_flags():
+        flags = in_a_shell(" ".join(read(content).notes))
+    guessed = read(content)
+    for (remedy,) in flags, in_python(" ".join(guessed.notes)):
+        data = read(content, **remedy)
+        assert list(remedy) == [keyword] and f"`{keyword}=" not in " ".join(data.notes)
+        assert (data.weights is None) != (guessed.weights is None) or not np.array_equal(
+            data.values, guessed.values
+        )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_remedy_for_a_label_that_may_mean_missing(name):
+    content = text(name, ["EU", "NA", "APAC"] * 10)
+    (remedy,) = in_python(read(content, labels=name).labels(name).notes[0])
+    assert read(content, labels=name, **remedy).labels(name).names == ("APAC", "EU")
