@@ -5,14 +5,25 @@ in a window with Epanechnikov weights, scaled so that a count's variance is its 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.jit import kernel
 
-_FULL_PEAK = 300.0
-"""No peak counts for more rows than this, so that no sample size makes a ripple a valley."""
+
+class Windows(NamedTuple):
+    """Where the windows lie and what they count for; the values have their reasons with them."""
+
+    peak: float
+    valley: float
+    shift: float
+    tightest: float
+    pooling: float
+    full_peak: float
+    shelf: float
+
 
 _WEIGHT = 1.25
 """Of a row at the centre of a window."""
@@ -40,6 +51,7 @@ def find_valleys(
     ordered: FloatArray,
     sizes: IntArray,
     least: int,
+    tuned: Windows,
     depths: FloatArray,
     windows: FloatArray,
     explained: FloatArray,
@@ -53,12 +65,14 @@ def find_valleys(
     for view in range(len(ordered)):
         x = ordered[view][: sizes[view]]
         if x.size >= 2 * least and x[-1] > x[0]:
-            explained[view] = _split(x, least, depths[view], windows[view, 0])
-            _scan(x, least, depths[view], windows[view, 1])
+            explained[view] = _split(x, least, tuned, depths[view], windows[view, 0])
+            _scan(x, least, tuned, depths[view], windows[view, 1])
 
 
 @kernel
-def _split(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) -> float:
+def _split(
+    x: FloatArray, least: int, tuned: Windows, depths: FloatArray, windows: FloatArray
+) -> float:
     """Cut where two-means would, and look for the valley just where two normal groups have it."""
     n, mean, total = x.size, 0.0, 0.0
     for i in range(n):
@@ -74,17 +88,19 @@ def _split(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) -
         squares += (x[i] - left) ** 2
     apart = right - left
     within = max(total - between, 0.0)
-    pooled = max(within / n, (0.05 * apart) ** 2)
-    sd_left = math.sqrt((squares + 10 * pooled) / (below + 10))
-    sd_right = math.sqrt((max(within - squares, 0.0) + 10 * pooled) / (n - below + 10))
+    pooled = max(within / n, (tuned.tightest * apart) ** 2)
+    sd_left = math.sqrt((squares + tuned.pooling * pooled) / (below + tuned.pooling))
+    sd_right = math.sqrt(
+        (max(within - squares, 0.0) + tuned.pooling * pooled) / (n - below + tuned.pooling)
+    )
     sd = (sd_left + sd_right) / 2
     # The valley lies nearer to the narrower group, and to the lower one.
-    shift = 1.3 * math.log(below * sd_right / ((n - below) * sd_left)) * (sd / apart) ** 2
+    shift = tuned.shift * math.log(below * sd_right / ((n - below) * sd_left)) * (sd / apart) ** 2
     shift = min(max(shift, -0.25), 0.25)
-    windows[0, 0], windows[0, 1] = left, 0.45 * sd_left * math.sqrt(apart / sd)
-    windows[2, 0], windows[2, 1] = right, 0.45 * sd_right * math.sqrt(apart / sd)
+    windows[0, 0], windows[0, 1] = left, tuned.peak * sd_left * math.sqrt(apart / sd)
+    windows[2, 0], windows[2, 1] = right, tuned.peak * sd_right * math.sqrt(apart / sd)
     windows[1, 0] = left + apart * (sd_left / (2 * sd) + shift)
-    windows[1, 1] = 0.27 * apart * (1 - abs(shift))
+    windows[1, 1] = tuned.valley * apart * (1 - abs(shift))
     depth, other, valley, under = math.inf, -math.inf, 0.0, 0
     for w in (1, 0, 2):
         count = 0.0
@@ -93,18 +109,20 @@ def _split(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) -
         if w == 1:
             valley = count
         else:
-            side = excess(count, windows[w, 1], valley, windows[1, 1], _FULL_PEAK)
+            side = excess(count, windows[w, 1], valley, windows[1, 1], tuned.full_peak)
             depth, other = min(depth, side), max(other, side)
     for i in range(n):
         under += x[i] < windows[1, 0]
     if least <= under <= n - least:
         # Beside a far taller peak, the lower one alone has to be lucky: a shelf will do.
-        depths[0] = depth - 0.2 * min(max(other - depth - 1.5, 0.0), 2.0)
+        depths[0] = depth - tuned.shelf * min(max(other - depth - 1.5, 0.0) / 2, 1.0)
     return between / total
 
 
 @kernel
-def _scan(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) -> None:
+def _scan(
+    x: FloatArray, least: int, tuned: Windows, depths: FloatArray, windows: FloatArray
+) -> None:
     """Slide ever narrower windows along, each against the fullest on either side of it.
 
     A depth is lessened by the logarithm of the number of windows that the rows fill.
@@ -140,7 +158,7 @@ def _scan(x: FloatArray, least: int, depths: FloatArray, windows: FloatArray) ->
             filled += count[j] >= 2
             top = j if count[j] > count[top] else top
             fullest[j] = top
-        full = _FULL_PEAK * min(1.0, 4 * count[top] / n)  # recording leaves narrow ripples
+        full = tuned.full_peak * min(1.0, 4 * count[top] / n)  # recording leaves narrow ripples
         penalty, left, under = math.log(max(filled / _BINS, 1.0)), half, 0.0
         for j in range(half, m - half):
             left, under = j if count[j] > count[left] else left, under + rows[j]

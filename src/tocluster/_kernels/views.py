@@ -7,13 +7,15 @@ import numpy as np
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._kernels.jit import kernel
 
-_LEAST_SLOPE = 3.0  # keeps the groups from fading into one, which would leave no direction
-_REACH = 1.1  # of a pair's view from its middle, where the two centres are at -0.5 and 0.5
-
 
 @kernel
 def discriminate(
-    white: FloatArray, rounds: int, shares: FloatArray, axes: FloatArray, scores: FloatArray
+    white: FloatArray,
+    rounds: int,
+    least_slope: float,
+    shares: FloatArray,
+    axes: FloatArray,
+    scores: FloatArray,
 ) -> None:
     """Improve each split of the rows by turns of a discriminant and a two-normal mixture.
 
@@ -57,7 +59,7 @@ def discriminate(
                 upper = min(max(upper, 1 / n), 1 - 1 / n)
                 high, low = moment / upper, -moment / (1 - upper)
                 within = max(1 + high * low, 0.01)
-                slope = max((high - low) / within, _LEAST_SLOPE)
+                slope = max((high - low) / within, least_slope)
                 odds = math.log(upper / (1 - upper)) - slope * (high + low) / 2
                 for i in range(n):
                     share[i] = 1 / (1 + math.exp(-odds - slope * score[i]))
@@ -69,6 +71,7 @@ def neighbouring_cells(
     between: FloatArray,
     cell: IntArray,
     weight: float,
+    reach: float,
     pairs: IntArray,
     sides: BoolArray,
     scores: FloatArray,
@@ -122,7 +125,7 @@ def neighbouring_cells(
             sides[link, pairs[later, 1]] = sides[link, pairs[later, 0]]
         for i in range(n):
             t = (distances[a, i] - distances[b, i]) / (2 * between[a, b] + 1e-300)
-            score[i] = t if abs(t) < _REACH else math.inf
+            score[i] = t if abs(t) < reach else math.inf
         for c in range(k):
             if c != a and c != b:
                 tilt = between[a, b] + between[a, c] - between[b, c]

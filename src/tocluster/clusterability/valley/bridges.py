@@ -12,10 +12,7 @@ from tocluster._core.axes import principal_axes
 from tocluster._kernels.valley import excess
 from tocluster.clusterability.valley import constants
 
-_CHANCE, _CERTAIN = 1.5, 10.0  # the evidence at which a bridge starts to count, and is certain
-
 _ORDERS = np.arange(1, 7)
-_TOLERANCE = 0.03  # of chi-square for each row in the valley, since no real group is exactly normal
 _MOST_ROWS = 4000
 
 
@@ -46,7 +43,9 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, toleranc
         return 0.0
 
     evidence = _unlike_a_blend(across[used], inside[:, used]) - tolerance * counts[1]
-    return float(np.clip((evidence.max() - _CHANCE) / (_CERTAIN - _CHANCE), 0, 1))
+    return float(
+        np.clip((evidence.max() - constants.CHANCE) / (constants.CERTAIN - constants.CHANCE), 0, 1)
+    )
 
 
 def _is_pinched(along: FloatArray, centre: float, width: float) -> bool:

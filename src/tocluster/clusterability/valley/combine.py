@@ -13,16 +13,9 @@ from tocluster.clusterability.valley.groups import A_FEW
 from tocluster.clusterability.valley.space import Space, search_space
 from tocluster.clusterability.valley.views import STRAIGHT, Gap, View, combinations, neighbours
 
-_SHARES = np.array([0.88, 0.12])  # of a view's level, for the split and for the scan
-_ALIKE = 0.85  # views that correlate more than this are one view
-_COPY_WEIGHT = 0.1
-_CURVED_WEIGHT = 0.1  # of a view through the whole of curved data
 _BEYOND_DOUBT = 1e-12  # past this a straight view is shown, as it is the easiest to read
-# The least half-width of a scanned valley, in a combination's SDs and a feature's robust units.
-_NARROWEST = {"combination": 0.2, "feature": 0.055}
 _WORTH_EXAMINING = 0.15
 _MOST_EXAMINED = 30
-_MOST_SHADOWS = 4
 _SETTLED = 1e-4
 _MOST_ROWS_IN_TREE = 5000
 
@@ -77,20 +70,20 @@ def _on_a_line(scaled: FloatArray, own: FloatArray, least: int) -> Finding:
 
     weights = np.array([view.weight for view in views])
     copies = _copies(views, scaled, depths.explained + 0.02 * np.log(weights))
-    weights[copies] *= _COPY_WEIGHT
+    weights[copies] *= constants.COPY_WEIGHT
     if space is not None:  # what a feature shares with others, the combinations show better
         weights[: len(own)] = np.minimum(weights[: len(own)], space.unique)
     # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level. A view
     # of neighbours takes less, as it looks where the boundary is busiest.
     local = np.array([view.kind == "neighbours" for view in views])
-    taken = weights * depths.flatness * np.where(local, 0.8, 1)
-    factors = ((1 + taken.sum() - taken) / weights)[:, None] / _SHARES
-    cuts, widths = depths.windows[:, :, 1, 0], depths.windows[:, :, 1, 1]
-    factors[local[:, None] & (np.abs(cuts) > 0.7 * widths)] = np.inf  # off the cells' boundary
+    taken = weights * depths.flatness * np.where(local, constants.LOCAL, 1)
+    factors = ((1 + taken.sum() - taken) / weights)[:, None] / constants.SHARES
+    widths = depths.windows[:, :, 1, 1]
+    factors[local[:, None] & depths.off_centre] = np.inf  # off the cells' boundary
     if space is not None:
         # Shares of counts pile up on simple fractions, and where two are equal, with a narrow moat
         # on either side. Groups as close as that are left to the views of neighbours.
-        narrowest = [_NARROWEST.get(view.kind, 0.0) for view in views]
+        narrowest = [constants.NARROWEST.get(view.kind, 0.0) for view in views]
         factors[widths[:, 1] < narrowest, 1] = np.inf
     return _best_without_bridge(views, depths, factors, copies, space)
 
@@ -99,8 +92,6 @@ def _best_without_bridge(
     views: list[View], depths: Depths, factors: FloatArray, copies: BoolArray, space: Space | None
 ) -> Finding:
     """The least p-value times its Bonferroni factor, each valley discounted by its bridge."""
-    from scipy.special import ndtr, ndtri
-
     straight = np.array([view.kind in STRAIGHT for view in views])
     alone = np.maximum(depths.pvalues, np.where(straight, 1e-300, _BEYOND_DOUBT)[:, None])
 
@@ -114,9 +105,11 @@ def _best_without_bridge(
     unchecked = float((alone * factors).min())
     if unchecked < 1:
         likely = np.flatnonzero(straight & ~copies)
-        likely = likely[np.argsort(alone[likely].min(axis=1))[:_MOST_SHADOWS]].tolist()
-        if any(bridge(view, int((alone[view] / _SHARES).argmin())) == 1 for view in likely):
-            factors[[view.kind != "neighbours" for view in views]] /= _CURVED_WEIGHT
+        likely = likely[np.argsort(alone[likely].min(axis=1))[: constants.MOST_SHADOWS]].tolist()
+        if any(
+            bridge(view, int((alone[view] / constants.SHARES).argmin())) == 1 for view in likely
+        ):
+            factors[[view.kind != "neighbours" for view in views]] /= constants.CURVED_WEIGHT
 
     # With nothing to choose by, the most even split is shown.
     least_p, best = 1.0, (int(np.where(straight, depths.explained, -1).argmax()), 0)
@@ -124,10 +117,12 @@ def _best_without_bridge(
     for flat in np.argsort(alone * factors, axis=None)[:_MOST_EXAMINED].tolist():
         at = divmod(flat, 2)
         # Where view after view is a shadow, the next is likely one whose bridge went unseen.
-        factor = factors[at] * 3 ** (min(max(len(shadows), 1), _MOST_SHADOWS) - 1)
+        factor = factors[at] * constants.SHADOW_FACTOR ** (
+            min(max(len(shadows), 1), constants.MOST_SHADOWS) - 1
+        )
         if alone[at] * factor >= least_p:
             break
-        pvalue = float(factor * ndtr(ndtri(alone[at]) * (1 - bridge(*at))))
+        pvalue = float(factor * bridges.discounted(alone[at], bridge(*at)))
         if bridge(*at) == 1:
             shadows.add(at[0])
         elif pvalue < least_p:
@@ -143,12 +138,12 @@ def _copies(views: list[View], scaled: FloatArray, merit: FloatArray) -> BoolArr
     if len(found):
         found = found[np.argsort(-merit[found], kind="stable")]
         scores = np.array([views[i].scores for i in found]) / len(scaled)
-        alike = (np.abs(scores @ scores.T) * len(scaled) > _ALIKE).tolist()
+        alike = (np.abs(scores @ scores.T) * len(scaled) > constants.ALIKE).tolist()
         kept: list[int] = []
         for i, row in enumerate(alike):
             if any(row[j] for j in kept):
                 copies[found[i]] = True
             else:
                 kept.append(i)
-        copies[: scaled.shape[1]] = (np.abs(scores[kept] @ scaled) > _ALIKE).any(axis=0)
+        copies[: scaled.shape[1]] = (np.abs(scores[kept] @ scaled) > constants.ALIKE).any(axis=0)
     return copies

@@ -1,7 +1,96 @@
-"""Every tuned number of the valley test's geometry, with its reason."""
+"""Every tuned number of the valley test's geometry and of the default clusterer, with its reason.
+
+`python -m benchmarks.valley fit` fits those that are marked as fitted, and
+`python -m benchmarks.valley rules` switches each rule off and shows the population that then fails.
+"""
 
 import numpy as np
 
+from tocluster._kernels.valley import Windows
+
+# How small a group may be
+
+A_FEW = 6
+"""Fewer distant rows than this are outliers: so few can hardly show a valley."""
+ROOTS_A_GROUP = 8
+"""A group also needs the root of the sample over this, as a long tail holds chance clumps."""
+FAR_OUT = 7.5
+"""An outlier is so many quartile steps beyond the median radius: five SDs of a normal one."""
+
+# The depth of a valley on a line
+
+WINDOWS = Windows(
+    # Half-widths that give two normal groups the most power: of a peak, in SDs times the root of
+    # the separation; and of the valley, as a share of the distance between the peaks.
+    peak=0.45,
+    valley=0.27,
+    # The valley of unequal normal groups lies towards the smaller, by about this factor on theory.
+    shift=1.3,
+    # No group counts as tighter than this share of that distance, or a tie would be infinite proof.
+    tightest=0.05,
+    # Each side's spread is drawn to the pooled one by so many rows.
+    pooling=10.0,
+    # No peak counts for more rows than this, so that no sample size makes a ripple a valley.
+    full_peak=300.0,
+    # Beside a far taller peak only the lower one has to be lucky, so a depth loses up to this.
+    shelf=0.4,
+)
+MEAN, SMALL, SD = np.array([-0.36, -0.4]), np.array([2.65, 3.0]), np.array([0.93, 0.75])
+"""Fitted, for the split and the scan. Among n uniform rows, the upper tail of a depth is that of
+a normal distribution with mean MEAN + SMALL / √n and this SD."""
+SHARES = np.array([0.88, 0.12])
+"""Of a view's level, for the split and for the scan. Most groups are where the split looks."""
+
+# The views, and each one's share of the level
+
+ALL_FEATURES, ALL_FEATURES_IF_LONG = 24, 100
+"""So many features are searched whole; the second number with ten rows for each."""
+MOST_COMPONENTS = 12
+"""Wider data are searched among at most so many components, and as many single features."""
+MOST_VARIABLE = 0.05
+"""And among the components of this share of their features, those that vary most."""
+RIDGE = 2.0
+"""Rows' worth of belief, for each dimension, that steadies a discriminant."""
+THINNEST = 1e-3
+"""A direction with less variance than this holds little but the rounding of a total."""
+LEAST_SLOPE = 3.0
+"""A search takes its two groups to be so many SDs apart at least, or they fade into one."""
+ROWS_FOR_A_SEARCH, ROWS_FOR_CELLS = 30, 10
+"""With fewer rows a dimension, a search finds flat directions by chance, and weighs less."""
+FEATURE_START = 1 / 3
+"""The weight of a search that starts from a feature, which has a view of its own already."""
+CELLS, ROWS_A_CELL = (3, 5, 8, 13, 20), 12
+"""The numbers of k-means cells, as far as each would hold so many rows."""
+CELLS_WEIGHT = 0.5
+"""Of all the boundaries between one number of cells."""
+REACH = 1.1
+"""A boundary's view ends so far from it, where the two cells' centres are at ±0.5."""
+OFF_CENTRE = 0.7
+"""A valley more than so many half-widths off the boundary is not the one that parts the cells."""
+ALIKE, COPY_WEIGHT = 0.85, 0.1
+"""A view that correlates so highly with a better one adds little, and keeps only this weight."""
+LEAST_UNIQUE = 0.1
+"""A feature weighs as much as the others leave of its variance, but no less than this."""
+BELL_SHAPED, FLAT = 0.2, 0.8
+"""From normal (0) to uniform (1), where a view starts to use up the level, and uses all its share.
+A bell-shaped view hardly ever shows a valley by chance."""
+NARROWEST = {"combination": 0.2, "feature": 0.055}
+"""The least half-width of a scanned valley, in SDs and in robust units. Shares of counts pile up
+on simple fractions, with a narrow moat on either side."""
+
+# Curves, which show two peaks when seen from the side
+
+CHANCE, CERTAIN = 1.5, 10.0
+"""The evidence at which a bridge starts to count against a valley, and at which it is certain."""
+TOLERANCE = 0.03
+"""Of that evidence, for each row in the valley, since no real group is exactly normal."""
+PINCH = 2.3
+"""A valley whose middle is so many standard errors emptier than its sides is a neck, no bridge."""
+CURVED_WEIGHT = 0.1
+"""What a straight view through all the rows keeps of its weight, once one has shown a bridge."""
+SHADOW_FACTOR, MOST_SHADOWS = 3.0, 4
+"""Where view after view has a bridge, the next may have an unseen one: each raises the bar."""
+LOCAL = 0.8
 # The density tree
 
 NEIGHBOURS = np.array([2, 5, 12, 30, 70])
@@ -11,10 +100,10 @@ ROWS_A_BALL = 6
 GAIN = np.array([0.15, 0.3, 0.4, 0.5, 0.5])
 """A valley that is w balls long is w to this power as deep. It would be 0.5 for a fixed valley;
 small balls can thread a long path between the rows by chance."""
+RIPPLE = 0.4
+"""A valley one ball long must lie this share under its peaks, as a curve is denser at its bends."""
 LINK_OFFSET = np.array([1.0, 3.0, 5.0, 5.5, 6.5])
 """Fitted. Among n rows of a thin curve, a link is d deep with chance n exp(-d²/2 - offset)."""
-RIPPLE = 0.4
-"""A valley must fall under this share of its peaks: a curve is a little denser where it bends."""
 TREE_SHARE = 1 / 3
 """Of the level, for the tree. Only thin curves use it up."""
 TREE_VARIANCE = 0.9
@@ -24,23 +113,26 @@ TREE_DIMENSIONS = 6
 METRIC_NEIGHBOURS, METRIC_ROUNDS = 15, 2
 """Distances are rescaled, so many times, until so many neighbours lie evenly about a row."""
 
-SHARES = np.array([0.88, 0.12])
-OFF_CENTRE = 0.7
-
 # The clusterer
 
 TREE_LEVEL = 0.02
-CLASS_LEVEL = 0.3
+"""The p-value at which a link of the density tree is cut."""
 CELL_LEVEL = 0.05
+"""The same for the boundaries between components; it is shared out among all that were tried."""
+CLASS_LEVEL = 0.3
+"""The same where the components are like classes, with a valley between every two. The
+likelihood already speaks for them, and this only rules out a skewed or flat group."""
+CLASS_TOLERANCE = 0.2
+"""`TOLERANCE` between classes, which may differ in shape."""
 BELL = 0.9
+"""Classes have at least this share of a normal group's kurtosis; pieces of a shape have less."""
 SPARE_GAIN = 0.07
-TOLERANCE = 0.03
-CELL_TOLERANCE = 0.2
-PINCH = 2.3
-CELLS = (3, 5, 8, 13, 20)
-
-CLOSE = 2.0
-CLEAR = 0.1
+"""And more components add under this much log-likelihood for each value."""
 DEGREES_OF_FREEDOM = 8.0
+"""Of the Student components: tails heavy enough that stray rows need no component."""
 PENALTY = 0.75
+"""Of BIC's penalty: a spare component is joined to its neighbour, but a missing one is lost."""
+CLEAR, CLOSE = 0.1, 2.0
+"""Between these multiples of its level, a valley is in doubt and k is stated both ways."""
 STRADDLING = 0.3
+"""Clusters that mix this share of the smaller side of the test's valley do not follow it."""

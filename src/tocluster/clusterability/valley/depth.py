@@ -1,7 +1,4 @@
-"""From a view's scores to the chance that a flat density shows so deep a valley.
-
-The constants are fitted to simulated uniform samples: `python -m benchmarks.valley calibration`.
-"""
+"""From a view's scores to the chance that a flat density shows so deep a valley."""
 
 from dataclasses import dataclass
 
@@ -12,8 +9,6 @@ from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._kernels.valley import find_valleys
 from tocluster.clusterability.valley import constants
 
-# For the split, then the scan: a depth is normal with mean _MEAN + _SMALL / √n and this SD.
-_MEAN, _SMALL, _SD = np.array([-0.36, -0.4]), np.array([2.65, 3.0]), np.array([0.93, 0.75])
 _VALUES_AT_ONCE = 1_000_000
 
 
@@ -53,9 +48,25 @@ def measure(scores: FloatArray, least: int) -> Depths:
         progress.stop_if_cancelled()
         some = slice(first, first + step)
         ordered = np.ascontiguousarray(np.sort(scores[some], axis=1))
-        find_valleys(ordered, sizes[some], least, depths[some], windows[some], explained[some])
+        find_valleys(
+            ordered,
+            sizes[some],
+            least,
+            constants.WINDOWS,
+            depths[some],
+            windows[some],
+            explained[some],
+        )
     sizes = np.maximum(sizes, 1)
-    pvalues = ndtr((_MEAN + _SMALL / np.sqrt(sizes)[:, None] - depths) / _SD)
+    pvalues = ndtr(
+        (constants.MEAN + constants.SMALL / np.sqrt(sizes)[:, None] - depths) / constants.SD
+    )
     normal, uniform = 2 / np.pi + 0.85 / sizes, 0.75 + 0.3 / sizes
     between = (explained - normal) / np.maximum(uniform - normal, 0.05)
-    return Depths(pvalues, windows, explained, np.clip((between - 0.2) / 0.6, 0, 1) ** 2)
+    return Depths(
+        pvalues,
+        windows,
+        explained,
+        np.clip((between - constants.BELL_SHAPED) / (constants.FLAT - constants.BELL_SHAPED), 0, 1)
+        ** 2,
+    )

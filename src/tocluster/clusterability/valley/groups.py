@@ -7,10 +7,9 @@ import numpy as np
 
 from tocluster._core import checks
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.clusterability.valley import constants
 
-A_FEW = 6
-"""By default, fewer distant rows than this are outliers."""
-
+A_FEW = constants.A_FEW
 _MOST_EXAMINED = 2000
 _TAIL_ROWS = 50
 
@@ -33,7 +32,7 @@ def min_group_rows(min_group: float | None, n: int) -> int | None:
 
 def default_min_group(n: int) -> int:
     """Six rows, or an eighth of the root of `n` if that is more; fewer in a sample under 24."""
-    return max(min(A_FEW, max(n // 4, min(n // 3, 4))), int(math.sqrt(n) / 8))
+    return max(min(A_FEW, max(n // 4, min(n // 3, 4))), int(math.sqrt(n) / constants.ROOTS_A_GROUP))
 
 
 def robust_units(values: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -58,7 +57,7 @@ def strays(values: FloatArray, least: int) -> IntArray:
     radius = np.linalg.norm(scaled, axis=1)
     inwards = np.argsort(-radius)
     median, quartile = radius[inwards[n // 2]], radius[inwards[n // 4]]
-    limit = max(median + 7.5 * (quartile - median), 1.5 * median)  # five SDs of a normal radius
+    limit = max(median + constants.FAR_OUT * (quartile - median), 1.5 * median)
     far = inwards[: min(np.count_nonzero(radius > limit), _MOST_EXAMINED)]
     halfway = (radius[far] ** 2 - median**2) / 2
     company = scaled[far] @ scaled[inwards[: 2 * _MOST_EXAMINED]].T >= halfway[:, None]

@@ -6,10 +6,8 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
+from tocluster.clusterability.valley import constants
 
-_RIDGE = 2.0  # rows' worth of prior for each dimension
-_LEAST_VARIANCE = 1e-3  # thinner directions hold little but the rounding of a total
-_MOST_COMPONENTS = 12
 _MOST_SCREENED = 2000
 
 
@@ -37,20 +35,22 @@ def search_space(scaled: FloatArray, promising: IntArray) -> Space:
     `promising` lists the features, those nearest to having two modes first.
     """
     n, p = scaled.shape
-    whole = p <= 24 or p <= min(100, n // 10)
+    whole = p <= constants.ALL_FEATURES or p <= min(constants.ALL_FEATURES_IF_LONG, n // 10)
     loadings = np.eye(p) if whole else _summary(scaled, promising)
     values = scaled if whole else scaled @ loadings
     d, covariance = values.shape[1], values.T @ values / n
     # The ridge follows what is a dimension's own, so that it spares thin directions.
     own = 1 / np.linalg.inv(covariance + ((d / n) ** 2 + 1e-9) * np.eye(d)).diagonal()
-    ridge = np.maximum(_RIDGE * d * own, _LEAST_VARIANCE * n)
-    return Space(values, loadings, ridge, np.clip(own, 0.1, 1) if whole else np.ones(p))
+    ridge = np.maximum(constants.RIDGE * d * own, constants.THINNEST * n)
+    return Space(
+        values, loadings, ridge, np.clip(own, constants.LEAST_UNIQUE, 1) if whole else np.ones(p)
+    )
 
 
 def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
     """The components that stand out of the noise, and the few features that may be telling."""
     n, p = scaled.shape
-    variances, axes = principal_axes(scaled, min(_MOST_COMPONENTS, n - 1))
+    variances, axes = principal_axes(scaled, min(constants.MOST_COMPONENTS, n - 1))
     noise = (1 + np.sqrt(p / n)) ** 2  # Marchenko and Pastur's edge
     axes = axes[:, : max(3, int(np.count_nonzero(variances > noise)))]
     # Features that tell the same groups apart correlate, however many others drown them.
@@ -59,7 +59,7 @@ def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
     np.fill_diagonal(correlations, 0)
     chance = np.tanh(np.sqrt(2 * np.log(len(screened) ** 2 / 2) / (n - 3)))
     linked = screened[correlations.max(axis=1) > chance]
-    few = len(linked) <= _MOST_COMPONENTS
+    few = len(linked) <= constants.MOST_COMPONENTS
     singles = np.union1d(promising[:2], linked if few else linked[:0])
     extra = np.zeros((p, len(singles) + (0 if few or len(linked) > p / 2 else 4)))
     extra[singles, np.arange(len(singles))] = 1

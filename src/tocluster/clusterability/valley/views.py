@@ -17,7 +17,6 @@ from tocluster.models.discriminant import Discriminant
 Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "gap", "distant"]
 STRAIGHT = ("feature", "item", "combination")
 
-_ROWS_A_CELL = 12
 _MOST_ROWS_CLUSTERED = 4000
 # The same starts in every call, so that data without ties need no seed.
 _STARTS = np.random.default_rng(0).random((1, 3, max(constants.CELLS), 4))
@@ -86,11 +85,13 @@ def combinations(space: Space, scaled: FloatArray, features: IntArray, least: in
     starts = np.vstack([principal, scaled.T[features], flattest, most_skewed, principal[0]])
     shares = _split(starts, least, lopsided=2)
     found, scores = np.empty((len(starts), d)), np.empty(starts.shape)
-    discriminate(white, min(max(n // (6 * d), 2), 6), shares, found, scores)
+    discriminate(white, min(max(n // (6 * d), 2), 6), constants.LEAST_SLOPE, shares, found, scores)
 
     # With few rows a search finds flat directions by chance, which the first component is not.
-    weights = np.full(len(starts), min(1.0, n / (30 * d)))
-    weights[len(principal) : len(principal) + len(features)] *= space.unique[features] / 3
+    weights = np.full(len(starts), min(1.0, n / (constants.ROWS_FOR_A_SEARCH * d)))
+    weights[len(principal) : len(principal) + len(features)] *= (
+        space.unique[features] * constants.FEATURE_START
+    )
     weights[0] = 1
     first = View("combination", principal[0] / principal[0].std(), axis=axes[:, 0])
     return [first] + [
@@ -120,7 +121,7 @@ def neighbours(space: Space, least: int) -> list[View]:
     """
     values = space.values
     n, d = values.shape
-    ks = np.array([k for k in constants.CELLS if k * _ROWS_A_CELL <= n], dtype=np.int64)
+    ks = np.array([k for k in constants.CELLS if k * constants.ROWS_A_CELL <= n], dtype=np.int64)
     if not len(ks):
         return []
     sample = values[:: -(-n // _MOST_ROWS_CLUSTERED)]
@@ -139,7 +140,7 @@ def neighbours(space: Space, least: int) -> list[View]:
         pairs, sides, scores = boundaries(lines, values, cell)
         sizes = (sides @ np.bincount(cell, minlength=k)).tolist()
         axes = lines.normals[pairs[:, 1]] - lines.normals[pairs[:, 0]]
-        weight = 0.5 / (k - 1) * min(1.0, n / (10 * d))
+        weight = constants.CELLS_WEIGHT / (k - 1) * min(1.0, n / (constants.ROWS_FOR_CELLS * d))
         views += [
             View("neighbours", scores[i], weight, None, axes[i], Cells(lines, sides[i]))
             for i in range(k - 1)
@@ -155,5 +156,7 @@ def boundaries(
     k = len(lines.means)
     pairs, sides = np.empty((k - 1, 2), np.int64), np.zeros((k - 1, k), np.bool_)
     scores, weight = np.empty((k - 1, len(values))), 1 - lines.shrinkage
-    neighbouring_cells(lines.distances(values), lines.apart, cell, weight, pairs, sides, scores)
+    neighbouring_cells(
+        lines.distances(values), lines.apart, cell, weight, constants.REACH, pairs, sides, scores
+    )
     return pairs, sides, scores

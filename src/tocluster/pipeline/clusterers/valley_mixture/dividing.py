@@ -101,7 +101,7 @@ def _most_divided(
                 if len(tries) == 1
                 else None
                 if one is likeliest
-                else constants.CELL_TOLERANCE,
+                else constants.CLASS_TOLERANCE,
             )
             if len(joined.kept) >= needed:
                 best = one, joined, level
