@@ -1,6 +1,6 @@
 """Clusters of any shape, each described by as many components of one mixture as it needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,18 @@ class ClusterMixture:
     @property
     def k(self) -> int:
         return int(self.cluster_of.max()) + 1
+
+    def without_under(self, share: float) -> "ClusterMixture":
+        """Without the components that are smaller than this, but for each cluster's largest."""
+        shares = self.mixture.shares
+        kept = shares >= share
+        if kept.all():
+            return self
+        kept[(indicator(self.cluster_of, self.k) * (1 + shares)).argmax(axis=1)] = True
+        mixture = replace(self.mixture, shares=shares / shares[kept].sum())
+        return replace(
+            self, mixture=mixture.reordered(np.flatnonzero(kept)), cluster_of=self.cluster_of[kept]
+        )
 
     def seen(self, values: FloatArray) -> FloatArray:
         """The rows as the mixture takes them."""

@@ -84,7 +84,7 @@ CHANCE, CERTAIN = 1.5, 10.0
 """The evidence at which a bridge starts to count against a valley, and at which it is certain."""
 TOLERANCE = 0.03
 """Of that evidence, for each row in the valley, since no real group is exactly normal."""
-PINCH = 2.3
+PINCH = 3.0
 """A valley whose middle is so many standard errors emptier than its sides is a neck, no bridge."""
 CURVED_WEIGHT = 0.1
 """What a straight view through all the rows keeps of its weight, once one has shown a bridge."""

@@ -42,6 +42,7 @@ CLUSTERERS = {
         valley_mixture.valley_mixture,
         ("valleys", "silhouette"),
         takes="ranks",
+        open_ended=True,
         follows_valley=True,
     ),
     "kmeans": Clusterer("k-means", kmeans.kmeans),

@@ -25,6 +25,7 @@ FITTED_ROWS = 10_000
 """Past this many rows, the clusters are found in a sample of this size."""
 
 _STARTS = 10
+_FEWEST = 3.5  # rows of a component; a smaller one would give away a row
 
 
 class Solutions:
@@ -73,6 +74,7 @@ class Solutions:
         model = self._own if k <= self.tree.k else self._segments(k)
         if k < model.k:
             model = replace(model, cluster_of=self.tree.cut(k)[model.cluster_of])
+        model = model.without_under(_FEWEST / len(self._values))
         return replace(model, centre=self._centre, unit=self._unit, projection=self._axes)
 
     def _seen(self, values: FloatArray) -> FloatArray:

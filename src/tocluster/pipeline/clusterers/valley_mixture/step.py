@@ -17,30 +17,22 @@ def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
     assert request.valleys is not None
     sets, rows, features = stack.shape
     shape = sets, request.open_ended + len(request.ks)
-    labels, certainty = np.empty((*shape, rows), np.int64), np.empty((*shape, rows))
-    support, trees = np.empty(shape), []
+    labels, support, trees = np.empty((*shape, rows), np.int64), np.empty(shape), []
     models: list[list[ClusterMixture]] = []
     for index, (values, valley) in enumerate(zip(stack, request.valleys, strict=True)):
         found = Solutions(values, valley, request.alpha)
         ks = [found.tree.k] * request.open_ended + request.ks.tolist()
         trees.append(found.tree)
-        models.append([found.model(k) for k in ks])
-        for candidate, k in enumerate(ks):
-            at, first = (index, candidate), (index, ks.index(k))
-            if at == first:
-                memberships = models[index][candidate].memberships(values)
-                labels[at], certainty[at] = memberships.argmax(axis=1), memberships.max(axis=1)
-            labels[at], certainty[at], support[at] = (
-                labels[first],
-                certainty[first],
-                found.support(k),
-            )
+        fitted = {k: found.model(k) for k in ks}
+        given = {k: model.memberships(values).argmax(axis=1) for k, model in fitted.items()}
+        models.append([fitted[k] for k in ks])
+        labels[index], support[index] = [given[k] for k in ks], [found.support(k) for k in ks]
     notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
     if most_dimensions(rows) < features:
         notes += (_NARROW.format(most_dimensions(rows)),)
     return Partitions(
         labels=labels,
-        certainty=certainty,
+        trees=tuple(trees),
         support=support,
         model=lambda index, candidate: models[index][candidate],
         notes=notes,
