@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from tocluster._core.seeds import sample_rows
 from tocluster.clusterability.continuum import comparing
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers, coded
+from tocluster.clusterability.continuum.latent_classes import latent_classes
 from tocluster.clusterability.valley import groups
 from tocluster.clusterability.valley.recording import Recording, find_recording
 from tocluster.models.discriminant import shrinkage
@@ -85,11 +85,12 @@ def _overlapping(
     ties = recording.ties(free, features)
     items = np.zeros(len(ties.columns), np.bool_)
     items[list(ties.items)] = True
-    found = []
+    found: list[tuple[comparing.Comparison, IntArray, FloatArray, IntArray]] = []
     if len(items) > 2 and items.mean() >= tuned.CATEGORICAL:
         rows, answers = _answers(cells, features, recording, rng)
-        if answers is not None and (among := comparing.among_answers(answers, rng)):
-            found.append((among, rows))
+        classes = answers and latent_classes(answers, rng, separated=False)
+        if classes and classes.evidence:
+            found.append((classes.evidence, rows, classes.memberships, classes.class_of))
     if np.count_nonzero(~items) > 1:
         chosen = free.copy()
         chosen[free] = ~items
@@ -97,28 +98,24 @@ def _overlapping(
         kept = np.delete(np.arange(len(measured)), groups.strays(measured, groups.A_FEW))
         kept = kept[sample_rows(len(kept), tuned.MOST_ROWS, rng)]
         if among := comparing.among_measurements(measured[kept], rng):
-            found.append((among, recording.rows[kept]))
+            each = np.arange(among.evidence.k)
+            found.append((among.evidence, recording.rows[kept], among.memberships, each))
     if not found:
         return None
-    best, rows = max(found, key=lambda pair: pair[0].comparison.lead / len(pair[1]))
-    mixture = _of_cells(cells[rows], features, best.memberships).mixture
-    return _assigned(cells, best.comparison, mixture, np.arange(mixture.k))
+    evidence, rows, memberships, class_of = max(found, key=lambda one: one[0].lead / len(one[1]))
+    mixture = _of_cells(cells[rows], features, memberships).mixture
+    return _assigned(cells, evidence, mixture, class_of)
 
 
 def _separated(
     cells: FloatArray, features: Sequence[Column], recording: Recording, rng: np.random.Generator
 ) -> Overlap | None:
     rows, answers = _answers(cells, features, recording, rng)
-    if answers is None:
+    classes = answers and latent_classes(answers, rng, separated=True)
+    if not classes:
         return None
-    classes = comparing.by_bic(answers.rows(), comparing.ANSWERED, tuned.MOST_SEPARATED, rng)
-    if classes is None:
-        return None
-    fitted = _of_cells(cells[rows], features, classes.memberships[answers.pattern_of])
-    class_of = np.arange(fitted.k)
-    if not comparing.beat_traits(answers, classes):
-        class_of = _merged(fitted)
-    return _assigned(cells, None, fitted.mixture, class_of) if class_of.any() else None
+    mixture = _of_cells(cells[rows], features, classes.memberships).mixture
+    return _assigned(cells, None, mixture, classes.class_of)
 
 
 def _answers(
@@ -161,23 +158,6 @@ def _of_cells(cells: FloatArray, features: Sequence[Column], memberships: FloatA
     fits = [fit(rows, form, memberships.T, steps=0) for form in forms]
     fits += [one.continued(tolerance=tuned.TOLERANCE) for one in fits]
     return min(fits, key=lambda one: (not holds(one), one.bic))
-
-
-def _merged(fitted: Fit) -> IntArray:
-    """Each component's class, once those that are slices of one group have been joined."""
-    from scipy.sparse.csgraph import connected_components
-
-    labels, k = fitted.memberships.argmax(axis=1), fitted.k
-    scores, joined = fitted.rows.scores, np.zeros((k, k), np.bool_)
-    for first, second in combinations(range(k), 2):
-        one, other = scores[labels == first], scores[labels == second]
-        if not len(one) or not len(other):
-            continue
-        towards = other.mean(axis=0) - one.mean(axis=0)
-        within = np.var(one @ towards) + np.var(other @ towards)
-        between = (towards @ towards) ** 2 / 2
-        joined[first, second] = between < tuned.STANDS_APART * (between + within)
-    return np.asarray(connected_components(joined, directed=False)[1], np.int64)
 
 
 def _assigned(

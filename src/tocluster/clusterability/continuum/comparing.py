@@ -5,9 +5,9 @@ measurements also pay for their overlap (Biernacki, Celeux and Govaert 2000): co
 patch up one group's odd shape overlap so much that they gain nothing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -16,12 +16,11 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import constants as tuned
-from tocluster.clusterability.continuum.answers import Answers
 from tocluster.clusterability.continuum.margins import normalised
-from tocluster.clusterability.continuum.single import SingleGroup, of_answers, of_measurements
+from tocluster.clusterability.continuum.single import SingleGroup, of_measurements
 from tocluster.models.mixture import Fit, Form, Rows, search
 
-ANSWERED = Form("diagonal", smoothing=tuned.SMOOTHING)
+Compared: TypeAlias = Literal["answers", "features", "axes"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Comparison:
         The single group's latent traits or factors; None where its correlations are free.
     """
 
-    on: Literal["answers", "features", "axes"]
+    on: Compared
     k: int
     n_rows: int
     lead: float
@@ -51,67 +50,68 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Found:
-    comparison: Comparison
+class Profiles:
+    """Classes of measurements that beat one group."""
+
+    evidence: Comparison
     memberships: FloatArray
-    """Of the rows that were compared."""
 
 
-def among_answers(answers: Answers, rng: np.random.Generator) -> Found | None:
-    """Latent classes against latent traits."""
-    classes = by_bic(answers.rows(), ANSWERED, tuned.MOST_CLASSES, rng)
-    return classes and beat_traits(answers, classes)
+def among_measurements(values: FloatArray, rng: np.random.Generator) -> Profiles | None:
+    """Classes on the principal axes, or else in the features, against one group of any shape.
 
-
-def beat_traits(answers: Answers, classes: Fit) -> Found | None:
-    """These classes of the answers' patterns, if they do."""
-    needed = tuned.LEAD_OVER_TRAITS + tuned.LEAD_A_ROW_OVER_TRAITS * answers.total
-    score = classes.log_likelihood - classes.n_parameters
-    found = _ahead("answers", classes, score, needed, lambda enough: of_answers(answers, enough))
-    return found and replace(found, memberships=found.memberships[answers.pattern_of])
-
-
-def among_measurements(values: FloatArray, rng: np.random.Generator) -> Found | None:
-    """Classes in the features, or on their principal axes, against one group of any shape."""
-    scaled, found = standardize(values), []
-    if scaled.shape[1] <= tuned.MOST_PROFILED:
-        forms = ("tied-diagonal", "diagonal")
-        found.append(_measured("features", scaled, forms, tuned.MOST_PROFILES, rng))
-    if (on_axes := _on_axes(scaled, rng)) is not None:
+    The axes come first, since classes without correlations cut correlated groups into slices.
+    """
+    scaled = standardize(values)
+    if (found := _on_axes(scaled, rng)) is not None:
         # Axes mix the features' own shapes, which the single group must be free to take out first.
         margins = normalised(scaled, np.ones(len(scaled)))
         if not margins.n_parameters or _on_axes(standardize(margins.scores), rng):
-            found.append(on_axes)
-    return max(filter(None, found), key=lambda one: one.comparison.lead, default=None)
+            return found
+    if scaled.shape[1] > tuned.MOST_PROFILED:
+        return None
+    return _measured("features", scaled, ("tied-diagonal", "diagonal"), tuned.MOST_PROFILES, rng)
 
 
-def by_bic(
-    rows: Rows, form: Form, most: int, rng: np.random.Generator, patience: int = 1
-) -> Fit | None:
-    """The mixture of best BIC, if that has several classes and none of them is tiny."""
-    best = min(_rising(rows, form, most, rng, patience), key=lambda one: one.bic)
-    return best if best.k > 1 else None
+def rising(
+    rows: Rows,
+    form: Form,
+    most: int,
+    rng: np.random.Generator,
+    criteria: Callable[[Fit], tuple[float, ...]] = lambda one: (-one.bic,),
+    patience: int = 1,
+) -> list[Fit]:
+    """Fits of 1, 2 and more classes, but for those in which a class is tiny or has collapsed.
 
-
-def _rising(
-    rows: Rows, form: Form, most: int, rng: np.random.Generator, patience: int
-) -> Iterator[Fit]:
-    """Fits of 1, 2 and more classes, until more than `patience` in a row have not bettered BIC."""
-    best = last = search(rows, form, 1, rng)
-    yield best
-    smallest = max(tuned.SMALLEST_CLASS, min(tuned.SMALLEST_SHARE, 0.2 / most) * rows.total)
+    They end once more than `patience` in a row have raised none of the `criteria`.
+    """
+    fits = [last := search(rows, form, 1, rng)]
+    best, at = np.array(criteria(last)), 1
+    smallest = max(tuned.SMALLEST_CLASS, tuned.SMALLEST_SHARE / most * rows.total)
     for k in range(2, min(most, len(rows)) + 1):
-        if k > best.k + 1 + patience:
-            return
+        if k > at + 1 + patience:
+            break
         progress.stop_if_cancelled()
         fewer = last if k > 2 else None
         last = search(rows, form, k, rng, tuned.STARTS, tolerance=tuned.TOLERANCE, fewer=fewer)
-        best = min(best, last, key=lambda one: one.bic)
-        if not last.collapsed and (rows.weights @ last.memberships).min() >= smallest - 0.5:
-            yield last
+        if ((now := criteria(last)) > best).any():
+            best, at = np.maximum(best, now), k
+        if not last.collapsed and (rows.weights @ last.memberships).min() >= smallest:
+            fits.append(last)
+    return fits
 
 
-def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Found | None:
+def ahead(
+    on: Compared, classes: Fit, score: float, needed: float, single: SingleGroup
+) -> Comparison | None:
+    """The comparison, if the classes' `score` leads the single group's by what is `needed`."""
+    if score - single.score <= needed:
+        return None
+    n = round(classes.rows.total)
+    return Comparison(on, classes.k, n, score - single.score, needed, single.traits)
+
+
+def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Profiles | None:
     n, p = scaled.shape
     variances, axes = principal_axes(scaled, tuned.MOST_AXES)
     standing = np.count_nonzero(variances > (1 + np.sqrt(p / n)) ** 2)  # Marchenko and Pastur 1967
@@ -120,39 +120,24 @@ def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Found | None:
 
 
 def _measured(
-    on: Literal["features", "axes"],
+    on: Compared,
     values: FloatArray,
     covariances: Sequence[str],
     most: int,
     rng: np.random.Generator,
-) -> Found | None:
+) -> Profiles | None:
     from scipy.special import entr
 
     rows, scores = Rows.of(values), []
     for covariance in covariances:
-        if (classes := by_bic(rows, Form(covariance), most, rng)) is not None:
+        classes = min(rising(rows, Form(covariance), most, rng), key=lambda one: one.bic)
+        if classes.k > 1:
             cost = classes.n_parameters + float(entr(classes.memberships).sum())
             scores.append((classes.log_likelihood - cost, classes))
     if not scores:
         return None
     score, classes = max(scores, key=lambda pair: pair[0])
     needed = tuned.LEAD + tuned.LEAD_A_ROW * len(values)
-    return _ahead(
-        on, classes, score, needed, lambda enough: of_measurements(values, rows.weights, enough)
-    )
-
-
-def _ahead(
-    on: Literal["answers", "features", "axes"],
-    classes: Fit,
-    score: float,
-    needed: float,
-    rival: Callable[[float], SingleGroup],
-) -> Found | None:
-    """The classes, if their `score` leads the single group's by what is `needed`."""
-    single = rival(score - needed)
-    if score - single.score <= needed:
-        return None
-    n = round(classes.rows.total)
-    comparison = Comparison(on, classes.k, n, score - single.score, needed, single.traits)
-    return Found(comparison, classes.memberships)
+    single = of_measurements(values, rows.weights, score - needed)
+    evidence = ahead(on, classes, score, needed, single)
+    return evidence and Profiles(evidence, classes.memberships)

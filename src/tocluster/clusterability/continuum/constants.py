@@ -9,11 +9,16 @@ LEAD_OVER_TRAITS, LEAD_A_ROW_OVER_TRAITS = 4.0, 0.01
 """Classes must lead latent traits by this much log-likelihood, and this much more for each row.
 The first covers chance; the second, traits whose link or shape the rival only comes close to."""
 
+SHARP, SHARP_LEAD = 0.85, 12.0
+"""Classes with this relative entropy may be scored by leaving one row out. That flatters them by
+a little, so they need this lead, and twice as much for each row."""
+
 LEAD, LEAD_A_ROW = 8.0, 0.02
 """The same for measurements, where classes have more ways to fit by chance."""
 
-SMALLEST_CLASS, SMALLEST_SHARE = 5, 0.02
-"""A class of fewer rows than either is a few outliers."""
+SMALLEST_CLASS, SMALLEST_SHARE = 3.5, 0.12
+"""A class is a few outliers if it has fewer rows than the first, or less than this share of what
+it would have among the most classes that are tried."""
 
 FEWEST_ROWS, MOST_ROWS = 30, 5000
 """With fewer rows nothing is compared, and of more a random sample is."""

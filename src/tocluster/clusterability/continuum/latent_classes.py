@@ -1,0 +1,134 @@
+"""Latent classes of answers: how many there are, and whether they beat latent traits."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster.clusterability.continuum import constants as tuned
+from tocluster.clusterability.continuum.answers import Answers
+from tocluster.clusterability.continuum.comparing import Comparison, ahead, rising
+from tocluster.clusterability.continuum.single import of_answers
+from tocluster.models.mixture import Fit, Form
+
+
+@dataclass(frozen=True)
+class LatentClasses:
+    evidence: Comparison | None
+    """None if traits do as well."""
+    memberships: FloatArray
+    """Rows by components."""
+    class_of: IntArray
+    """Each component's class."""
+
+
+def latent_classes(
+    answers: Answers, rng: np.random.Generator, *, separated: bool
+) -> LatentClasses | None:
+    """The classes that beat traits; or for `separated` groups, those that can assign the rows.
+
+    BIC and AIC charge for every probability, even one that is plainly 0. Where answers all but
+    decide the class, that hides classes, so exact criteria have their say too.
+    """
+
+    def criteria(one: Fit) -> tuple[float, float]:
+        return -one.bic, _integrated(answers, one)
+
+    most = tuned.MOST_SEPARATED if separated else tuned.MOST_CLASSES
+    form = Form("diagonal", smoothing=tuned.SMOOTHING)
+    fits = rising(answers.rows(), form, most, rng, criteria, patience=1 + separated)
+    plain = min(fits, key=lambda one: one.bic)
+    finest = max(fits, key=lambda one: _integrated(answers, one))
+    by_plain, by_sharp = _against_traits(answers, plain, fits)
+    if not (separated or by_plain or by_sharp):
+        return None
+    chosen, class_of = finest, _merged(answers, finest)
+    if by_plain and plain.k > class_of.max():
+        chosen, class_of = plain, np.arange(plain.k)
+    elif separated and 2 * (class_of.max() + 1) <= finest.k:
+        return None  # mostly slices: the answers are correlated within the groups
+    if not class_of.any():
+        return None
+    return LatentClasses(by_plain or by_sharp, chosen.memberships[answers.pattern_of], class_of)
+
+
+def _against_traits(
+    answers: Answers, plain: Fit, fits: list[Fit]
+) -> tuple[Comparison | None, Comparison | None]:
+    """By AIC for the classes of best BIC, and by leaving one out for the best of the sharp ones."""
+    if plain.k == 1 or plain.k > tuned.MOST_CLASSES:
+        return None, None
+    rows = tuned.LEAD_A_ROW_OVER_TRAITS * answers.total
+    claims = [(plain, plain.log_likelihood - plain.n_parameters, tuned.LEAD_OVER_TRAITS + rows)]
+    sharp = [one for one in fits[1:] if one.k <= tuned.MOST_CLASSES and _is_sharp(one)]
+    if sharp:
+        score, best = max(((_left_out(answers, one), one) for one in sharp), key=lambda x: x[0])
+        claims.append((best, score, tuned.SHARP_LEAD + 2 * rows))
+    single = of_answers(answers, max(score - needed for _, score, needed in claims))
+    by_plain, *by_sharp = (ahead("answers", *claim, single) for claim in claims)
+    return by_plain, by_sharp[0] if by_sharp else None
+
+
+def _is_sharp(classes: Fit) -> bool:
+    from scipy.special import entr
+
+    weights, total = classes.rows.weights, classes.rows.total
+    doubt = weights @ entr(classes.memberships).sum(axis=1) / total
+    return bool(doubt < (1 - tuned.SHARP) * entr(weights @ classes.memberships / total).sum())
+
+
+def _left_out(answers: Answers, classes: Fit) -> float:
+    """The log-likelihood of each row under the classes of the others, their memberships kept."""
+    memberships = classes.memberships
+    counts = (memberships.T * answers.weights) @ answers.indicators + answers.shares
+    sizes, asked = answers.weights @ memberships, answers.by_feature(counts)
+    pattern, category = np.nonzero(answers.indicators)
+    joint = np.log((sizes - memberships + 0.5) / (answers.total - 1 + classes.k / 2))
+    for j, own in enumerate(memberships[pattern].T):
+        chances = np.maximum(counts[j, category] - own, 1e-12) / (asked[j, category] - own)
+        joint[:, j] += np.bincount(pattern, np.log(chances), len(answers))
+    return float(answers.weights @ np.logaddexp.reduce(joint, axis=1))
+
+
+def _integrated(answers: Answers, classes: Fit) -> float:
+    """The exact integrated complete likelihood (Biernacki, Celeux and Govaert 2010)."""
+    from scipy.special import gammaln
+
+    k, levels = classes.k, np.repeat(answers.levels, answers.levels)
+    members = indicator(classes.memberships.argmax(axis=1), k) * answers.weights
+    prior = levels * answers.shares
+    counts = members @ answers.indicators + prior
+    chosen = gammaln(counts) - gammaln(prior)
+    asked = (gammaln(answers.by_feature(counts)) - gammaln(levels)) / levels
+    sizes = (gammaln(members.sum(axis=1) + 0.5) - gammaln(0.5)).sum()
+    return float((chosen - asked).sum() + sizes + gammaln(k / 2) - gammaln(answers.total + k / 2))
+
+
+def _merged(answers: Answers, classes: Fit) -> IntArray:
+    """Each component's class, once those that are slices of one group have been joined."""
+    labels, class_of = classes.memberships.argmax(axis=1), np.arange(classes.k)
+    places = answers.indicators + (1 - answers.by_feature(answers.indicators)) * answers.shares
+    while class_of.max() > 1:
+        members = indicator(class_of[labels], int(class_of.max()) + 1) * answers.weights
+        sizes = np.maximum(members.sum(axis=1), 2)[:, None]
+        centres = members @ places / sizes
+        squares = (
+            (centres**2).sum(axis=1)[:, None] - 2 * centres @ places.T + (places**2).sum(axis=1)
+        )
+        squares *= np.where(members > 0, sizes / (sizes - 1), 1) ** 2  # as if the row were left out
+        apart, first, second = min(
+            (_explained(squares[a] - squares[b], members[[a, b]] / sizes[[a, b]]), a, b)
+            for a, b in combinations(range(len(members)), 2)
+        )
+        if apart > tuned.STANDS_APART:
+            break
+        class_of = np.unique(np.where(class_of == second, first, class_of), return_inverse=True)[1]
+    return class_of
+
+
+def _explained(scores: FloatArray, averaging: FloatArray) -> float:
+    """The share of the scores' variance that lies between two classes, were they equally large."""
+    means = averaging @ scores
+    between = (means[0] - means[1]) ** 2 / 2
+    return float(between / (between + (averaging @ scores**2 - means**2).sum() + 1e-300))
