@@ -70,6 +70,8 @@ ONE_GROUP = {
     "items: 2 traits, yes or no, 500 x 10": lambda r: items(r, 500, 10, 2, 0.85, YES_OR_NO),
     "items: 3 traits, yes or no, 5,000 x 9": lambda r: items(r, 5000, 9, 3, 0.9, YES_OR_NO),
     "items: 5 traits, yes or no, 1,000 x 10": lambda r: items(r, 1000, 10, 5, 0.9, YES_OR_NO),
+    "items: 4 traits, yes or no, 300 x 12": lambda r: items(r, 300, 12, 4, 0.85, YES_OR_NO),
+    "items: 6 traits, yes or no, 400 x 12": lambda r: items(r, 400, 12, 6, 0.8, YES_OR_NO),
     "items: 1 trait, five points, 5,000 x 4": lambda r: items(r, 5000, 4, 1, 0.9, FIVE),
     "items: 2 traits, five points, 150 x 10": lambda r: items(r, 150, 10, 2, 0.7, FIVE),
     "items: 3 traits, five points, 5,000 x 12": lambda r: items(r, 5000, 12, 3, 0.8, FIVE),
@@ -172,7 +174,7 @@ def main(runs, names):
         for data, labels in (draw(rng) for _ in range(runs)):
             if found := classes_of(data):
                 right += found.k == labels.max() + 1
-                indices.append(float(adjusted_rand(labels, found.labels)))
+                indices.append(adjusted_rand(labels[None], found.labels[None]).item())
         index = f"{np.mean(indices):.2f}" if indices else ""
         print(f"| {name} | {len(indices) / runs:.2f} | {right / runs:.2f} | {index} |", flush=True)
 

@@ -1,13 +1,14 @@
 """Are there clusters at all? The answer, with its evidence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from tocluster._core import checks, progress
-from tocluster._core.result import Result
+from tocluster._core.result import UNSAVED, Result
 from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster.clusterability.continuum import Comparison, Overlap, find_classes
 from tocluster.clusterability.sole import SoleFeature, sole_feature
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
 from tocluster.clusterability.valley.evidence import Carrier, Evidence, evidence_of
@@ -19,6 +20,8 @@ from tocluster.table.reading import as_dataset
 
 Finding: TypeAlias = Literal["separated", "overlapping", "none", "undecided"]
 
+_CLASSES = 60  # a stream of the seed that nothing else uses
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Verdict(Result):
@@ -27,8 +30,9 @@ class Verdict(Result):
     Attributes
     ----------
     finding
-        "separated" where a valley parts the rows; "none" where one group describes the data as
-        well; "undecided" where there are too few rows or items for any separation to show.
+        "separated" where a valley parts the rows; "overlapping" where there is no valley, but
+        classes describe the data far better than the best single group; "none" where one group
+        does as well; "undecided" where there are too few rows or items for any separation to show.
     clusterable
         Whether `pvalue` is at most `alpha`. False means no evidence, not that there are no groups.
     too_few_rows
@@ -36,6 +40,11 @@ class Verdict(Result):
     evidence
         After a yes: the `sizes` of the two sides, their `separation`, and the `features` that
         carry it.
+    overlap
+        After "overlapping": what the classes were compared `on`, and their `lead` over one group.
+    classes
+        After "overlapping", and for separated groups in mostly categorical data: their number `k`,
+        and each row's `labels` and `memberships`.
     sole_feature
         After a yes that one feature carries alone: its `name`, and the `pvalue_without` it.
     preparation
@@ -51,6 +60,8 @@ class Verdict(Result):
     pvalue: float
     too_few_rows: bool
     evidence: Evidence | None
+    overlap: Comparison | None = None
+    classes: Overlap | None = field(default=None, metadata=UNSAVED)
     sole_feature: SoleFeature | None
     preparation: Preparation
     outlier_rows: tuple[int, ...]
@@ -73,7 +84,8 @@ def check(
 
     Skew, heavy tails, correlation, rounding, heaping, floors, ceilings, ordinal scales, repeated
     rows and a few outliers are no groups; nor are filled cells, jittered or residualised items, a
-    pile at zero, or replicates. A feature's unit and origin do not matter.
+    pile at zero, or replicates. A feature's unit and origin do not matter. Where there is no
+    valley, overlapping classes are compared with the best single group.
 
     Parameters
     ----------
@@ -83,11 +95,11 @@ def check(
         The significance level.
     min_group
         The smallest group that counts, in rows or as a share; fewer distant rows are outliers.
-        By default 6 rows or 0.5%, whichever is more. Below 6, a long tail can count as a group.
+        By default 6 rows, and more in a large sample. Below 6, a long tail can count as a group.
     transform
         Take strong skew out of a feature first, by a shifted logarithm.
     rng
-        The seed, which matters only for tied or missing values and past 50,000 rows.
+        The seed. The valley test needs it only for tied or missing values and past 50,000 rows.
 
     Examples
     --------
@@ -120,7 +132,19 @@ def verdict_of(
     finding: Finding = "separated" if clusterable else "none"
     if too_few_rows or (not clusterable and too_few_items(valley, features)):
         finding = "undecided"
-    evidence = sole = None
+    evidence = sole = classes = None
+    if finding != "undecided":
+        with progress.task("Comparing classes with one group"):
+            classes = find_classes(
+                prepared.cells,
+                features,
+                stream(seed, _CLASSES),
+                numbers=values,
+                separated=clusterable,
+                min_group=smallest,
+            )
+    if classes is not None and not clusterable:
+        finding = "overlapping"
     if clusterable:
         evidence = evidence_of(valley, values, dataset.columns)
         evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
@@ -132,6 +156,8 @@ def verdict_of(
         pvalue=valley.pvalue,
         too_few_rows=too_few_rows,
         evidence=evidence,
+        overlap=classes.evidence if classes else None,
+        classes=classes,
         sole_feature=sole,
         preparation=prepared.summary,
         outlier_rows=tuple((dataset.rows[valley.outliers] + 1).tolist()),

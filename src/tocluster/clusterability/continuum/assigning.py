@@ -1,20 +1,19 @@
 """From a table to its overlapping classes, if it has any, and a model that assigns rows to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
-from tocluster._core.seeds import sample_rows
+from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import comparing
 from tocluster.clusterability.continuum import constants as tuned
-from tocluster.clusterability.continuum.answers import Answers, coded
-from tocluster.clusterability.continuum.latent_classes import latent_classes
-from tocluster.clusterability.valley import groups
-from tocluster.clusterability.valley.recording import Recording, find_recording
+from tocluster.clusterability.continuum.latent_classes import ANSWERED, latent_classes
+from tocluster.clusterability.continuum.table import Table
+from tocluster.clusterability.valley.recording import find_recording
 from tocluster.models.discriminant import shrinkage
-from tocluster.models.mixture import Fit, Form, Mixture, Rows, fit
+from tocluster.models.mixture import Fit, Form, Mixture, Rows, fit, search
 from tocluster.table.schema import Column
 
 
@@ -52,6 +51,16 @@ class Overlap:
         return np.asarray(self.memberships.argmax(axis=1))
 
 
+@dataclass(frozen=True)
+class _Found:
+    """Components among some of the table's rows."""
+
+    rows: IntArray
+    memberships: FloatArray
+    evidence: comparing.Comparison | None = None
+    class_of: IntArray | None = None
+
+
 def find_classes(
     cells: FloatArray,
     features: Sequence[Column],
@@ -59,78 +68,68 @@ def find_classes(
     *,
     numbers: FloatArray | None = None,
     separated: bool = False,
+    k: int | None = None,
+    min_group: int | None = None,
 ) -> Overlap | None:
     """The classes, if they describe the cells far better than one group does.
 
-    `numbers` are the cells as the valley test takes them, where some are missing. If the data are
-    known to be `separated`, the answer is the classes that assign the rows, or None where most
-    features are measurements, whose groups need no class model.
+    Parameters
+    ----------
+    numbers
+        The cells as the valley test takes them, where some are missing.
+    separated
+        A valley has shown groups. The answer is then the classes that assign the rows, or None
+        where most features are measurements, or the answers correlate within the groups.
+    k
+        Fit so many classes, and compare nothing.
+    min_group
+        The fewest rows in a class.
     """
-    categorical = np.array([feature.categorical for feature in features])
-    if len(cells) < tuned.FEWEST_ROWS or len(features) < 2:
+    categorical = np.mean([feature.categorical for feature in features])
+    if (separated and categorical <= 0.5) or len(cells) < (2 * k if k else tuned.FEWEST_ROWS):
         return None
-    if separated and categorical.mean() <= 0.5:
+    table = Table(cells, features, find_recording(cells if numbers is None else numbers, rng), rng)
+    if not table.comparable(2 * k if k else tuned.FEWEST_ROWS):
         return None
-    recording = find_recording(cells if numbers is None else numbers, rng)
-    if recording.piles is not None or len(recording.rows) < tuned.FEWEST_ROWS:
-        return None
-    shown = _separated if separated else _overlapping
-    return shown(cells, features, recording, rng)
-
-
-def _overlapping(
-    cells: FloatArray, features: Sequence[Column], recording: Recording, rng: np.random.Generator
-) -> Overlap | None:
-    free = recording.free()
-    ties = recording.ties(free, features)
-    items = np.zeros(len(ties.columns), np.bool_)
-    items[list(ties.items)] = True
-    found: list[tuple[comparing.Comparison, IntArray, FloatArray, IntArray]] = []
-    if len(items) > 2 and items.mean() >= tuned.CATEGORICAL:
-        rows, answers = _answers(cells, features, recording, rng)
-        classes = answers and latent_classes(answers, rng, separated=False)
-        if classes and classes.evidence:
-            found.append((classes.evidence, rows, classes.memberships, classes.class_of))
-    if np.count_nonzero(~items) > 1:
-        chosen = free.copy()
-        chosen[free] = ~items
-        measured = recording.ties(chosen, features).undo(rng)[0].T
-        kept = np.delete(np.arange(len(measured)), groups.strays(measured, groups.A_FEW))
-        kept = kept[sample_rows(len(kept), tuned.MOST_ROWS, rng)]
-        if among := comparing.among_measurements(measured[kept], rng):
-            each = np.arange(among.evidence.k)
-            found.append((among.evidence, recording.rows[kept], among.memberships, each))
+    found = list(_fixed(table, k) if k else _compared(table, separated=separated))
     if not found:
         return None
-    evidence, rows, memberships, class_of = max(found, key=lambda one: one[0].lead / len(one[1]))
-    mixture = _of_cells(cells[rows], features, memberships).mixture
-    return _assigned(cells, evidence, mixture, class_of)
+    if not k:
+        found = [max(found, key=lambda one: one.evidence.lead_a_row if one.evidence else 0)]
+    fits = ((_of_cells(cells[one.rows], features, one.memberships), one) for one in found)
+    fitted, best = min(fits, key=lambda pair: pair[0].bic / len(pair[1].rows))
+    class_of = np.arange(fitted.k) if best.class_of is None else best.class_of
+    overlap = _assigned(cells, best.evidence, fitted.mixture, class_of)
+    smallest = np.bincount(overlap.labels, minlength=overlap.k).min()
+    return overlap if k or smallest >= (min_group or 1) else None
 
 
-def _separated(
-    cells: FloatArray, features: Sequence[Column], recording: Recording, rng: np.random.Generator
-) -> Overlap | None:
-    rows, answers = _answers(cells, features, recording, rng)
-    classes = answers and latent_classes(answers, rng, separated=True)
-    if not classes:
-        return None
-    mixture = _of_cells(cells[rows], features, classes.memberships).mixture
-    return _assigned(cells, None, mixture, classes.class_of)
+def _compared(table: Table, *, separated: bool) -> Iterator[_Found]:
+    if (answered := table.answers()) is not None:
+        classes = latent_classes(answered[1], table.rng, separated=separated)
+        if classes is not None:
+            evidence = None if separated else classes.evidence
+            yield _Found(answered[0], classes.memberships, evidence, classes.class_of)
+    if not separated and (measured := table.measurements()) is not None:
+        profiles = comparing.among_measurements(measured[1], table.rng)
+        if profiles is not None:
+            yield _Found(measured[0], profiles.memberships, profiles.evidence)
 
 
-def _answers(
-    cells: FloatArray, features: Sequence[Column], recording: Recording, rng: np.random.Generator
-) -> tuple[IntArray, Answers | None]:
-    """Some of the rows that count, and their answers unless there are too many categories."""
-    rows, free = recording.rows, recording.free()
-    rows = rows[sample_rows(len(rows), tuned.MOST_ROWS, rng)]
-    values = np.where(np.isnan(cells[rows]), np.nan, recording.values[rows])[:, free]
-    codes = coded(values, [features[j] for j in np.flatnonzero(free)], banded=True)
-    width = int((np.nan_to_num(codes).max(axis=0) + 1).sum())
-    if width > tuned.MOST_INDICATORS:
-        return rows, None
-    some = sample_rows(len(rows), tuned.MOST_CELLS // width, rng)
-    return rows[some], Answers.of(codes[some])
+def _fixed(table: Table, k: int) -> Iterator[_Found]:
+    """`k` classes in each place where `_compared` looks."""
+
+    def memberships(rows: Rows, form: Form) -> FloatArray:
+        return search(rows, form, k, table.rng, tuned.STARTS, tolerance=tuned.TOLERANCE).memberships
+
+    if (answered := table.answers()) is not None:
+        rows, answers = answered
+        yield _Found(rows, memberships(answers.rows(), ANSWERED)[answers.pattern_of])
+    if (measured := table.measurements()) is not None:
+        rows, scaled = measured[0], standardize(measured[1])
+        for covariance in ("tied", "full"):
+            yield _Found(rows, memberships(Rows.of(comparing.on_axes(scaled)), Form(covariance)))
+        yield _Found(rows, memberships(Rows.of(scaled), Form("tied-diagonal")))
 
 
 def _of_cells(cells: FloatArray, features: Sequence[Column], memberships: FloatArray) -> Fit:

@@ -48,6 +48,10 @@ class Comparison:
     needed: float
     traits: int | None
 
+    @property
+    def lead_a_row(self) -> float:
+        return self.lead / self.n_rows
+
 
 @dataclass(frozen=True)
 class Profiles:
@@ -111,12 +115,16 @@ def ahead(
     return Comparison(on, classes.k, n, score - single.score, needed, single.traits)
 
 
-def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Profiles | None:
+def on_axes(scaled: FloatArray) -> FloatArray:
+    """The rows on the principal axes that stand above the noise (Marchenko and Pastur 1967)."""
     n, p = scaled.shape
     variances, axes = principal_axes(scaled, tuned.MOST_AXES)
-    standing = np.count_nonzero(variances > (1 + np.sqrt(p / n)) ** 2)  # Marchenko and Pastur 1967
-    scores = scaled @ axes[:, : max(standing, 2)]
-    return _measured("axes", scores, ("tied", "full"), tuned.MOST_ON_AXES, rng)
+    standing = int(np.count_nonzero(variances > (1 + np.sqrt(p / n)) ** 2))
+    return scaled @ axes[:, : max(standing, 2)]
+
+
+def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Profiles | None:
+    return _measured("axes", on_axes(scaled), ("tied", "full"), tuned.MOST_ON_AXES, rng)
 
 
 def _measured(
@@ -140,4 +148,4 @@ def _measured(
     needed = tuned.LEAD + tuned.LEAD_A_ROW * len(values)
     single = of_measurements(values, rows.weights, score - needed)
     evidence = ahead(on, classes, score, needed, single)
-    return evidence and Profiles(evidence, classes.memberships)
+    return None if evidence is None else Profiles(evidence, classes.memberships)

@@ -24,7 +24,7 @@ FEWEST_ROWS, MOST_ROWS = 30, 5000
 """With fewer rows nothing is compared, and of more a random sample is."""
 
 MOST_CLASSES = 8
-"""Three traits can imitate two levels of each. More classes could win by a fourth trait."""
+"""Of answers. More classes than this could win as slices of more traits than are tried."""
 
 STARTS, TOLERANCE = 8, 1e-4
 """Of the search for each number of classes; the tolerance is for each row."""
@@ -46,6 +46,9 @@ rows times categories would pass the second."""
 
 GRIDS = {1: (0.2, 4.0), 2: (0.55, 3.6), 3: (0.85, 3.3)}
 """For each number of traits, the step and the radius of the grid on which they are integrated."""
+
+TRAITS, POINTS = (1, 2, 3, 4, 6), 256
+"""The numbers of traits that are tried while they gain; past three, on so many Sobol points."""
 
 SLOPE_SD = 8.0
 """A faint prior that keeps slopes finite. A slope of 8 is a loading of 0.98."""

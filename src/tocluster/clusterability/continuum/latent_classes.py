@@ -12,6 +12,8 @@ from tocluster.clusterability.continuum.comparing import Comparison, ahead, risi
 from tocluster.clusterability.continuum.single import of_answers
 from tocluster.models.mixture import Fit, Form
 
+ANSWERED = Form("diagonal", smoothing=tuned.SMOOTHING)
+
 
 @dataclass(frozen=True)
 class LatentClasses:
@@ -36,8 +38,7 @@ def latent_classes(
         return -one.bic, _integrated(answers, one)
 
     most = tuned.MOST_SEPARATED if separated else tuned.MOST_CLASSES
-    form = Form("diagonal", smoothing=tuned.SMOOTHING)
-    fits = rising(answers.rows(), form, most, rng, criteria, patience=1 + separated)
+    fits = rising(answers.rows(), ANSWERED, most, rng, criteria, patience=1 + separated)
     plain = min(fits, key=lambda one: one.bic)
     finest = max(fits, key=lambda one: _integrated(answers, one))
     by_plain, by_sharp = _against_traits(answers, plain, fits)

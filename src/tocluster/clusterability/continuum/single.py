@@ -59,12 +59,20 @@ def single_group(
 
 
 def of_answers(answers: Answers, enough: float = math.inf) -> SingleGroup:
-    """Up to three latent traits. The search ends with the first whose score is `enough`."""
+    """Latent traits. The search ends with the first fit whose score is `enough`."""
 
     def fits() -> Iterator[SingleGroup]:
-        yield _independent(answers)
-        for count in range(1, min(len(tuned.GRIDS), len(answers.levels) - 1) + 1):
-            yield SingleGroup(*fit_traits(answers, count, enough), count)
+        yield (last := _independent(answers))
+        for count in tuned.TRAITS:
+            if count >= len(answers.levels) or (count > 3 and 2 * count > len(answers.levels)):
+                return
+            # Past three, a trait has to be plainly there, as it would for BIC.
+            price = math.log(answers.total) / 2 - 1 if count > 3 else 0.0
+            group = SingleGroup(*fit_traits(answers, count, math.inf if price else enough), count)
+            more = group.n_parameters - last.n_parameters
+            if count > 1 and group.score - price * more < last.score:
+                return
+            yield (last := group)
 
     return _best(fits(), enough)
 
@@ -80,7 +88,7 @@ def of_measurements(
         margins = normalised((values - rows.centre) / rows.units, weights)
         if margins.n_parameters:
             scaling = weights @ ~np.isnan(values) @ np.log(rows.units)
-            shapes = SingleGroup(margins.jacobian - scaling, margins.n_parameters)
+            shapes = SingleGroup(margins.jacobian - float(scaling), margins.n_parameters)
             for group in _elliptical(Rows.of(margins.scores, weights=weights)):
                 yield _both(group, shapes)
 

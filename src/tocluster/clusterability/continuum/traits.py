@@ -102,12 +102,18 @@ def _first_slopes(answers: Answers, count: int) -> FloatArray:
 
 @cache
 def _grid(count: int) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Points within a ball, the way from each to a uniform variable, and their log weights."""
-    from scipy.special import erf
+    """Points for normal traits, the way from each to a uniform one, and their log weights."""
+    from scipy.special import erf, ndtri
 
-    step, radius = tuned.GRIDS[count]
-    line = step * np.arange(-int(radius / step), int(radius / step) + 1)
-    points = np.stack(np.meshgrid(*[line] * count), axis=-1).reshape(-1, count)
-    points = points[(points**2).sum(axis=1) <= radius**2]
-    logs = -(points**2).sum(axis=1) / 2
+    if count in tuned.GRIDS:
+        step, radius = tuned.GRIDS[count]
+        line = step * np.arange(-int(radius / step), int(radius / step) + 1)
+        points = np.stack(np.meshgrid(*[line] * count), axis=-1).reshape(-1, count)
+        points = points[(points**2).sum(axis=1) <= radius**2]
+        logs = -(points**2).sum(axis=1) / 2
+    else:
+        from scipy.stats.qmc import Sobol
+
+        evenly = Sobol(count, scramble=False).random(tuned.POINTS) + 0.5 / tuned.POINTS
+        points, logs = ndtri(evenly), np.zeros(tuned.POINTS)
     return points, 3**0.5 * erf(points / 2**0.5) - points, logs - np.logaddexp.reduce(logs)

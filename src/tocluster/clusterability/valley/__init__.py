@@ -8,8 +8,9 @@ from tocluster.clusterability.valley.groups import (
     default_min_group,
     min_group_rows,
 )
+from tocluster.clusterability.valley.recording_constants import FEWEST_ROWS
 from tocluster.clusterability.valley.result import Valley
-from tocluster.clusterability.valley.run import FEWEST_ROWS, valley_test
+from tocluster.clusterability.valley.run import valley_test
 
 __all__ = [
     "FEWEST_ROWS",

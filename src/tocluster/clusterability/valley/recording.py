@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -88,7 +89,7 @@ class Recording:
 
     def ties(self, chosen: BoolArray, features: Sequence[Column] | None) -> Ties:
         """The ties of the `chosen` columns, in the rows that count."""
-        declared = None if features is None else [features[j] for j in np.flatnonzero(chosen)]
+        declared = None if features is None else list(compress(features, chosen))
         columns = np.ascontiguousarray(self.scaled().T[chosen])
         ties = find_ties(columns, self.levels[chosen], declared)
         # A hole among the answers of a prepared item may be a trace of the preparation.

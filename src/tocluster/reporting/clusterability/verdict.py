@@ -11,6 +11,7 @@ from tocluster._core.prose import quoted
 from tocluster.clusterability.valley import FEWEST_ROWS
 from tocluster.clusterability.valley.evidence import Evidence
 from tocluster.clusterability.verdict import Verdict
+from tocluster.reporting.clusterability.overlap import overlap_blocks, overlap_methods
 from tocluster.reporting.data import describe_data, preparation_methods
 from tocluster.reporting.document import (
     Block,
@@ -73,14 +74,16 @@ def answer_blocks(verdict: Verdict) -> list[Block]:
                 "a measurement."
             ),
         ]
+    if verdict.overlap is not None and verdict.classes is not None:
+        return overlap_blocks(verdict.overlap, verdict.classes, test)
     if verdict.evidence is None:
         return [
             Headline(f"No evidence of separated groups {test}."),
-            Paragraph(
-                "That does not show that there is only one: groups that overlap, or are small, "
-                "leave no valley between them."
-            ),
             *_pile_at_zero(verdict),
+            Paragraph(
+                "That does not show that there is only one: groups that are small, or overlap "
+                "much, leave no valley between them and look like one continuous group."
+            ),
         ]
     evidence = verdict.evidence
     return [
@@ -287,5 +290,6 @@ def _methods(verdict: Verdict) -> list[Block]:
         f"There was {'' if verdict.clusterable else 'no '}evidence of separated groups "
         f"({p_text(verdict.pvalue)}).",
         _finding(verdict, verdict.evidence) if verdict.evidence else "",
+        overlap_methods(verdict.overlap) if verdict.overlap else "",
     ]
     return [Heading("Methods"), Quote(" ".join(filter(None, text)))]

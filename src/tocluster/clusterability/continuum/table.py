@@ -1,0 +1,61 @@
+"""The rows and columns that count, as answers and as measurements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.lazy import lazy
+from tocluster._core.seeds import sample_rows
+from tocluster.clusterability.continuum import constants as tuned
+from tocluster.clusterability.continuum.answers import Answers, coded
+from tocluster.clusterability.valley import groups
+from tocluster.clusterability.valley.recording import Recording
+from tocluster.table.schema import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Copies, derived columns and traces of preparation are as the valley test leaves them."""
+
+    cells: FloatArray
+    features: Sequence[Column]
+    recording: Recording
+    rng: np.random.Generator
+
+    def comparable(self, fewest_rows: int) -> bool:
+        return self.recording.piles is None and len(self.recording.rows) >= fewest_rows
+
+    def answers(self) -> tuple[IntArray, Answers] | None:
+        """Some rows and all their features as answers, where enough of those are items."""
+        free = np.flatnonzero(self._free)
+        if len(free) < 3 or self._items[free].mean() < tuned.CATEGORICAL:
+            return None
+        rows = self.recording.rows[sample_rows(len(self.recording.rows), tuned.MOST_ROWS, self.rng)]
+        values = np.where(np.isnan(self.cells[rows]), np.nan, self.recording.values[rows])
+        codes = coded(values[:, free], [self.features[j] for j in free.tolist()], banded=True)
+        width = int((np.nan_to_num(codes).max(axis=0) + 1).sum())
+        if width > tuned.MOST_INDICATORS:
+            return None
+        some = sample_rows(len(rows), tuned.MOST_CELLS // width, self.rng)
+        return rows[some], Answers.of(codes[some])
+
+    def measurements(self) -> tuple[IntArray, FloatArray] | None:
+        """Some rows that are no outliers, and their features other than items, with ties undone."""
+        chosen = self._free & ~self._items
+        if np.count_nonzero(chosen) < 2:
+            return None
+        measured = self.recording.ties(chosen, self.features).undo(self.rng)[0].T
+        kept = np.delete(np.arange(len(measured)), groups.strays(measured, groups.A_FEW))
+        kept = kept[sample_rows(len(kept), tuned.MOST_ROWS, self.rng)]
+        return self.recording.rows[kept], measured[kept]
+
+    @lazy
+    def _free(self) -> BoolArray:
+        return self.recording.free()
+
+    @lazy
+    def _items(self) -> BoolArray:
+        every = np.ones(len(self.features), np.bool_)
+        return np.isin(np.arange(len(every)), list(self.recording.ties(every, self.features).items))
