@@ -223,6 +223,8 @@ def _reliability(reliability: Any) -> str:
 
 
 def _observed(population: Population, separation: bool) -> str:
+    if any(feature.kind == "nominal" for feature in population.features):  # no distance shows
+        return "Separation and correlations describe the underlying variables."
     if (observed := population.observed) is None:
         return ""
     shown = [f"Δ = {observed.delta:.2f}"] if separation else []
