@@ -15,6 +15,7 @@ from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.checkup import checkup
 from tocluster.planning.grid import power_grid
 from tocluster.planning.power import power
+from tocluster.planning.replication import population_from_model
 from tocluster.planning.sensitivity import what_could_be_found
 from tocluster.planning.solvers import detectable_delta, features_needed, sample_size
 from tocluster.planning.study import load_study
@@ -44,6 +45,7 @@ __all__ = [
     "load_model",
     "load_study",
     "modality_test",
+    "population_from_model",
     "power",
     "power_grid",
     "published_tests",

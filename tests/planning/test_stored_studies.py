@@ -22,6 +22,7 @@ def test_a_study_of_format_1_draws_the_same_rows(name, tmp_path):
     study = tc.load_study(path)
     assert study.population.sample(6, rng=1).values == pytest.approx(np.array(SAMPLES[name]))
     assert study.population.uncertainty == 0
+    assert not any(pipeline.transform for pipeline in study.pipelines)
     assert study.settings["goal"] == "detection"
 
 
@@ -34,7 +35,9 @@ def test_it_is_saved_again_in_the_new_format_with_the_same_meaning(cli, tmp_path
     assert after.settings["goal"] == "detection"
 
 
-def test_an_old_checkpoint_opens_keeps_its_lines_and_lends_no_cell_of_an_older_method(cli, tmp_path):
+def test_an_old_checkpoint_opens_keeps_its_lines_and_lends_no_cell_of_an_older_method(
+    cli, tmp_path
+):
     kept = Path(shutil.copy(STUDIES / "power.checkpoint", tmp_path))
     before, line = kept.read_text(), ("power", STUDIES / "power.toml", "--n", 40, "--json")
     resumed = cli(*line, "--checkpoint", kept)

@@ -38,7 +38,7 @@ def command(
     ):
         # Here one effect is one feature, not the size of each of the default two.
         typed["n_features"] = 1
-    if not {*SEPARATIONS, *BY_GROUP, "labels"} & set(typed):
+    if not {*SEPARATIONS, *BY_GROUP, "labels", "model"} & set(typed):
         raise InputError("Give the effect sizes, as in: tocluster effect 0.3x20 0.5x12 0.8x4")
     output.check(*options.files())
     output.show(summarize(options.population(reading, **typed)))

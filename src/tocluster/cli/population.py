@@ -7,6 +7,7 @@ from tocluster._core.errors import InputError, flag_for, option
 from tocluster._core.options import Option, declared
 from tocluster.cli.flags import Flags, flags
 from tocluster.cli.reading import ReadOptions
+from tocluster.simulation.inputs import at_most_one
 from tocluster.simulation.options import PopulationOptions
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _MATRICES = ("centroids", "probabilities", "rates", "correlation", "covariance")
 _SOURCES = (
     Option("pilot", "", "Take the features and their covariance from this data file."),
     Option("labels", "", "The pilot's column of known groups, for their shares and means too."),
+    Option("model", "", "Take the groups from this saved model, to plan a replication."),
 )
 
 
@@ -36,9 +38,10 @@ class PopulationFlags(Flags):
         from tocluster.table.reading import read_matrix
 
         given: dict[str, Any] = self.typed() | instead
-        pilot, labels = (given.pop(source.name, None) for source in _SOURCES)
+        pilot, labels, model = (given.pop(source.name, None) for source in _SOURCES)
         given |= {name: read_matrix(path) for name, path in self._matrix_files().items()}
         reading = reading or ReadOptions()
+        at_most_one(pilot=pilot, model=model)
         if pilot is not None:
             data = reading.read(pilot, labels=labels)
             return Population.from_pilot(data, labels=labels, **keywords(given))
@@ -48,11 +51,15 @@ class PopulationFlags(Flags):
         for name in for_pilot:
             raise InputError(f"{flag_for(name)} has no meaning without {option('pilot')}.")
         chosen = keywords(given)
+        if model is not None:
+            from tocluster.planning.replication import population_from_model
+
+            return population_from_model(model, **chosen)
         return Population(**chosen) if study is None else study.population_with(**chosen)
 
     def files(self) -> list[str | None]:
         """The files that these options read."""
-        return [*self._matrix_files().values(), self.typed().get("pilot")]
+        return [*self._matrix_files().values(), *map(self.typed().get, ("pilot", "model"))]
 
     def _matrix_files(self) -> dict[str, str]:
         typed = self.typed().items()

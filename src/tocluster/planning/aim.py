@@ -48,8 +48,9 @@ class Aim:
     def search(
         self, design: Callable[[int], tuple[Population, int]], rungs: list[int], unit: float = 1
     ) -> Search:
+        recovery, number = self.goal == "accuracy", self.goal == "k"
         return Search(
-            trial_at=cache(lambda x: Trial(*design(x), self.pipeline, self.goal != "detection")),
+            trial_at=cache(lambda x: Trial(*design(x), self.pipeline, recovery, number=number)),
             rungs=rungs,
             unit=unit,
             outcome=GOALS[self.goal],
@@ -126,7 +127,8 @@ class Aim:
 
     def _other_outcomes(self, trial: Trial) -> Record:
         count = max(self.n_sims // _ASIDE, 20)
-        arms = [replace(trial, recovery=True), *([] if self.guarded else [trial.without_groups()])]
+        arms = [replace(trial, recovery=True), *trial.on_a_continuum()]
+        arms += [] if self.guarded else [trial.without_groups()]
         records = (arm.run(count, seed=self.seed, key=(0, 0), n_jobs=self.n_jobs) for arm in arms)
         return Record().merge(*records)
 

@@ -31,7 +31,7 @@ def fingerprint(trial: Trial, n_sims: int, seed: int) -> str:
     population, pipeline = trial.population, trial.pipeline
     steps = [_contents(step) for step in (pipeline.reduce, pipeline.cluster)]
     design = [population.digest, population.group_sizes(trial.n), pipeline.to_dict(), steps]
-    return _digest([design, trial.recovery, trial.null, n_sims, seed, __version__])
+    return _digest([design, trial.recovery, trial.rate, n_sims, seed, __version__])
 
 
 def _contents(step: Any) -> Any:

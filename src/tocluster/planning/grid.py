@@ -191,7 +191,7 @@ def _axis(name: str, values: Any) -> Sequence[Any]:
 def _parts(
     grid: PowerGrid, populations: list[Population], recovery: bool
 ) -> tuple[dict[str, Trial], list[tuple[str, ...]]]:
-    """What is to be simulated, by fingerprint, and each cell's two parts.
+    """What is to be simulated, by fingerprint, and each cell's parts.
 
     Cells that differ only in Δ share their data sets without groups.
     """
@@ -201,10 +201,9 @@ def _parts(
     for n in grid.n:
         for population, without in zip(populations, withouts, strict=True):
             for pipeline in grid.pipelines:
-                arms = (
-                    Trial(population, n, pipeline, recovery),
-                    Trial(without, n, pipeline, null=True),
-                )
+                trial = Trial(population, n, pipeline, recovery)
+                null = Trial(without, n, pipeline, rate="false_positive_rate")
+                arms = (trial, null, *trial.on_a_continuum())
                 pair = {fingerprint(arm, grid.n_sims, grid.seed): arm for arm in arms}
                 parts |= pair
                 cells.append(tuple(pair))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tocluster._core import checks
-from tocluster._core.arrays import IntArray
+from tocluster._core.arrays import BoolArray, IntArray
 from tocluster._core.errors import InputError
 from tocluster._core.seeds import resolve_seed
 from tocluster.models import agreement
@@ -16,12 +16,14 @@ from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.rules import RULES
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.steps import UNASSIGNED
-from tocluster.planning.tally import Record
+from tocluster.planning.tally import ARMS, Record
+from tocluster.simulation.correlations import MOST_CORRELATED
 from tocluster.simulation.population import Population
 from tocluster.simulation.replicates import replicate
 
 FEWEST_ROWS = 4
 MOST_VALUES = 100_000_000
+CLASS_RULES = ("bic", "blrt")
 _MISSED = ("correct_k", "found_k", "accuracy", "adjusted_rand")
 
 
@@ -55,15 +57,25 @@ class Trial:
     pipeline: Pipeline
     recovery: bool = False
     """Whether to cluster and compare with the truth, beyond asking the rule."""
-    null: bool = False
-
-    def without_groups(self) -> "Trial":
-        return Trial(self.population.without_groups(), self.n, self.pipeline, null=True)
+    rate: str = "power"
+    """What the share of yeses is called; one of `ARMS`."""
+    number: bool = False
+    """Whether to ask, short of `recovery`, if the number of clusters is right."""
 
     @property
-    def rate(self) -> str:
-        """What the share of yeses is called."""
-        return "false_positive_rate" if self.null else "power"
+    def null(self) -> bool:
+        return self.rate != "power"
+
+    def without_groups(self) -> "Trial":
+        return Trial(self.population.without_groups(), self.n, self.pipeline, rate=ARMS[1])
+
+    def on_a_continuum(self) -> "list[Trial]":
+        """One arm for a class model, which takes mere correlations for classes; else none."""
+        population = self.population
+        possible = population.k > 1 and 1 < population.n_features <= MOST_CORRELATED
+        if not (possible and self.pipeline.rule in CLASS_RULES):
+            return []
+        return [Trial(population.continuum, self.n, self.pipeline, rate=ARMS[2])]
 
     @property
     def batch(self) -> int:
@@ -91,7 +103,7 @@ class Trial:
     ) -> Record:
         """Simulate `count` data sets. Another `key` gives independent ones."""
         record, batch = Record(), min(self.batch, (count + 1) // 2)
-        key = (int(self.null), *key)
+        key = (ARMS.index(self.rate), *key)
         loop = partial(replicate, seed=seed, key=key, n_jobs=n_jobs, useful_threads=self.threads)
         for part in loop(self.simulate, count, batch=batch):
             record.merge(part)
@@ -115,6 +127,8 @@ class Trial:
             if self.recovery:
                 outcomes |= _recovery(run, truth)
                 record.notes |= dict.fromkeys(run.reduction.notes + run.partitions.notes)
+            elif self.number:
+                outcomes["found_k"] = _found_k(run, self.population.k)
         except (InputError, MemoryError):
             raise
         except Exception as error:
@@ -125,9 +139,16 @@ class Trial:
                 return
             record.failures += 1
             record.failure = record.failure or f"{type(error).__name__}: {error}"
-            outcomes = dict.fromkeys((self.rate, *(_MISSED if self.recovery else ())), (0.0,))
+            missed = _MISSED if self.recovery else ("found_k",) if self.number else ()
+            outcomes = dict.fromkeys((self.rate, *missed), (0.0,))
         for name, values in outcomes.items():
             record.tallies[name].add(values)
+
+
+def _found_k(run: Run, k: int) -> BoolArray:
+    """Without clustering, where that cannot change the answer."""
+    detected = run.decisions.detected
+    return detected & (run.k == k) if detected.any() and not run.pipeline.fixed else detected
 
 
 def _recovery(run: Run, truth: IntArray) -> dict[str, Any]:

@@ -30,12 +30,16 @@ class Simulated(Result):
     power_interval: Interval | None
     false_positive_rate: float | None = None
     false_positive_rate_interval: Interval | None = None
+    continuum_rate: float | None = None
+    continuum_rate_interval: Interval | None = None
     correct_k: float | None = None
     correct_k_interval: Interval | None = None
     found_k: float | None = None
     found_k_interval: Interval | None = None
     accuracy: float | None = None
     accuracy_interval: Interval | None = None
+    entropy: float | None = None
+    entropy_interval: Interval | None = None
     chance_accuracy: float
     usable: bool
     failures: int
@@ -55,12 +59,16 @@ class PowerResult(Simulated):
     ----------
     power, false_positive_rate
         How often the rule says "groups", with the groups and without them.
+    continuum_rate
+        Of a class model: the same in one group whose features correlate as the groups make them.
     correct_k
         How often the selected k is the true one, whatever the rule said.
     found_k
         How often the rule says "groups" and the selected k is the true one.
     accuracy, adjusted_rand
         Agreement with the true groups, at the true k; `chance_accuracy` is the largest group.
+    entropy
+        Of a class model at the true k: how surely it assigns rows, from 0 to 1.
     silhouette, unassigned
         Of the selected solution: its score, and the share of rows in no cluster.
     separation_after
@@ -140,7 +148,9 @@ def power(
     pipeline, n_sims = check_design(population, pipeline), check_sims(n_sims)
     recovery = not checks.flag("detection_only", detection_only)
     trial = Trial(population, check_rows(population, n), pipeline, recovery)
-    arms = [trial, trial.without_groups()] if checks.flag("null", null) else [trial]
+    arms = [trial]
+    if checks.flag("null", null):
+        arms += [trial.without_groups(), *trial.on_a_continuum()]
     seed, n_jobs = resolve_seed(rng), check_jobs(n_jobs)
     max_hours = checks.number("max_hours", max_hours, low=0, ends=False)
     if duration.worth_timing(trial, n_sims):

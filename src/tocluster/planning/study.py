@@ -23,6 +23,7 @@ SETTINGS = (
     *("n", "delta", "n_sims", "seed", "detection_only"),
     *("solve", "target", "goal", "max_n", "max_features", "what_if"),
 )
+_PIPELINE_OF_FORMAT_1 = {"transform": False, "rule": "valley", "k": range(2, 9)}
 _TOP = ("format", "version", "population", "pipeline", *SETTINGS)
 
 
@@ -132,6 +133,7 @@ def _study(content: dict[str, Any]) -> Study:
         _known("pipeline key", table, [one.name for one in OPTIONS])
     if written == 1:
         content, options = {"goal": "detection"} | content, _population_of_format_1(options)
+        tables = [_PIPELINE_OF_FORMAT_1 | table for table in tables]
     Population(**options)
     settings = {name: content[name] for name in SETTINGS if name in content}
     if "delta" in settings:

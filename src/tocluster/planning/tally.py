@@ -11,9 +11,12 @@ from numpy.typing import ArrayLike
 from tocluster._core.errors import InputError
 from tocluster._core.intervals import Interval, Z, rate_interval
 
-RATES = ("power", "false_positive_rate", "correct_k", "found_k")
+ARMS = ("power", "false_positive_rate", "continuum_rate")
+"""How often the rule says "groups": with them, without them, and on a continuum like them."""
+RATES = (*ARMS, "correct_k", "found_k")
 MEANS = {
     "accuracy": (0, 1),
+    "entropy": (0, 1),
     "adjusted_rand": (-1, 1),
     "silhouette": (-1, 1),
     "separation_after": (0, math.inf),
@@ -83,7 +86,7 @@ class Record:
     @property
     def data_sets(self) -> int:
         """With the groups and without them."""
-        return sum(self.tallies[name].count for name in ("power", "false_positive_rate"))
+        return sum(self.tallies[name].count for name in ARMS)
 
     def refuse_if_all_failed(self) -> None:
         if self.failures and self.failures == self.data_sets:

@@ -40,7 +40,10 @@ def from_pilot(data: Any, labels: Any, options: Settings) -> Process:
     is_file = isinstance(data, str | PathLike)
     dataset = as_dataset(read(data, labels=column) if is_file else data, labels=column)
     _check_units(dataset)
+    dataset = dataset.as_cases()
     notes = [f"{ORIGIN} of {len(dataset):,} rows ({dataset.source}).", *dataset.notes]
+    if dataset.weights is not None:
+        notes.append("Its sampling weights are not used: the study is taken to sample as it did.")
     if labels is None:
         notes.append(
             "The pilot is taken to be one group: any groups in it add to its correlations."

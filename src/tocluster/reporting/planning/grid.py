@@ -28,6 +28,8 @@ from tocluster.reporting.wording import count, listing, percent
 _MOST_SIDE_BY_SIDE = 3
 _RATES = ("power", "false_positive_rate")
 _SHORT = {
+    "continuum_rate": "On a continuum",
+    "entropy": "Entropy",
     "correct_k": "Right k",
     "found_k": "Found and right k",
     "accuracy": "Accuracy",

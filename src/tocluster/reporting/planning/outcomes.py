@@ -13,9 +13,11 @@ LIMIT = percent(USABLE_FALSE_POSITIVE_RATE)
 NAMES = {
     "power": "Power",
     "false_positive_rate": "False positives",
+    "continuum_rate": "On a continuum",
     "correct_k": "Right k",
     "found_k": "Found, with the right k",
     "accuracy": "Accuracy",
+    "entropy": "Entropy",
     "adjusted_rand": "Adjusted Rand index",
     "silhouette": "Mean silhouette",
     "separation_after": "Separation as clustered",
@@ -24,10 +26,12 @@ NAMES = {
 MEANINGS = {
     "power": "the rule finds groups that are there",
     "false_positive_rate": "it finds groups in one group",
+    "continuum_rate": "it finds groups in one with the same correlations",
     "correct_k": "the true k is selected, whatever the rule says",
     "found_k": "the rule finds groups, and the true k is selected",
     "accuracy": "rows put in their own group, given the true k",
-    "adjusted_rand": "the same beyond chance, from 0 to 1",
+    "entropy": "how surely rows are assigned, from 0 to 1",
+    "adjusted_rand": "accuracy beyond chance, from 0 to 1",
     "silhouette": "of the selected solution",
     "separation_after": "of the true centres, after scaling and reduction",
     "unassigned": "rows put in no cluster",
@@ -84,7 +88,7 @@ def labels_of(pipelines: Sequence[Pipeline]) -> list[str]:
 
 
 def remarks(results: Sequence[Simulated]) -> list[Block]:
-    """The data sets on which the pipeline failed, and what its steps had to say."""
+    """Failures of the pipeline, how it fares on a continuum, and what its steps had to say."""
     blocks: list[Block] = []
     if failures := sum(result.failures for result in results):
         first = next(result.failure for result in results if result.failure)
@@ -92,6 +96,15 @@ def remarks(results: Sequence[Simulated]) -> list[Block]:
             Caution(
                 f"The pipeline failed on {count(failures, 'data set')}, each counted as finding "
                 f"nothing. The first error was {first}"
+            )
+        )
+    fooled = max((result.continuum_rate or 0 for result in results), default=0)
+    if fooled > USABLE_FALSE_POSITIVE_RATE:
+        blocks.append(
+            Caution(
+                "Finding classes will not show that there are groups. In one group whose features "
+                "correlate as much as these groups make them, the same rule finds classes "
+                f"{'up to ' * (len(results) > 1)}{percent(fooled)} of the time."
             )
         )
     notes = list(dict.fromkeys(note for result in results for note in result.notes))
@@ -105,3 +118,16 @@ def simulation_sentence(data_sets: str, seed: int, version: str) -> str:
         "False positives were measured on data from one group with the same within-group "
         "covariance and kind of features."
     )
+
+
+def class_sentences(result: Simulated) -> list[str]:
+    """What a grant should add about a class model."""
+    sentences = []
+    if result.entropy is not None:
+        sentences.append(f"The expected entropy is {result.entropy:.2f}.")
+    if result.continuum_rate is not None:
+        sentences.append(
+            "In a single group with the same total correlations, classes are found "
+            f"{with_interval(result, 'continuum_rate')} of the time."
+        )
+    return sentences

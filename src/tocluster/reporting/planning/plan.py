@@ -55,7 +55,10 @@ def _(result: Plan) -> list[Block]:
         blocks += _what_if(result, result.what_if)
     blocks += outcomes.remarks([result])
     if "notes" in result.population.settings():
-        blocks += [Heading("From the pilot"), *population_blocks(result.population)[1:]]
+        blocks += [
+            Heading("Where the numbers come from"),
+            *population_blocks(result.population)[1:],
+        ]
     if result.too_uncertain:
         return blocks
     grant = grant_paragraph(result)
@@ -94,6 +97,7 @@ def grant_paragraph(plan: Plan) -> str:
         f"For {goal_text(plan)}, {needs[plan.solved]}. There, {measure} is estimated at "
         f"{with_interval(plan, outcome, '95% CI ')}, with a false-positive rate of {alarms}."
     )
+    sentences += outcomes.class_sentences(plan)
     if plan.goal == "accuracy":
         sentences.append(f"The power to detect the groups is {with_interval(plan, 'power')}.")
     return " ".join(sentences + ([_falls(plan)] if plan.falls_at else []))

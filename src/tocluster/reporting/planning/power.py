@@ -35,7 +35,7 @@ from tocluster.reporting.wording import count, percent
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_DRAWN = ("power", "false_positive_rate", "correct_k", "accuracy")
+_DRAWN = ("power", "false_positive_rate", "continuum_rate", "correct_k", "accuracy")
 
 
 @describe.register
@@ -79,6 +79,7 @@ def _(result: PowerResult) -> list[Block]:
         pipeline_sentence(result.pipeline),
         outcomes.simulation_sentence(sets, result.seed, result.version),
         found + ("." if result.usable else ", which makes the rule unusable for this design."),
+        *outcomes.class_sentences(result),
     ]
     text = " ".join(sentences)
     return [Heading("Methods"), Quote(text), *references(text)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster.planning import replication
 from tocluster.reporting.document import Block, Bullets, Paragraph
 from tocluster.reporting.wording import count, listing, percent
 from tocluster.simulation import uncertainty
@@ -97,8 +98,10 @@ def _answers(settings: Settings) -> str:
 
 
 def _source(settings: Settings) -> str:
-    from_pilot = "".join(settings.get("notes", [])).startswith(ORIGIN)
-    return "estimated from a pilot sample" if from_pilot else "as specified"
+    origin = "".join(settings.get("notes", []))
+    if origin.startswith(replication.ORIGIN):
+        return "taken from a fitted model"
+    return "estimated from a pilot sample" if origin.startswith(ORIGIN) else "as specified"
 
 
 def _differences(population: Population, sized: bool) -> str:
