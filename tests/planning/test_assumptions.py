@@ -1,6 +1,5 @@
 """What a plan says of its own assumptions. Each figure is checked by a plan or power of its own."""
 
-from dataclasses import replace
 
 import pytest
 
@@ -23,7 +22,7 @@ def power_of(population, n):
 
 def test_the_default_goal_is_the_right_number_of_groups():
     three = tc.Population(weights=(60, 30, 10), delta=6)
-    options = {"pipeline": replace(KMEANS, k=range(2, 5)), "n_sims": 30, "what_if": False}
+    options = {"pipeline": KMEANS.replace(k=range(2, 5)), "n_sims": 30, "what_if": False}
     plan = tc.sample_size(three, max_n=200, **options)
     assert plan.to_dict() == tc.sample_size(three, max_n=200, goal="k", **options).to_dict()
 

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -45,7 +44,7 @@ def test_each_cell_is_what_power_gives_and_deltas_share_their_null(simulated):
 
 @pytest.mark.parametrize(("n", "delta"), [([20, 40], [3, 4]), ([20, 40], 4), (20, [3, 4]), (20, 4)])
 def test_a_growing_grid_can_be_shown_after_every_cell(n, delta):
-    seen, pipelines = [], [KMEANS, replace(KMEANS, threshold=0.4)]
+    seen, pipelines = [], [KMEANS, KMEANS.replace(threshold=0.4)]
     grid = tc.power_grid(
         POPULATION, n=n, delta=delta, pipelines=pipelines, n_sims=4, on_cell=seen.append
     )
@@ -68,7 +67,7 @@ def test_a_checkpoint_cut_anywhere_resumes_to_the_same_result(tmp_path, simulate
 
 
 @pytest.mark.parametrize(
-    "change", [{"rng": 1}, {"n_sims": 21}, {"pipelines": replace(KMEANS, threshold=0.4)}]
+    "change", [{"rng": 1}, {"n_sims": 21}, {"pipelines": KMEANS.replace(threshold=0.4)}]
 )
 def test_a_checkpoint_of_other_settings_lends_nothing(tmp_path, change):
     path = tmp_path / "grid.checkpoint"

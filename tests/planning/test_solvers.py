@@ -45,7 +45,7 @@ def test_the_answer_does_not_depend_on_the_threads():
 
 
 def test_small_samples_whose_power_is_false_positives_are_passed_over():
-    plan = tc.sample_size(tc.Population(delta=6), pipeline=replace(KMEANS, k=range(2, 6)))
+    plan = tc.sample_size(tc.Population(delta=6), pipeline=KMEANS.replace(k=range(2, 6)))
     assert 10 in plan.unusable
     assert fresh(plan).false_positive_rate <= 0.1
 
@@ -91,7 +91,7 @@ def test_the_separation_for_an_accuracy_is_that_of_theory():
 
 
 def test_the_right_k_needs_more_than_detection():
-    three, pipeline = tc.Population(groups=3), replace(KMEANS, k=range(2, 6), threshold=0.45)
+    three, pipeline = tc.Population(groups=3), KMEANS.replace(k=range(2, 6), threshold=0.45)
     detection, right_k = (
         tc.detectable_delta(three, n=45, pipeline=pipeline, goal=goal, n_sims=400)
         for goal in ("detection", "k")
@@ -101,7 +101,7 @@ def test_the_right_k_needs_more_than_detection():
 
 
 def test_one_feature_fewer_than_needed_is_not_enough():
-    pipeline = replace(KMEANS, reduce="pca")
+    pipeline = KMEANS.replace(reduce="pca")
     plan = tc.features_needed(tc.Population(effects=1.2), n=60, pipeline=pipeline, n_sims=300)
     fewer = replace(plan, population=plan.population.with_features(plan.n_features - 1))
     assert plan.delta == pytest.approx(1.2 * plan.n_features**0.5)

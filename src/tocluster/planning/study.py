@@ -133,6 +133,7 @@ def _study(content: dict[str, Any]) -> Study:
         _known("pipeline key", table, [one.name for one in OPTIONS])
     if written == 1:
         content, options = {"goal": "detection"} | content, _population_of_format_1(options)
+        tables = tables or [{}, {"cluster": "kmeans", "rule": "silhouette"}]
         tables = [_PIPELINE_OF_FORMAT_1 | table for table in tables]
     Population(**options)
     settings = {name: content[name] for name in SETTINGS if name in content}

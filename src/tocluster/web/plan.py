@@ -1,7 +1,6 @@
 """Plan a study: the form, and the library calls behind it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -97,7 +96,7 @@ def _curves(form: Mapping[str, Any]) -> Callable[[Job], None]:
     described, settings = _population_text(form), keywords(PIPELINE, form)
     given, options = population_text.keywords(described), CURVES | keywords([SEED], form)
     population = Population(**given)
-    rivals = [replace(base, **settings) for base in side_by_side()]
+    rivals = [base.replace(**settings) for base in side_by_side()]
     pipelines = [
         call("Pipeline", **{"cluster": one.cluster, "rule": one.rule} | settings) for one in rivals
     ]
