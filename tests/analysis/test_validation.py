@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from sklearn.neighbors import NearestNeighbors
-from tocluster.analysis.doubts import OVERLAPPING
 
 import tocluster as tc
+from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.separation import separations
 from tocluster.analysis.stability import jaccard
 from tocluster.models.neighbours import Neighbours

@@ -17,8 +17,9 @@ from tocluster.analysis.profiles import Profiles, profiles
 from tocluster.analysis.projection import project
 from tocluster.analysis.result import Analysis, Drawn
 from tocluster.analysis.separation import separations
-from tocluster.analysis.solution import fitted, given_by, strays
+from tocluster.analysis.solution import fitted, given_by, strays, tree_of
 from tocluster.analysis.stability import stability, usual_resamples
+from tocluster.clusterability.continuum import Classes
 from tocluster.clusterability.verdict import Verdict, verdict_of
 from tocluster.models.agreement import adjusted_rand
 from tocluster.models.neighbours import Neighbours
@@ -26,6 +27,7 @@ from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.clusterers.valley_mixture import straddles
 from tocluster.pipeline.model import Model
 from tocluster.pipeline.pipeline import MOST_CLUSTERS, Pipeline, check_pipeline
+from tocluster.pipeline.rules import VERDICTS
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.scores import SILHOUETTE_ROWS, silhouette_widths
 from tocluster.pipeline.steps import UNASSIGNED
@@ -90,7 +92,7 @@ def analyze(
     if on_verdict is not None:
         on_verdict(verdict)
     with progress.task("Clustering"):
-        detected = bool(run.knowing((verdict.valley,)).decisions.detected[0])
+        detected = bool(run.knowing((verdict.valley,), verdict.classes).decisions.detected[0])
         model, found_labels, memberships = fitted(run, dataset, given)
         evidence = candidates(run) if given is None and (detected or pipeline.fixed) else ()
     notes = [*run.reduction.notes, *run.partitions.notes] if evidence else []
@@ -100,7 +102,7 @@ def analyze(
         found["descriptors"] = _descriptors(dataset, found_labels)
     else:
         found = _one_group(run)
-        if pipeline.rule == "valley" and not detected:
+        if pipeline.rule in VERDICTS and not detected:
             found["sensitivity"] = what_could_be_found(dataset, **settings, rng=seed, n_jobs=n_jobs)
     if given is not None:
         found["agreement"] = float(adjusted_rand(given.labels[None], run.but(k=model.k).labels)[0])
@@ -154,7 +156,8 @@ def _judged(
     rows = sample_keeping_groups(labels, SILHOUETTE_ROWS, rng)
     widths = silhouette_widths(run.reduction.values[:, rows], labels[None, None, rows])[0, 0]
     resamples = usual_resamples(run) if resamples is None else resamples
-    stable = stability(run, labels, resamples, n_jobs) if resamples else None
+    classes = isinstance(model.placing.assigner, Classes)
+    stable = stability(run, labels, resamples, n_jobs, classes=classes) if resamples else None
     clusters = tuple(
         Cluster(
             name=name,
@@ -178,6 +181,7 @@ def _judged(
     return {
         "outliers": outliers,
         "segments": not detected,
+        "tree": tree_of(run, model),
         "certainty_kind": "neighbours" if by_rows else "membership",
         "clusters": clusters,
         "silhouette": float(np.average([c.silhouette for c in clusters], weights=sizes)),
@@ -209,7 +213,9 @@ def _doubts(result: Analysis) -> tuple[Doubt, ...]:
     """Segments claim little, and so are doubted only for their size."""
     pipeline, verdict = result.pipeline, result.verdict
     fewest = FEWEST_ROWS if pipeline.min_group is None else verdict.valley.min_group
-    found = list(doubts(result.clusters, () if result.curved else result.pairs, fewest))
+    # Along a line, curved clusters seem to overlap; and that classes do is the finding itself.
+    pairs = () if result.curved or result.overlapping else result.pairs
+    found = list(doubts(result.clusters, pairs, fewest))
     if not result.detected:
         return tuple(doubt for doubt in found if doubt.kind == "small")
     # With more clusters, the valley's straight cut may run through a good one.

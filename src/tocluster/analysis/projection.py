@@ -8,7 +8,7 @@ from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.scaling import standardize
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.pairwise import normalised
-from tocluster.pipeline.narrowing import narrowed
+from tocluster.pipeline.narrowing import narrowing
 from tocluster.pipeline.reducers.pca import pca
 from tocluster.pipeline.run import Run
 
@@ -38,7 +38,9 @@ def project(
         prepared = standardize(prepared)  # anew, as outliers may have been left out
     if not parting:
         return Projection("components", pca(prepared, 2, rng).values[0], labels)
-    seen = standardize(narrowed(normalised(prepared)[0][0], run.valleys[0].direction, rng))
+    seen = normalised(prepared)[0][0]
+    axes = narrowing(seen, run.valleys[0].direction)
+    seen = standardize(seen if axes is None else seen @ axes)
     return Projection("discriminants", _discriminants(seen, labels), labels)
 
 

@@ -16,12 +16,16 @@ from tocluster.analysis.projection import Projection
 from tocluster.analysis.separation import Pair
 from tocluster.analysis.stability import Stability
 from tocluster.clusterability.verdict import Verdict
-from tocluster.models.agreement import adjusted_rand
+from tocluster.models.agreement import cross_table
+from tocluster.models.cluster_tree import ClusterTree
 from tocluster.pipeline.assigned import Assigned
 from tocluster.pipeline.model import Model
 from tocluster.pipeline.pipeline import Pipeline
+from tocluster.pipeline.rules import FINDING
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import Sensitivity
+
+_ASTRAY = 0.05  # of the rows on a valley's smaller side
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,6 +72,9 @@ class Analysis(Assigned):
         The profiles on the columns that describe the rows, and took no part in the clustering.
     uneven_gaps
         Where the clusters differ in how many of their values are missing.
+    tree, plausible_k
+        How the clusters nest, with the coarser `levels` that stand out; and `k` together with any
+        other number that the data support about as well.
     evidence
         Each candidate k with its scores.
     comparison
@@ -89,6 +96,7 @@ class Analysis(Assigned):
     silhouette: float | None = None
     pairs: tuple[Pair, ...] = ()
     stability: Stability | None = None
+    tree: ClusterTree | None = None
     evidence: tuple[Candidate, ...] = ()
     comparison: tuple[Rival, ...] = ()
     sensitivity: Sensitivity | None = None
@@ -105,12 +113,23 @@ class Analysis(Assigned):
     drawn: Drawn = field(metadata=UNSAVED)
 
     @property
+    def plausible_k(self) -> tuple[int, ...]:
+        return tuple(sorted({self.k, *(self.tree.alternatives if self.tree else ())}))
+
+    @property
+    def overlapping(self) -> bool:
+        """Whether it was overlapping classes that were found, with no valley between them."""
+        by_finding = self.pipeline.rule == FINDING
+        return by_finding and self.detected and not self.verdict.clusterable
+
+    @property
     def curved(self) -> bool:
-        """Whether the clusters are the sides of a valley that no straight cut follows."""
+        """Whether a valley that no straight cut follows runs between the clusters."""
         valley = self.verdict.valley
-        if self.k != 2 or valley.straight or not self.verdict.clusterable:
+        if valley.straight or not self.verdict.clusterable:
             return False
-        return bool(adjusted_rand(self.labels[None], valley.labels[None])[0] > 0.9)
+        table = cross_table(self.labels[None], valley.labels[None])[0, 1:, 1:]
+        return bool(table.min(axis=1).sum() < _ASTRAY * table.sum(axis=0).min())
 
     @property
     def capped(self) -> bool:
@@ -128,7 +147,10 @@ class Analysis(Assigned):
         return tuple(Result.presenter().advice(self))
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"advice": list(self.advice)}
+        return super().to_dict() | {
+            "advice": list(self.advice),
+            "plausible_k": list(self.plausible_k),
+        }
 
     def row_notes(self) -> list[tuple[BoolArray, str]]:
         distant = np.isin(np.arange(len(self.labels)), self.verdict.valley.outliers)

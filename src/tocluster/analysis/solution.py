@@ -1,5 +1,6 @@
 """The clustering that an analysis judges: the pipeline's own, or one that the user brings."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count
+from tocluster.models.cluster_tree import ClusterTree
 from tocluster.pipeline.assigned import by_size
 from tocluster.pipeline.model import Model
 from tocluster.pipeline.pipeline import MOST_CLUSTERS
+from tocluster.pipeline.rules import FINDING
 from tocluster.pipeline.run import Run
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.table.dataset import Dataset
@@ -50,7 +53,20 @@ def fitted(run: Run, dataset: Dataset, given: Given | None) -> tuple[Model, IntA
     if not (detected or run.pipeline.fixed):
         return Model.of_one_group(dataset)
     placing = run.placing(0, int(run.choice[0]))
-    return Model.fit(dataset, placing, "clusters" if detected else "segments")
+    standing = "clusters" if detected else "segments"
+    if run.pipeline.rule == FINDING and detected and run.valleys[0].pvalue > run.alpha:
+        standing = "classes"
+    return Model.fit(dataset, placing, standing)
+
+
+def tree_of(run: Run, model: Model) -> ClusterTree | None:
+    """How the model's clusters nest, if they are the clusterer's own choice."""
+    trees = run.partitions.trees if model.standing == "clusters" else None
+    if trees is None or trees[0].k != model.k or model.order.max() >= model.k:
+        return None
+    numbers = np.concatenate([model.order.argsort(), np.arange(model.k, 2 * model.k)])
+    others = [k for k in trees[0].alternatives if k in run.pipeline.candidates]
+    return replace(trees[0], joins=numbers[trees[0].joins], alternatives=tuple(others))
 
 
 def strays(labels: IntArray, outliers: IntArray) -> IntArray:

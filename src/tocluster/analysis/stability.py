@@ -1,5 +1,6 @@
 """Do the clusters come back when the rows are drawn again? Hennig (2007), with a reference."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,14 +9,19 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.intervals import Interval
 from tocluster._core.seeds import resolve_seed, stream
+from tocluster.clusterability.continuum import find_classes
 from tocluster.models.agreement import cross_table
 from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.one_group import OneGroup
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.planning.tally import Tally
+from tocluster.preparation.prepared import Prepared
 from tocluster.simulation.replicates import replicate
 from tocluster.table.schema import Column
+
+Features = tuple[Column, ...] | None
+Cluster = Callable[[FloatArray, Features, int], IntArray]
 
 STABILITY_ROWS = 5_000
 """Past this many rows, the resamples are drawn from a sample of this size."""
@@ -43,20 +49,26 @@ def usual_resamples(run: Run) -> int:
     return 50 if quick else 20 if cells <= 1_000_000 else 10
 
 
-def stability(run: Run, labels: IntArray, resamples: int, n_jobs: int) -> Stability:
-    """Run the whole pipeline, at the k of `labels`, on resamples of the data and of one group."""
+def stability(
+    run: Run, labels: IntArray, resamples: int, n_jobs: int, *, classes: bool = False
+) -> Stability:
+    """Run the whole pipeline, at the k of `labels`, on resamples of the data and of one group.
+
+    Where the labels are `classes`, it is the class model that is fitted again.
+    """
     k = int(labels.max()) + 1
     rows = sample_keeping_groups(labels, STABILITY_ROWS, stream(run.seed, _KEY))
     share = None if run.min_group is None else min(run.min_group / run.rows, 0.49)
-    pipeline = run.pipeline.replace(k=k, min_group=share, transform=False)
+    pipeline = run.pipeline.replace(k=k, min_group=share, transform=False, rule="valley")
+    cluster = partial(_classes if classes else _clusters, pipeline)
     threads = useful_threads(pipeline, len(rows) * run.stack.shape[2])
     loop = partial(replicate, seed=run.seed, n_jobs=n_jobs, useful_threads=threads)
 
     table = run.tables[0]  # missing cells are drawn once, not for each resample
-    again = partial(_recovered, pipeline, table.filled[rows], run.features, labels[rows])
+    again = partial(_recovered, cluster, table.filled[rows], run.features, labels[rows])
     found = loop(again, resamples, batch=1, key=(_KEY + 1,), label="Resampling")
     clusters = [_mean(column) for column in np.concatenate([*found]).T]
-    one_group = partial(_of_one_group, pipeline, OneGroup(run.prepared[0, rows]))
+    one_group = partial(_of_one_group, cluster, OneGroup(run.prepared[0, rows]))
     null = loop(one_group, max(resamples // 5, 2), batch=1, key=(_KEY + 2,), label="One group")
     reference = _mean(np.concatenate([*null]))
     return Stability(
@@ -79,10 +91,21 @@ def jaccard(labels: IntArray, found: IntArray, k: int) -> FloatArray:
     return similarity
 
 
+def _clusters(pipeline: Pipeline, values: FloatArray, features: Features, seed: int) -> IntArray:
+    labels: IntArray = Run(pipeline, values[None], seed, features=features).labels[0]
+    return labels
+
+
+def _classes(pipeline: Pipeline, values: FloatArray, features: Features, seed: int) -> IntArray:
+    table, k = Prepared(values, features, seed, transform=False), pipeline.candidates[0]
+    found = find_classes(values, table.features, stream(seed), numbers=table.numbers, k=k)
+    return _clusters(pipeline, values, features, seed) if found is None else found.labels
+
+
 def _recovered(
-    pipeline: Pipeline,
+    cluster: Cluster,
     values: FloatArray,
-    features: tuple[Column, ...] | None,
+    features: Features,
     labels: IntArray,
     rng: np.random.Generator,
     count: int,
@@ -92,22 +115,20 @@ def _recovered(
     similarities = np.full((count, k), np.nan)
     for similarity in similarities:
         rows = np.unique(rng.integers(len(values), size=len(values)))
-        if len(rows) > pipeline.candidates[0] + 1:
-            found = Run(pipeline, values[None, rows], resolve_seed(rng), features=features).labels[
-                0
-            ]
+        if len(rows) > k + 1:
+            found = cluster(values[rows], features, resolve_seed(rng))
             similarity[:] = jaccard(labels[rows], found, k)
     return similarities
 
 
 def _of_one_group(
-    pipeline: Pipeline, one_group: OneGroup, rng: np.random.Generator, count: int
+    cluster: Cluster, one_group: OneGroup, rng: np.random.Generator, count: int
 ) -> FloatArray:
     """The mean over the clusters and resamples of each of `count` one-group data sets."""
     means = np.full(count, np.nan)
     for index, values in enumerate(one_group.draw(count, rng)):
-        labels = Run(pipeline, values[None], resolve_seed(rng)).labels[0]
-        similarities = _recovered(pipeline, values, None, labels, rng, _OF_EACH_REFERENCE)
+        labels = cluster(values, None, resolve_seed(rng))
+        similarities = _recovered(cluster, values, None, labels, rng, _OF_EACH_REFERENCE)
         if np.isfinite(similarities).any():
             means[index] = np.nanmean(similarities)
     return means

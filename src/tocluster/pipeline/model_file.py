@@ -16,6 +16,7 @@ from tocluster._core.errors import InputError
 from tocluster._core.files import StrPath, atomic, expanded
 from tocluster._core.scaling import Scaling
 from tocluster._core.version import __version__
+from tocluster.clusterability.continuum import Classes
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.kmeans import Centres
 from tocluster.models.mixture import Mixture
@@ -33,7 +34,7 @@ T = TypeVar("T")
 KIND, FORMAT = "tocluster model", 1
 _PARTS = (
     *(Column, Logarithm, Scaling, Categories, Encoding, Filler, Factors, Placing, Outline),
-    *(Centres, ClusterMixture, Mixture, Neighbours, Projected),
+    *(Centres, Classes, ClusterMixture, Mixture, Neighbours, Projected),
 )
 _DTYPES = {"f": np.float64, "i": np.int64, "b": np.bool_}
 

@@ -27,9 +27,3 @@ def narrowing(values: FloatArray, direction: FloatArray) -> FloatArray | None:
     axis /= np.linalg.norm(axis) or 1.0
     centred -= np.outer(centred @ axis, axis)
     return np.column_stack([axis, principal_axes(centred, dimensions - 1)[1]])
-
-
-def narrowed(values: FloatArray, direction: FloatArray, rng: np.random.Generator) -> FloatArray:
-    """The values on the axes of `narrowing`."""
-    axes = narrowing(values, direction)
-    return values if axes is None else values @ axes

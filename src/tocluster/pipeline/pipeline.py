@@ -12,7 +12,7 @@ from tocluster.clusterability.valley import check_min_group
 from tocluster.pipeline import clusterers, reducers, rules
 from tocluster.pipeline.clusterers import CLUSTERERS, DEFAULT, Clusterer
 from tocluster.pipeline.reducers import REDUCERS, Reduce, from_transformer
-from tocluster.pipeline.rules import RULES
+from tocluster.pipeline.rules import FINDING, RULES
 from tocluster.pipeline.steps import options_of
 from tocluster.table.dataset import Dataset
 
@@ -69,7 +69,8 @@ class Pipeline:
         finds any number, and the others choose from 2 to 8. One group is always a candidate:
         `rule` decides on it. HDBSCAN finds its own k.
     rule
-        Are there groups? "valley", "silhouette" (which takes a `threshold`),
+        Are there groups? "valley-or-classes", with which "valley-mixture" assigns overlapping
+        classes too; "valley", the others' default; "silhouette", which takes a `threshold`;
         "calibrated-silhouette", "bic", or a published test such as "dip-distances".
     select
         Which k? By default the clusterer's usual score; "silhouette" suits any.
@@ -107,10 +108,10 @@ class Pipeline:
         read=parsing.whole_numbers,
         check=_checked_candidates,
     )
-    rule: str = declare(
-        "valley",
-        "Are there groups? valley, silhouette, calibrated-silhouette, bic, or a published test "
-        "such as dip-distances.",
+    rule: Any = declare(
+        None,
+        "Are there groups? valley-or-classes (the default clusterer's), valley (the others'), "
+        "silhouette, calibrated-silhouette, bic, or a published test such as dip-distances.",
         check=partial(checks.choice, allowed=RULES),
     )
     select: str | None = declare(
@@ -144,6 +145,9 @@ class Pipeline:
         vars(self).update({name: given[name] for name in _OWN if name in given}, given=given)
         if self.select is not None:
             checks.choice("select", self.select, self.clusterer.selections)
+        if self.rule is None:
+            usual = self.cluster == DEFAULT and self.reduce is None
+            vars(self)["rule"] = FINDING if usual else "valley"
         if self.k is None and not (self.clusterer.open_ended and self.selection == "valleys"):
             vars(self)["k"] = _USUAL_CANDIDATES
 
@@ -170,6 +174,11 @@ class Pipeline:
     def fixed(self) -> bool:
         """Whether the user asked for one number of clusters, groups or no groups."""
         return self.k is not None and len(self.k) == 1 and not self.clusterer.finds_k
+
+    @property
+    def assigns_classes(self) -> bool:
+        """Whether a class model takes the clusterer's place, where it suits the data better."""
+        return bool(self.rule == FINDING and self.selection == "valleys" and self.reduce is None)
 
     @property
     def reducer(self) -> Reduce | None:

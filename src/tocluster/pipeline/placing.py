@@ -9,7 +9,6 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.models.assigner import Assigner
 from tocluster.preparation.encoding import Encoding
 from tocluster.preparation.filling import Filler
-from tocluster.preparation.prepared import Prepared
 from tocluster.preparation.skew import Logarithm, transformed
 
 _CELLS_AT_ONCE = 2_000_000
@@ -33,13 +32,13 @@ class Placing:
         parts = []
         with progress.task("Assigning rows", len(values)) as advance:
             for start in range(0, len(values), step):
-                parts.append(self._memberships(values[start : start + step]))
+                parts.append(self.memberships(values[start : start + step]))
                 advance(len(parts[-1]))
         shares = np.concatenate(parts)
         return shares.argmax(axis=1) - self.first_is_none, shares[:, int(self.first_is_none) :]
 
-    def _memberships(self, values: FloatArray) -> FloatArray:
-        """Those of an incomplete row are their mean over draws of what it lacks."""
+    def memberships(self, values: FloatArray) -> FloatArray:
+        """With a filler, those of an incomplete row are a mean over draws of what it lacks."""
         cells = transformed(values, self.logarithms)
         if self.filler is None or not (incomplete := np.isnan(cells).any(axis=1)).any():
             return self.assigner.memberships(self.encoding.apply(cells))
@@ -63,7 +62,3 @@ class Placing:
             filled = filler.complete(cells, uniform, sign * normals[pair])
             each.append(self.assigner.memberships(self.encoding.apply(filled)))
         return np.asarray(sum(each))
-
-
-def by_likelihood(table: Prepared, encoding: Encoding, assigner: Assigner) -> Placing | None:
-    return None

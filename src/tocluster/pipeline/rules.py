@@ -12,6 +12,7 @@ from tocluster._core import checks, progress
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.options import Option, number
 from tocluster._core.seeds import resolve_seed
+from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.published import battery
 from tocluster.clusterability.valley import Valley
 from tocluster.pipeline.one_group import OneGroup
@@ -31,6 +32,8 @@ class Run(Protocol):
     def prepared(self) -> FloatArray: ...
     @property
     def valleys(self) -> tuple[Valley, ...]: ...
+    @property
+    def overlaps(self) -> tuple[Overlap | None, ...]: ...
     @property
     def partitions(self) -> Partitions: ...
     @property
@@ -64,6 +67,12 @@ def _by_pvalue(run: Run, pvalues: list[float]) -> Decisions:
 
 def _valley(run: Run) -> Decisions:
     return _by_pvalue(run, [valley.pvalue for valley in run.valleys])
+
+
+def _valley_or_classes(run: Run) -> Decisions:
+    valley = _valley(run)
+    overlapping = np.array([overlap is not None for overlap in run.overlaps])
+    return Decisions(valley.detected | overlapping, valley.statistic)
 
 
 def _published(name: str, run: Run) -> Decisions:
@@ -117,7 +126,11 @@ def _bic(run: Run) -> Decisions:
     return Decisions(gain > 0, gain)
 
 
+FINDING = "valley-or-classes"
+VERDICTS = (FINDING, "valley")
+"""The rules whose answer is that of `check`: its finding, or its valley test alone."""
 RULES = {
+    FINDING: Rule("valley or classes", _valley_or_classes),
     "valley": Rule("valley rule", _valley),
     "silhouette": Rule("silhouette rule", _silhouette, "silhouette", needs_clusters=True),
     "calibrated-silhouette": Rule(

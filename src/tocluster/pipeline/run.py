@@ -10,13 +10,16 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.lazy import lazy
 from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
+from tocluster.clusterability.continuum import Overlap, find_classes
 from tocluster.clusterability.valley import Valley, min_group_rows, valley_test
 from tocluster.models.assigner import Assigner
+from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.neighbours import Neighbours
 from tocluster.models.projected import Projected
+from tocluster.pipeline.classes_instead import with_classes
 from tocluster.pipeline.pipeline import Pipeline
-from tocluster.pipeline.placing import Placing, by_likelihood
-from tocluster.pipeline.rules import RULES, Decisions
+from tocluster.pipeline.placing import Placing
+from tocluster.pipeline.rules import RULES, VERDICTS, Decisions
 from tocluster.pipeline.scores import silhouettes
 from tocluster.pipeline.steps import UNASSIGNED, Partitions, Reduction, Request
 from tocluster.preparation.encoding import Encoding, indicators
@@ -25,7 +28,7 @@ from tocluster.preparation.skew import with_skew
 from tocluster.table.schema import Column
 
 # Each stage has its own random stream, so that changing one leaves the others' draws alone.
-_STAGES = ("valley", "rule", "reduce", "cluster", "score", "describe")
+_STAGES = ("valley", "rule", "reduce", "cluster", "score", "describe", "classes")
 
 
 def useful_threads(pipeline: Pipeline, values: int) -> int | None:
@@ -33,7 +36,7 @@ def useful_threads(pipeline: Pipeline, values: int) -> int | None:
 
     On small data the valley test is mostly Python, and threads only queue for the interpreter.
     """
-    valleys = pipeline.rule == "valley" or pipeline.clusterer.follows_valley
+    valleys = pipeline.rule in VERDICTS or pipeline.clusterer.follows_valley
     return 1 + values // 2_500 if valleys and pipeline.reduce in (None, "pca") else None
 
 
@@ -48,15 +51,15 @@ class Run:
     features: tuple[Column, ...] | None = None
     """What each feature is; None for bare numbers."""
 
-    def knowing(self, valleys: tuple[Valley, ...]) -> "Run":
+    def knowing(self, valleys: tuple[Valley, ...], *overlaps: Overlap | None) -> "Run":
         """This run, spared the tests that the caller has made of the same data."""
-        vars(self).update(valleys=valleys)
+        vars(self).update({"valleys": valleys} | ({"overlaps": overlaps} if overlaps else {}))
         return self
 
     def but(self, **keywords: object) -> "Run":
         """Another pipeline on the same data, sharing whatever it leaves as it is."""
         other = replace(self, pipeline=self.pipeline.replace(**keywords))
-        shared = ["tested", "valleys"]
+        shared = ["tested", "valleys", "overlaps"]
         if other.pipeline.clusterer.takes == self.pipeline.clusterer.takes or self._plain:
             shared += ["tables", "prepared", "reduction"]
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
@@ -132,6 +135,15 @@ class Run:
         return tuple(test(table.numbers) for table in self.tested)
 
     @lazy
+    def overlaps(self) -> tuple[Overlap | None, ...]:
+        """Each set's classes, if they overlap or assign its rows better than a valley does."""
+        rng, found = self.rng("classes"), []
+        for table, valley in zip(self.tested, self.valleys, strict=True):
+            known = {"numbers": table.numbers, "separated": valley.pvalue <= self.alpha}
+            found.append(find_classes(table.cells, table.features, rng, **known))
+        return tuple(found)
+
+    @lazy
     def decisions(self) -> Decisions:
         return self.pipeline.bound(RULES[self.pipeline.rule].decide)(self)
 
@@ -152,6 +164,12 @@ class Run:
     @lazy
     def partitions(self) -> Partitions:
         """The solution for each of `fitted_ks`."""
+        if not self.pipeline.assigns_classes:
+            return self._clustered(slice(None))
+        rng = self.rng("classes")
+        return with_classes(self.tested, self.overlaps, self.fitted_ks, self._clustered, rng)
+
+    def _clustered(self, sets: list[int] | slice) -> Partitions:
         pipeline, clusterer = self.pipeline, self.pipeline.clusterer
         request = Request(
             ks=np.array([k for k in self.fitted_ks if k], dtype=np.int64),
@@ -160,7 +178,7 @@ class Run:
             features=self.tables[0].features if self._takes == "cells" else None,
             min_group=self.min_group,
             alpha=pipeline.alpha,
-            valleys=self.valleys if clusterer.follows_valley else None,
+            valleys=tuple(np.array(self.valleys)[sets]) if clusterer.follows_valley else None,
         )
         if self._takes == "cells":
             stack = self.stack
@@ -168,7 +186,7 @@ class Run:
             stack = np.array([self.encoding(i).apply(x.cells) for i, x in enumerate(self.tables)])
         else:
             stack = self.reduction.values
-        return pipeline.bound(clusterer.fit)(stack, request)
+        return pipeline.bound(clusterer.fit)(stack[sets], request)
 
     @lazy
     def silhouettes(self) -> FloatArray:
@@ -223,16 +241,17 @@ class Run:
         if fitted is None or not linear:
             return self.placing_by_rows(index, self.partitions.labels[index, solution])
         assigner: Assigner = fitted(index, solution)
+        if isinstance(assigner, Placing):
+            return assigner
         if self._takes == "cells":
             return Placing((), Encoding(), assigner)
         if self.reduction.axes is not None:
             centre = self.prepared[index].mean(axis=0)
             assigner = Projected(centre, self.reduction.axes[index], assigner)
-        if self._takes == "gaps":
-            return Placing(table.logarithms, self.encoding(index), assigner)
-        return by_likelihood(table, self.encoding(index), assigner) or Placing(
-            table.logarithms, self.encoding(index), assigner, table.filler
-        )
+        # A mixture of the features themselves places a row by the likelihood of what it has.
+        unprojected = isinstance(assigner, ClusterMixture) and assigner.projection is None
+        filler = None if unprojected or self._takes == "gaps" else table.filler
+        return Placing(table.logarithms, self.encoding(index), assigner, filler)
 
     def placing_by_rows(self, index: int, labels: IntArray) -> Placing:
         """How any labels of one set place other rows: by their neighbours."""

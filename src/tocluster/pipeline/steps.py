@@ -32,7 +32,6 @@ class Request:
     solution, before those for `ks`, which may be empty."""
     features: tuple[Column, ...] | None = None
     """What each column is, for a clusterer that takes the cells; None if all are continuous."""
-    starts: int = 10
     min_group: int | None = None
     """The fewest rows that count as a group, where the user said so."""
     alpha: float = 0.05

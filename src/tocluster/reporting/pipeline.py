@@ -30,6 +30,10 @@ def rule_text(pipeline: Pipeline) -> str:
     """What counts as finding groups."""
     level, threshold = f"at α = {pipeline.alpha:g}", pipeline.step_options.get("threshold")
     return {
+        "valley-or-classes": (
+            f"tocluster's valley test {level} and, where that finds none, by comparing a mixture "
+            "of classes with the best single group"
+        ),
         "valley": f"tocluster's valley test {level}",
         "silhouette": f"a mean silhouette width of at least {threshold}",
         "calibrated-silhouette": (
@@ -48,7 +52,7 @@ def clusterer_text(pipeline: Pipeline) -> str:
     """The clusterer, with the settings that concern it."""
     own = pipeline.step_options.get
     details = {
-        "valley-mixture": "Student components of one shape, merged where no valley divides them",
+        "valley-mixture": "Student components, joined wherever no valley divides them",
         "kmeans": f"{own('starts')} k-means++ starts",
         "gmm": f"{own('covariance')} covariance",
         "cmeans": "m = 2",

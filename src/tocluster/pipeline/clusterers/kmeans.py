@@ -10,7 +10,7 @@ def kmeans(stack: FloatArray, request: Request, *, starts: int = 10) -> Partitio
     labels = kmeans_labels(
         stack,
         request.ks,
-        min(starts, request.starts) if request.starts != 10 else starts,
+        starts,
         request.rng,
     )
 

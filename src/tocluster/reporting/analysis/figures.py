@@ -11,6 +11,7 @@ from tocluster.analysis.result import Analysis
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.reporting.analysis.profiles import most_telling
 from tocluster.reporting.analysis.tables import noun, outliers_text
+from tocluster.reporting.analysis.tree import tree_charts
 from tocluster.reporting.document import Chart, charts
 from tocluster.reporting.figures import COLORS, GREY, series_style
 
@@ -60,6 +61,7 @@ def analysis_charts(result: Analysis) -> list[Chart]:
     draw_profiles = _profile_lines if result.k <= _MOST_LINES else _profile_grid
     return [
         *found,
+        *tree_charts(result),
         Chart("silhouettes", silhouettes, partial(_silhouettes, result), (6.4, 3.2)),
         Chart("profiles", profiles, partial(draw_profiles, result), (6.4, height)),
     ]

@@ -1,7 +1,8 @@
 """The methods paragraph of an analysis."""
 
 from tocluster.analysis.result import Analysis
-from tocluster.reporting.analysis.tables import noun, sizes_text
+from tocluster.reporting.analysis.tables import nouns, sizes_text
+from tocluster.reporting.analysis.tree import stated_k
 from tocluster.reporting.data import preparation_methods
 from tocluster.reporting.document import Block, Heading, Quote
 from tocluster.reporting.pipeline import pipeline_sentence
@@ -29,11 +30,15 @@ def analysis_methods(result: Analysis) -> list[Block]:
 
 
 def _solution(result: Analysis) -> list[str]:
-    parts = f"{result.k} {noun(result).lower()}s, {sizes_text(result)}"
+    parts = f"{result.k} {nouns(result)}, {sizes_text(result)}"
     if result.given:
         made = f"The {parts}, were made beforehand, and are judged against this pipeline."
     elif result.segments:
         made = f"The data are cut all the same into {parts}, which partition a continuum."
+    elif result.overlapping:
+        made = f"A mixture of {parts}, fits far better than the best single group."
+    elif len(result.plausible_k) > 1:
+        made = f"The data support {stated_k(result)} clusters; we report {parts}."
     else:
         made = f"The pipeline selects {parts}{', the most that it allows' * result.at_least}."
     resamples = result.stability.resamples if result.stability else 0

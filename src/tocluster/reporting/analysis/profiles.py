@@ -7,7 +7,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster.analysis.profiles import Profiles
 from tocluster.analysis.result import Analysis
-from tocluster.reporting.analysis.tables import noun, outliers_text
+from tocluster.reporting.analysis.tables import noun, nouns, outliers_text
 from tocluster.reporting.document import Block, Caution, Heading, Paragraph, Table
 from tocluster.reporting.wording import listing, percent
 
@@ -23,7 +23,7 @@ def most_telling(profiles: Profiles | None) -> list[int]:
 
 def profile_blocks(result: Analysis) -> list[Block]:
     assert result.profiles is not None
-    parts = f"{noun(result).lower()}s"
+    parts = nouns(result)
     many = len(result.profiles.columns) > MOST_FEATURES
     text = (
         f"{f'These {MOST_FEATURES} features differ most. ' if many else ''}“Between” is the share "
@@ -46,7 +46,7 @@ def _uneven_gaps(result: Analysis) -> list[Block]:
     most, least = int(np.argmax(shares)), int(np.argmin(shares))
     return [
         Caution(
-            f"Missing values differ between the {noun(result).lower()}s: {percent(shares[most])} "
+            f"Missing values differ between the {nouns(result)}: {percent(shares[most])} "
             f"of the cells{where} are missing in {noun(result).lower()} {result.names[most]}, and "
             f"{percent(shares[least])} in {noun(result).lower()} {result.names[least]}. That did "
             "not make the clusters, but if values are missing because they are high or low, those "

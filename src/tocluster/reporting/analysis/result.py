@@ -3,12 +3,13 @@
 from tocluster._core.errors import option
 from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.result import Analysis
-from tocluster.pipeline.rules import RULES
+from tocluster.pipeline.rules import RULES, VERDICTS
 from tocluster.reporting.analysis import tables
 from tocluster.reporting.analysis.advice import advice
 from tocluster.reporting.analysis.figures import analysis_charts
 from tocluster.reporting.analysis.methods import analysis_methods
 from tocluster.reporting.analysis.profiles import profile_blocks
+from tocluster.reporting.analysis.tree import stated_k, tree_blocks
 from tocluster.reporting.clusterability.verdict import sole_blocks, verdict_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import (
@@ -30,6 +31,10 @@ _SEGMENTS = (
     "These segments are a partition of a continuum: they can be useful, but their boundaries are "
     "arbitrary, and they are no evidence of types or subgroups."
 )
+_OVERLAPPING = (
+    "No valley parts these classes, so many rows may belong to either: use the memberships, not "
+    "only the labels. They could still be stretches of a curved continuum."
+)
 _GIVEN_WITHOUT_GROUPS = (
     "Your clusters may differ on average, but these features cannot tell them from a partition of "
     "a continuum, so they are no evidence of types or subgroups."
@@ -50,7 +55,7 @@ def _(result: Analysis) -> list[Block]:
 
 
 def _one_group(result: Analysis) -> list[Block]:
-    if result.pipeline.rule == "valley" and not result.detected:
+    if result.pipeline.rule in VERDICTS and not result.detected:
         lead = verdict_blocks(result.verdict)
     elif result.detected:
         title = result.pipeline.clusterer.title
@@ -77,7 +82,9 @@ def _clusters(result: Analysis) -> list[Block]:
         ]
     if result.segments:
         blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
-    blocks += tables.clusters(result)
+    elif result.overlapping:
+        blocks.append(Caution(_OVERLAPPING))
+    blocks += tables.clusters(result) + tree_blocks(result)
     if result.dataset.weights is not None:
         blocks.append(Paragraph("Shares and profiles use the case weights; the fit does not."))
     if result.doubts:
@@ -105,9 +112,16 @@ def _headline(result: Analysis) -> str:
         return f"{result.k} clusters, as asked for, {sizes}; {_answer(result)}."
     if result.verdict.clusterable and result.at_least:
         return f"The data hold at least {result.k} clusters, {sizes} ({_test(result)})."
+    if result.overlapping:
+        return (
+            f"{result.k} overlapping classes, {sizes}, describe the data far better than one "
+            f"group does{', with doubts' if result.doubts else ''}."
+        )
+    shown = f", {sizes}" if len(result.plausible_k) == 1 else ""
     if result.doubts or not result.verdict.clusterable:
-        return f"The pipeline finds {result.k} clusters, {sizes}, with doubts; {_answer(result)}."
-    return f"The data hold {result.k} clusters, {sizes} ({_test(result)})."
+        found = f"The pipeline finds {stated_k(result)} clusters{shown}"
+        return f"{found}, with doubts; {_answer(result)}."
+    return f"The data hold {stated_k(result)} clusters{shown} ({_test(result)})."
 
 
 def _against_the_data(result: Analysis) -> str:
@@ -134,18 +148,21 @@ def _standing(result: Analysis) -> str:
 def _test(result: Analysis) -> str:
     rule, value = RULES[result.pipeline.rule], result.rule_statistic
     number = p_text(value) if rule.statistic == "p-value" else f"{rule.statistic} {value:.2f}"
-    return f"{'valley test' if result.pipeline.rule == 'valley' else rule.title}, {number}"
+    return f"{'valley test' if result.pipeline.rule in VERDICTS else rule.title}, {number}"
 
 
 def _answer(result: Analysis) -> str:
-    if result.pipeline.rule == "valley" and result.verdict.too_few_rows:
-        return "there are too few rows to tell whether there are groups"
+    if result.overlapping:
+        return f"classes describe the data better than one group, with no valley ({_test(result)})"
+    if result.pipeline.rule in VERDICTS and result.verdict.finding == "undecided":
+        lacking = "rows" if result.verdict.too_few_rows else "items"
+        return f"there are too few {lacking} to tell whether there are groups"
     return f"there is {'' if result.detected else 'no '}evidence of groups ({_test(result)})"
 
 
 def _dissent(result: Analysis) -> list[Block]:
     """Where another rule decided, and the valley test says otherwise."""
-    if result.detected == result.verdict.clusterable:
+    if result.overlapping or result.detected == result.verdict.clusterable:
         return []
     finding = "does find" if result.verdict.clusterable else "finds no evidence of"
     return [

@@ -17,7 +17,14 @@ _CLEAR, _SATURATED = 4.0, 0.97
 
 def noun(result: Analysis) -> str:
     """What the parts are called."""
-    return "Segment" if result.segments and not result.given else "Cluster"
+    if result.given:
+        return "Cluster"
+    return "Segment" if result.segments else "Class" if result.overlapping else "Cluster"
+
+
+def nouns(result: Analysis) -> str:
+    """The same in the plural, within a sentence."""
+    return "classes" if noun(result) == "Class" else f"{noun(result).lower()}s"
 
 
 def sizes_text(result: Analysis) -> str:
@@ -92,7 +99,7 @@ def trust(result: Analysis) -> list[Block]:
     )
     if result.curved:
         separation += (
-            " The valley between these two is not a straight cut, so a separation along a line "
+            " A valley between these is not a straight cut, so a separation along a line "
             "and the silhouette may understate it."
         )
     certainty = (
@@ -104,7 +111,7 @@ def trust(result: Analysis) -> list[Block]:
     doubtful = count(below, "row") if below else "no row"
     return [
         Heading("How far to trust them"),
-        Table([f"{noun(result)}s", "Separation", "Apparent"], rows),
+        Table([nouns(result).capitalize(), "Separation", "Apparent"], rows),
         Paragraph(separation),
         *_stability(result),
         Paragraph(
