@@ -9,9 +9,9 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.intervals import Interval
 from tocluster._core.seeds import resolve_seed, stream
-from tocluster.clusterability.continuum import find_classes
 from tocluster.models.agreement import cross_table
 from tocluster.models.sampling import sample_keeping_groups
+from tocluster.pipeline.classes_instead import classes_in
 from tocluster.pipeline.one_group import OneGroup
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run, useful_threads
@@ -97,8 +97,8 @@ def _clusters(pipeline: Pipeline, values: FloatArray, features: Features, seed: 
 
 
 def _classes(pipeline: Pipeline, values: FloatArray, features: Features, seed: int) -> IntArray:
-    table, k = Prepared(values, features, seed, transform=False), pipeline.candidates[0]
-    found = find_classes(values, table.features, stream(seed), numbers=table.numbers, k=k)
+    table = Prepared(values, features, seed, transform=False)
+    found = classes_in(table, stream(seed), k=pipeline.candidates[0])
     return _clusters(pipeline, values, features, seed) if found is None else found.labels
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,11 @@ from tocluster.pipeline.placing import Placing
 from tocluster.pipeline.steps import Partitions
 from tocluster.preparation.encoding import Encoding
 from tocluster.preparation.prepared import Prepared
+
+
+def classes_in(table: Prepared, rng: np.random.Generator, **options: Any) -> Overlap | None:
+    """`find_classes` of a prepared table."""
+    return find_classes(table.cells, table.features, rng, numbers=table.numbers, **options)
 
 
 def with_classes(
@@ -27,12 +33,7 @@ def with_classes(
     classes = {}
     for index, (table, overlap) in enumerate(zip(tables, overlaps, strict=True)):
         if overlap is not None:
-            each = [
-                overlap
-                if k in (0, overlap.k)
-                else find_classes(table.cells, table.features, rng, numbers=table.numbers, k=k)
-                for k in ks
-            ]
+            each = [overlap if k in (0, overlap.k) else classes_in(table, rng, k=k) for k in ks]
             if None not in each:
                 classes[index] = overlap.k, [one for one in each if one is not None]
     others = [index for index in range(len(tables)) if index not in classes]

@@ -135,8 +135,8 @@ class Pipeline:
     """The keywords that were passed, the steps' own among them."""
 
     def __init__(self, **keywords: Any) -> None:
-        given = {}
-        for name, value in keywords.items():
+        given, earlier = {}, keywords.pop("given", {})  # which `dataclasses.replace` passes
+        for name, value in {**earlier, **keywords}.items():
             if name not in _BY_NAME:
                 hint = checks.did_you_mean(name, _BY_NAME)
                 raise TypeError(f"Pipeline has no option {name!r}.{hint}")
@@ -146,7 +146,7 @@ class Pipeline:
         if self.select is not None:
             checks.choice("select", self.select, self.clusterer.selections)
         if self.rule is None:
-            usual = self.cluster == DEFAULT and self.reduce is None
+            usual = self.cluster in (DEFAULT, "classes") and self.reduce is None
             vars(self)["rule"] = FINDING if usual else "valley"
         if self.k is None and not (self.clusterer.open_ended and self.selection == "valleys"):
             vars(self)["k"] = _USUAL_CANDIDATES

@@ -10,13 +10,13 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.lazy import lazy
 from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
-from tocluster.clusterability.continuum import Overlap, find_classes
+from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.valley import Valley, min_group_rows, valley_test
 from tocluster.models.assigner import Assigner
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.neighbours import Neighbours
 from tocluster.models.projected import Projected
-from tocluster.pipeline.classes_instead import with_classes
+from tocluster.pipeline.classes_instead import classes_in, with_classes
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.placing import Placing
 from tocluster.pipeline.rules import RULES, VERDICTS, Decisions
@@ -137,10 +137,10 @@ class Run:
     @lazy
     def overlaps(self) -> tuple[Overlap | None, ...]:
         """Each set's classes, if they overlap or assign its rows better than a valley does."""
-        rng, found = self.rng("classes"), []
+        rng, found = stream(self.seed, 60), []
         for table, valley in zip(self.tested, self.valleys, strict=True):
-            known = {"numbers": table.numbers, "separated": valley.pvalue <= self.alpha}
-            found.append(find_classes(table.cells, table.features, rng, **known))
+            separated = valley.pvalue <= self.alpha
+            found.append(classes_in(table, rng, separated=separated, min_group=self.min_group))
         return tuple(found)
 
     @lazy
