@@ -34,6 +34,7 @@ _TIED = 0.9  # with fewer distinct values than this share, a feature was recorde
 class Factors:
     """One normal group of standardised wide data. Any groups show in its factors' scores."""
 
+    centre: FloatArray
     loadings: FloatArray
     """(features, factors)."""
     unique: FloatArray
@@ -45,16 +46,18 @@ class Factors:
         filled = np.where(absent, 0, scaled)
         for _ in range(_FACTOR_ROUNDS if absent.any() else 1):
             progress.stop_if_cancelled()
-            variances, axes = principal_axes(filled, min(_MOST_FACTORS, max(n // 4, 1)))
+            centre = filled.mean(axis=0)
+            centred = filled - centre
+            variances, axes = principal_axes(centred, min(_MOST_FACTORS, max(n // 4, 1)))
             # Only what stands above the noise (Marchenko and Pastur 1967).
             kept = max(1, np.count_nonzero(variances > (1 + math.sqrt(p / n)) ** 2))
             loadings = axes[:, :kept] * np.sqrt(variances[:kept])
-            fitted = filled @ axes[:, :kept] @ axes[:, :kept].T
+            fitted = centre + centred @ axes[:, :kept] @ axes[:, :kept].T
             np.copyto(filled, fitted, where=absent)
         squares = ((filled - fitted) ** 2).sum(axis=0) / np.maximum(
             n - absent.sum(axis=0) - kept, 1
         )
-        return cls(loadings, np.sqrt(np.clip(squares, 0.01, 1)))
+        return cls(centre, loadings, np.sqrt(np.clip(squares, 0.01, 1)))
 
     def complete(self, scaled: FloatArray, normals: FloatArray) -> FloatArray:
         """Draw all of a row, and move the draw by what the observed cells say of the factors."""
@@ -63,7 +66,8 @@ class Factors:
         weighted, completed = self.loadings / self.unique[:, None], scaled.copy()
         whole = weighted.T @ weighted + np.eye(count)
         for row in np.flatnonzero(~seen.all(axis=1)):
-            drawn = self.loadings @ normals[row, -count:] + self.unique * normals[row, :-count]
+            drawn = self.centre + self.unique * normals[row, :-count]
+            drawn += self.loadings @ normals[row, -count:]
             lacking = weighted[~seen[row]]
             surprise = np.nan_to_num((scaled[row] - drawn) / self.unique) @ weighted
             drawn += self.loadings @ np.linalg.solve(whole - lacking.T @ lacking, surprise)

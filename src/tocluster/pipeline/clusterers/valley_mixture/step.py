@@ -35,6 +35,5 @@ def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
         trees=tuple(trees),
         support=support,
         model=lambda index, candidate: models[index][candidate],
-        trees=tuple(trees),
         notes=notes,
     )
