@@ -74,7 +74,7 @@ def test_wide_data_with_gaps_keep_their_groups_and_their_model(tmp_path):
 def test_a_row_that_lacks_the_telling_feature_is_in_doubt(cluster):
     values = np.random.default_rng(0).normal(size=(400, 2))
     values[:200, 0] += 12
-    model = tc.analyze(values, pipeline=tc.Pipeline(cluster=cluster, k=2), resamples=0).model
+    model = tc.Clustering(tc.Pipeline(cluster=cluster, k=2, scale=False)).fit(values).model_
     new = np.column_stack([np.full(30, np.nan), np.linspace(-1, 1, 30)])
     assert model.predict_proba(new).max(axis=1).mean() < 0.7
     assert model.predict_proba([[12, np.nan]]).max() > 0.95
@@ -163,10 +163,13 @@ def test_the_commands_save_a_model_and_assign_a_new_file(cli, tmp_path, monkeypa
     assert rows["cluster"].tolist() == json.loads(ran.out)["labels"] and rows["id"][7] == "007"
     assert adjusted_rand_score(truth, rows["cluster"]) == 1
     assert rows.filter(like="membership_").sum(axis=1).tolist() == pytest.approx([1] * 30, abs=1e-3)
-    assert cli("predict", "m.json", "new.csv").out.startswith("Assigned 30 rows to the model's 3")
+    assert cli("predict", "m.json", "new.csv").out.startswith(
+        "Assigned 30 rows to the model's 3 cl"
+    )
     assert "never overwritten" in cli("analyze", "old.csv", "--save-model", "old.csv").err
 
 
 @parametrize_with_checks([tc.Clustering()])
-def test_the_estimator_passes_scikit_learns_checks(estimator, check):
+def test_the_estimator_passes_scikit_learns_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or that check is skipped
     check(estimator)

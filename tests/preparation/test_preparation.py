@@ -71,7 +71,7 @@ def test_draws_follow_the_conditional_distribution(width):
     filled = Prepared(holed, None, 0).filled
     assert (filled[~lost] == values[~lost]).all()
     assert stats.ks_2samp(filled[lost, 1], values[lost, 1]).statistic < 0.1
-    assert np.corrcoef(filled[:, 1:3].T)[0, 1] == pytest.approx(0.64, abs=0.04)
+    assert np.corrcoef(filled.T)[1, 2] == pytest.approx(np.corrcoef(values.T)[1, 2], abs=0.03)
 
 
 def test_draws_stay_out_of_the_gap_between_groups_and_on_an_items_levels():

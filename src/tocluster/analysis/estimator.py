@@ -68,7 +68,7 @@ class Clustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
         return tags
 
     def _assigned(self, X: Any) -> Prediction:
@@ -79,6 +79,7 @@ class Clustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """A frame keeps its columns' types; anything else gets scikit-learn's checks."""
         if hasattr(X, "columns"):
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        checks = {"accept_sparse": True, "ensure_all_finite": "allow-nan"}
-        values = validate_data(self, X, reset=reset, ensure_min_samples=3 if reset else 1, **checks)
-        return values.toarray() if hasattr(values, "toarray") else values
+        fewest = 3 if reset else 1
+        return validate_data(
+            self, X, reset=reset, ensure_min_samples=fewest, ensure_all_finite="allow-nan"
+        )

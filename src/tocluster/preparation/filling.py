@@ -26,7 +26,7 @@ _MOST_COMPONENTS, _PATIENCE, _STARTS = 40, 2, 3
 _FEWEST_ROWS = 4  # in a component, which would otherwise be somebody's row
 _DEGREES_OF_FREEDOM = 8.0  # so that a few outliers neither widen the draws nor get a component
 _MOST_CORRELATED, _ROWS_A_FEATURE = 100, 5  # past these a covariance is a few factors
-_MOST_FACTORS, _FACTOR_ROUNDS = 30, 4
+_MOST_FACTORS = 20
 _TIED = 0.9  # with fewer distinct values than this share, a feature was recorded in steps
 
 
@@ -44,16 +44,21 @@ class Factors:
     def of(cls, scaled: FloatArray) -> "Factors":
         (n, p), absent = scaled.shape, np.isnan(scaled)
         filled = np.where(absent, 0, scaled)
-        for _ in range(_FACTOR_ROUNDS if absent.any() else 1):
+        for _ in range(2 if absent.any() else 1):
             progress.stop_if_cancelled()
-            centre = filled.mean(axis=0)
-            centred = filled - centre
+            centred = filled - filled.mean(axis=0)
             variances, axes = principal_axes(centred, min(_MOST_FACTORS, max(n // 4, 1)))
             # Only what stands above the noise (Marchenko and Pastur 1967).
-            kept = max(1, np.count_nonzero(variances > (1 + math.sqrt(p / n)) ** 2))
-            loadings = axes[:, :kept] * np.sqrt(variances[:kept])
-            fitted = centre + centred @ axes[:, :kept] @ axes[:, :kept].T
+            kept = max(1, int(np.count_nonzero(variances > (1 + math.sqrt(p / n)) ** 2)))
+            scores = centred @ axes[:, :kept] / np.sqrt(variances[:kept] + 1e-300)
+            # Each feature is regressed on the scores, in the rows that have it.
+            design = np.column_stack([np.ones(n), scores])
+            products = (design[:, :, None] * design[:, None]).reshape(n, -1)
+            grams = (~absent.T @ products).reshape(p, kept + 1, -1) + np.eye(kept + 1)
+            slopes = np.linalg.solve(grams, (np.where(absent, 0, scaled).T @ design)[..., None])
+            fitted = design @ slopes[..., 0].T
             np.copyto(filled, fitted, where=absent)
+        centre, loadings = slopes[:, 0, 0], slopes[:, 1:, 0]
         squares = ((filled - fitted) ** 2).sum(axis=0) / np.maximum(
             n - absent.sum(axis=0) - kept, 1
         )

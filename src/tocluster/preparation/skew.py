@@ -5,12 +5,13 @@ rest. This one is shifted to keep the lowest values close to those above them, a
 it goes on as a straight line.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 
 _FEWEST_VALUES = 20
 _QUANTILES = np.array([0.023, 0.159, 0.5, 0.841, 0.977])  # one SD apart in a normal variable
@@ -22,7 +23,7 @@ _MIDDLE = 1.4  # and between the two middle steps, which a small distant group l
 _CHANCE = 6.0  # over the root of the rows: two standard errors of the lower half's log ratio
 _STRAYS = 2  # this many lowest values have no say in where the floor is
 _NEAR_THE_FLOOR = 5  # at least this many values lie within a doubling of it
-_PEAK = 1.5  # times the rows of the second doubling: more in the first are a peak
+_MOST_DOUBLINGS = 40
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -100,16 +101,27 @@ def _shape(ordered: FloatArray, quantiles: FloatArray) -> tuple[float, float] | 
     """The floor, and the reach that makes the lower half as even as a normal variable's.
 
     However many rows are piled on the floor, as many more lie within one doubling of it. Where
-    that would squeeze the lowest values into a peak, the strongest such logarithm serves, or none.
+    that would squeeze the lowest values into a peak with a dip above it, the logarithm is weakened.
     """
     low, middle, median = quantiles[:3].tolist()
     first, second, floor = middle - low, median - middle, ordered[_STRAYS]
     even = first / (second - first) * first - (low - floor) if second else 0.0
     piled, seen = ordered.searchsorted(floor, side="right"), np.count_nonzero(~np.isnan(ordered))
     near = ordered[min(piled + max(piled, _NEAR_THE_FLOOR), (piled + seen) // 2, seen - 1)]
-    for reach in (max(even, near - floor), near - floor):
-        ends = ordered.searchsorted(floor + reach * np.array([0, 1, 3]), side="right")
-        lowest, following = np.diff(ends)
-        if lowest <= _PEAK * following + 2 * np.sqrt(lowest):
+    reach, span = max(even, near - floor), ordered[seen - 1] - floor
+    reach = max(reach, span / 2.0**_MOST_DOUBLINGS)
+    while 0 < reach < span:
+        steps = 2.0 ** np.arange(math.ceil(math.log2(span / reach + 1)) + 1) - 1
+        if not _dips(np.diff(ordered[:seen].searchsorted(floor + reach * steps, side="right"))):
             return float(floor), float(reach)
+        reach *= 2
     return None
+
+
+def _dips(counts: IntArray) -> bool:
+    """Whether the rows in each doubling fall from the first, and then rise again."""
+    if len(counts) < 3 or counts[1] >= counts[0]:
+        return False
+    falling = counts[: (counts > counts[0]).argmax() or None]
+    peaks = np.minimum(counts[0], np.maximum.accumulate(counts[::-1])[::-1][: len(falling)])
+    return bool((peaks - falling > np.sqrt(falling + 1)).any())
