@@ -72,6 +72,8 @@ ONE_GROUP = {
     "items: 5 traits, yes or no, 1,000 x 10": lambda r: items(r, 1000, 10, 5, 0.9, YES_OR_NO),
     "items: 4 traits, yes or no, 300 x 12": lambda r: items(r, 300, 12, 4, 0.85, YES_OR_NO),
     "items: 6 traits, yes or no, 400 x 12": lambda r: items(r, 400, 12, 6, 0.8, YES_OR_NO),
+    "items: a weak trait, five points, 300 x 40": lambda r: items(r, 300, 40, 1, 0.45, FIVE),
+    "items: a weak trait, yes or no, 150 x 60": lambda r: items(r, 150, 60, 1, 0.4, YES_OR_NO),
     "items: 1 trait, five points, 5,000 x 4": lambda r: items(r, 5000, 4, 1, 0.9, FIVE),
     "items: 2 traits, five points, 150 x 10": lambda r: items(r, 150, 10, 2, 0.7, FIVE),
     "items: 3 traits, five points, 5,000 x 12": lambda r: items(r, 5000, 12, 3, 0.8, FIVE),

@@ -56,7 +56,10 @@ class Answers:
 
 
 def coded(cells: FloatArray, features: Sequence[Column], *, banded: bool) -> FloatArray:
-    """Categories as 0, 1, 2 and so on; if `banded`, long scales and measurements as quartiles."""
+    """Categories as 0, 1, 2 and so on.
+
+    If `banded`, long scales and measurements are cut into quartiles and rare categories pooled.
+    """
     codes = np.full(cells.shape, np.nan)
     for j, feature in enumerate(features):
         seen = ~np.isnan(cells[:, j])
@@ -64,8 +67,19 @@ def coded(cells: FloatArray, features: Sequence[Column], *, banded: bool) -> Flo
         if banded and feature.kind != "nominal" and len(levels) > tuned.MOST_CATEGORIES:
             cuts = np.quantile(column, np.arange(1, tuned.BINS) / tuned.BINS)
             column = np.unique(cuts.searchsorted(column), return_inverse=True)[1]
-        codes[seen, j] = column
+        codes[seen, j] = _pooled(column, ordered=feature.kind != "nominal") if banded else column
     return codes
+
+
+def _pooled(column: IntArray, *, ordered: bool) -> IntArray:
+    """With each rare category joined to the nearest common one, or else to the other rare ones."""
+    counts = np.bincount(column)
+    each, common = np.arange(len(counts)), np.flatnonzero(counts >= tuned.RARE)
+    if ordered and len(common) > 1:
+        joined = np.abs(each[:, None] - common).argmin(axis=1)
+    else:
+        joined = np.where(counts >= tuned.RARE, each, -1)
+    return np.unique(joined, return_inverse=True)[1][column]
 
 
 def _sums(values: FloatArray, levels: IntArray) -> FloatArray:

@@ -13,6 +13,9 @@ SHARP, SHARP_LEAD = 0.85, 12.0
 """Classes with this relative entropy may be scored by leaving one row out. That flatters them by
 a little, so they need this lead, and twice as much for each row."""
 
+FOLDS = 5
+"""Of the cross-validation that tells whether more classes than BIC's are real."""
+
 LEAD, LEAD_A_ROW = 8.0, 0.02
 """The same for measurements, where classes have more ways to fit by chance."""
 
@@ -40,6 +43,9 @@ CATEGORICAL = 0.25
 MOST_CATEGORIES, BINS = 7, 4
 """A feature with more ordered levels than the first is cut into so many bands."""
 
+RARE = 5
+"""A category of fewer rows costs traits more parameters than it is worth, and is pooled."""
+
 MOST_INDICATORS, MOST_CELLS = 1500, 1_000_000
 """So many answers measure classes well enough to leave a valley. Fewer rows are compared where
 rows times categories would pass the second."""
@@ -61,8 +67,11 @@ TRAIT_STEPS, TRAIT_TOLERANCE = 150, 2e-6
 
 # Measurements
 
-SKEWS, TAILS = (-1.2, -0.7, -0.3, 0.0, 0.3, 0.7, 1.2), (0.45, 0.7, 1.0, 1.5, 3.0)
-"""The shapes that are tried for a margin, from heavier than Student's t with 3 df to flat."""
+SKEWS, TAILS = (-1.2, -0.7, -0.3, 0.0, 0.3, 0.7, 1.2), (0.3, 0.45, 0.7, 1.0, 1.5, 3.0)
+"""The shapes that are tried for a margin, from nearly as heavy as Cauchy's to flat."""
+
+ANCHORS = (0.05, 0.25)
+"""A shape is placed by the quantiles this far from each end; the inner ones suit heavy tails."""
 
 DEGREES_OF_FREEDOM = (12.0, 5.0, 2.5)
 """The joint tails that are tried, for as long as heavier ones fit better."""

@@ -10,7 +10,7 @@ from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers
 from tocluster.clusterability.continuum.comparing import Comparison, ahead, rising
 from tocluster.clusterability.continuum.single import of_answers
-from tocluster.models.mixture import Fit, Form
+from tocluster.models.mixture import Fit, Form, search
 
 ANSWERED = Form("diagonal", smoothing=tuned.SMOOTHING)
 
@@ -41,7 +41,7 @@ def latent_classes(
     fits = rising(answers.rows(), ANSWERED, most, rng, criteria, patience=1 + separated)
     plain = min(fits, key=lambda one: one.bic)
     finest = max(fits, key=lambda one: _integrated(answers, one))
-    by_plain, by_sharp = _against_traits(answers, plain, fits)
+    by_plain, by_sharp = _against_traits(answers, plain, fits, rng)
     if not (separated or by_plain or by_sharp):
         return None
     chosen, class_of = finest, _merged(answers, finest)
@@ -55,7 +55,7 @@ def latent_classes(
 
 
 def _against_traits(
-    answers: Answers, plain: Fit, fits: list[Fit]
+    answers: Answers, plain: Fit, fits: list[Fit], rng: np.random.Generator
 ) -> tuple[Comparison | None, Comparison | None]:
     """By AIC for the classes of best BIC, and by leaving one out for the best of the sharp ones."""
     if plain.k == 1 or plain.k > tuned.MOST_CLASSES:
@@ -68,7 +68,26 @@ def _against_traits(
         claims.append((best, score, tuned.SHARP_LEAD + 2 * rows))
     single = of_answers(answers, max(score - needed for _, score, needed in claims))
     by_plain, *by_sharp = (ahead("answers", *claim, single) for claim in claims)
-    return by_plain, by_sharp[0] if by_sharp else None
+    if by_plain or not any(by_sharp):
+        return by_plain, None
+    # With many answers for each row, classes that were fitted to noise look sharp too.
+    real = best.k <= plain.k or _predicts_better(answers, best.k, plain.k, rng)
+    return None, by_sharp[0] if real else None
+
+
+def _predicts_better(answers: Answers, more: int, fewer: int, rng: np.random.Generator) -> bool:
+    """Whether `more` classes give a higher likelihood than `fewer` to rows that they never saw."""
+    rows, gain = answers.rows(), 0.0
+    folds = rng.multinomial(answers.weights.astype(np.int64), [1 / tuned.FOLDS] * tuned.FOLDS)
+    for held in folds.T:
+        kept = held < answers.weights
+        seen = rows.like(answers.codes[kept], (answers.weights - held)[kept])
+        for sign, k in ((1, more), (-1, fewer)):
+            mixture = search(
+                seen, ANSWERED, k, rng, tuned.STARTS, tolerance=tuned.TOLERANCE
+            ).mixture
+            gain += sign * float(held @ mixture.log_density(answers.codes))
+    return gain > 0
 
 
 def _is_sharp(classes: Fit) -> bool:

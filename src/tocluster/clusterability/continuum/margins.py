@@ -7,9 +7,8 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
-from tocluster.clusterability.continuum.constants import SKEWS, TAILS
+from tocluster.clusterability.continuum.constants import ANCHORS, SKEWS, TAILS
 
-_ENDS = np.array([-1.645, 1.645])  # a shape is placed by its 5% and 95% points
 _SHAPE_PARAMETERS = 2
 
 
@@ -24,6 +23,8 @@ class Margins:
 
 def normalised(scaled: FloatArray, weights: FloatArray) -> Margins:
     """Give each standardised column the shape that fits it best, where one earns its parameters."""
+    from scipy.special import ndtri
+
     seen = ~np.isnan(scaled)
     known, totals = np.nan_to_num(scaled), weights @ seen
 
@@ -32,13 +33,13 @@ def normalised(scaled: FloatArray, weights: FloatArray) -> Margins:
         return np.asarray(totals / 2 * np.log(weights @ centred**2 / totals + 1e-300))
 
     quantile = np.quantile if seen.all() else np.nanquantile
-    low, high = quantile(scaled, [0.05, 0.95], axis=0)
-    width = np.where(high > low, high - low, 1)
+    anchored = [(share, *quantile(scaled, [share, 1 - share], axis=0)) for share in ANCHORS]
     best, scores, jacobians = _SHAPE_PARAMETERS - cost(known), known.copy(), np.zeros(len(totals))
     shaped = np.zeros(len(totals), np.bool_)
-    for skew, tail in product(SKEWS, TAILS):
+    for (share, low, high), skew, tail in product(anchored, SKEWS, TAILS):
         progress.stop_if_cancelled()
-        first, last = np.sinh((np.arcsinh(_ENDS) + skew) / tail)
+        first, last = np.sinh((np.arcsinh(ndtri([share, 1 - share])) + skew) / tail)
+        width = np.maximum(high - low, 0.01)
         placed = first + (known - low) * ((last - first) / width)
         root = np.sqrt(1 + placed**2)
         grown = np.exp(tail * np.arcsinh(placed) - skew)

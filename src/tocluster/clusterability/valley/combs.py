@@ -11,6 +11,7 @@ from tocluster._core.scaling import standardize
 from tocluster.clusterability.ties import row_keys
 from tocluster.clusterability.valley import recording_constants as tuned
 from tocluster.clusterability.valley.depth import measure
+from tocluster.table.schema import MOST_LEVELS
 
 _BINS, _PADDING = 128, 4
 
@@ -25,6 +26,13 @@ def irregular(counts: IntArray, levels: FloatArray) -> bool:
     )
     beside = counts[1:-2] + counts[2:-1]
     return bool(beside @ turning > tuned.UNEVEN_SHARE * beside.sum())
+
+
+def gathered(levels: FloatArray) -> bool:
+    """Whether a few levels gather on both sides of one gap, as those of a yes-or-no item do."""
+    gaps = np.diff(levels)
+    inner = len(gaps) > 2 and 0 < gaps.argmax() < len(gaps) - 1
+    return bool(inner and gaps.max() > 2 * np.sort(gaps)[-2])
 
 
 def sharpened(
@@ -83,7 +91,10 @@ def _find_teeth(columns: FloatArray, suspects: IntArray, least: int) -> dict[int
     cuts = {}
     for i in np.flatnonzero(deep | fine).tolist():
         between = _periodic_cuts(some[i], cycles[i]) if periodic[i] else np.empty(0)
-        if len(between) < 2:
+        levels = np.unique(some[i])
+        if len(levels) <= MOST_LEVELS and gathered(levels):  # so few levels have many periods
+            between = levels[np.diff(levels).argmax() :][:2].mean(keepdims=True)
+        elif len(between) < 2:
             between = depths.windows[i, depths.pvalues[i].argmin(), 1, :1]
         cuts[int(suspects[i])] = between
     return cuts

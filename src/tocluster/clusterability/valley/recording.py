@@ -170,10 +170,11 @@ def _on_grids(found: Recording, least: int) -> Recording:
     for j in np.flatnonzero(suspects & (highest < n - 3)).tolist():
         counts, values = _tally(columns[j], found.levels[j])
         if (moved := regridded(counts, values)) is not None:
-            columns[j] = filled[j] = moved[found.levels[j]]
-            suspects[j] = False
+            filled[j] = moved[found.levels[j]]
+            # Several common values off the grid are more likely those of several sites.
+            suspects[j] = np.count_nonzero(counts > 2) > len(np.unique(moved)) + 1
         elif is_item(len(counts), n):
-            suspects[j] = combs.irregular(counts, values)
+            suspects[j] = combs.irregular(counts, values) or combs.gathered(values)
         elif any(_piled_ends(counts)) and max(counts[0], counts[-1]) > n / 10:
             suspects[j] = False
         elif counts.max() > 3 and not (_coarse(counts) and combs.irregular(counts, values)):
@@ -190,7 +191,7 @@ def _on_grids(found: Recording, least: int) -> Recording:
         found,
         values=values,
         levels=find_levels(values[found.rows]),
-        filled=tuple(filled),
+        filled=tuple(j for j in filled if j not in blurred),
         blurred=tuple(blurred),
     )
 
