@@ -127,6 +127,7 @@ LAYOUTS = {
     "total in Finnish": lines(HEAD, BODY, summary("Yhteensä", VALUES.sum(0))),
     "total on top": lines(HEAD, summary("Total", VALUES.sum(0)), BODY),
     "total among names": with_ids("name", NAMES) + summary("Sum", VALUES.sum(0)),
+    "mean under a Max": with_ids("name", ["Max", *NAMES[1:]]) + summary("Mean", VALUES.mean(0)),
     "total under row numbers": with_ids("no", range(1, 25)) + summary("Total", VALUES.sum(0)),
     "total, then more rows": lines(
         HEAD, BODY[:22], summary("Total", VALUES[:22].sum(0)), BODY[22:]

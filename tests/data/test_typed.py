@@ -105,7 +105,7 @@ def test_one_category_alone_is_refused():
 
 
 def test_spellings_of_a_category_are_one_but_short_codes_differ():
-    data = tc.read({"u": ["Male", "male ", "FEMALE", "female"] * 3, "v": ["AA", "Aa", "aa"] * 4})
+    data = tc.read({"u": ["Male", "male ", "Fe\u0301e", "fée."] * 3, "v": ["AA", "Aa", "aa"] * 4})
     assert [len(feature.levels) for feature in data.features] == [2, 3]
 
 
@@ -259,6 +259,33 @@ def test_long_format_with_visits_is_spread_by_measure():
     data = tc.read(wide.melt(["id", "when"], var_name="test", value_name="result"))
     assert data.columns == ("a", "b", "c")
     np.testing.assert_allclose(data.values, wide.groupby("id")[["a", "b", "c"]].mean())
+
+
+@pytest.mark.parametrize("name", ["id", "cow_id", "country"])
+@pytest.mark.parametrize("items", [["a", "b", "c"], [1, 2, 3]], ids=["words", "numbers"])
+def test_long_format_keeps_what_does_not_change(name, items):
+    who = np.repeat([f"{x}{y}" for x in "KLMN" for y in "aeiou"], 3)
+    frame = pd.DataFrame({name: who, "item": items * 20, "answer": A})
+    if name != "country":
+        frame["age"] = np.repeat(B[:20], 3)
+    elif items[0] == 1:
+        frame["item"] = "q" + frame["item"].astype(str)
+    expected = np.c_[A.reshape(20, 3), B[:20]]
+    np.testing.assert_array_equal(tc.read(frame).values, expected[:, : len(frame.columns)])
+
+
+def test_each_site_may_count_its_patients_from_one():
+    frame = table(site=np.repeat(["x", "y", "z"], 20), id=np.tile(np.arange(20), 3))
+    assert len(tc.read(frame)) == N and len(tc.read(frame.assign(id=frame.id // 2))) == N // 2
+    assert len(tc.read(frame.rename(columns={"site": "condition"}))) == 20
+
+
+def test_a_file_of_words_alone(read_text):
+    answers = words("Strongly agree", "Strongly disagree", "Somewhat agree")
+    assert read_text("\n".join(["q", *answers])).kinds == {"q": "ordinal"}
+    votes = pd.DataFrame({"u": words("y", "n"), "v": words("y", "n", "?"), "w": words("y", "n")})
+    assert read_text(votes.to_csv(index=False, header=False)).values.shape == (N, 3)
+    assert len(read_text(f"Votes\n\n{votes.to_csv(index=False)}\nSource: us").table()) == N
 
 
 def test_principal_components_are_known_by_their_values():

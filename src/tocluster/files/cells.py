@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime, time
 from typing import NamedTuple
+from unicodedata import normalize
 
 MISSING = frozenset(
     {"", ".", "..", "...", "-", "--", "---", "–", "—", "−", "?", "*", "\\n", "<na>"}
@@ -123,7 +124,7 @@ def is_bound(text: str) -> bool:
 
 def fold(text: str) -> str:
     """A word as it is compared: in lower case, with single spaces."""
-    return " ".join(_tidy(text).casefold().split())
+    return " ".join(normalize("NFKC", _tidy(text)).casefold().split())
 
 
 def shape_of(text: str) -> str:

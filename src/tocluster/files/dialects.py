@@ -132,6 +132,8 @@ def _merit(dialect: Dialect, lines: list[str]) -> tuple[float, ...]:
     if (width == 1 and not any(digits)) or (dialect in _SPACED and regular < 0.6):  # prose
         return (0,)
     alike = [len(row) == width > 1 for row in rows]
+    if dialect in _SPACED and not any(digits) and not all(alike):  # answers of several words
+        return (0,)
     headed = any(fits and not found for fits, found in zip(alike, digits, strict=True))
     evenness = sum(alike) / len(rows)
     clear = headed and min(regular, evenness + 0.2) >= 0.9 and dialect not in _SPACED

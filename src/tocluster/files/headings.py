@@ -15,15 +15,15 @@ ID = words(
 PERSON = words(
     "participant subject subj sub usubj patient pat pt respondent resp person individual user "
     "customer client student employee animal mouse rat pp ppt ppn vp vpn proband probanden "
-    "versuchsperson teilnehmer patienten sujet paciente mrn nhs hospital"
+    "versuchsperson teilnehmer patienten sujet paciente child infant pupil volunteer mrn nhs hospital"
 )
 THING = words("case record sample specimen donor account postal phone chart tag probe hh fam")
 COUNTER = words(
     "no nr num number nummer numero n° nº index idx row rownames rowname obs observation code key "
     "serial seq lfd unnamed name # sl código codigo"
 )
-_JOINED = re.compile(r"(.{2,}?)(id|no|nr|num|number|nummer)")
-_STEMS = PERSON | THING | COUNTER | words("child school family household study site merge unique")
+_JOINED = re.compile(r"(.{2,}?)(id|no|nr|num|number|nummer|code)")
+_STEMS = PERSON | THING | COUNTER | words("school family household study site merge unique")
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,8 @@ _SCALES = (
     "very strongly disagree, strongly disagree, disagree strongly, completely disagree, "
     "totally disagree, disagree, mostly disagree, moderately disagree, somewhat disagree, "
     "disagree somewhat, slightly disagree, disagree a little, neither agree nor disagree, "
-    "neither disagree nor agree, neither, neutral, undecided, agree a little, slightly agree, "
+    "neither disagree nor agree, neither, neutral, undecided, not sure, unsure, "
+    "agree a little, slightly agree, "
     "agree somewhat, somewhat agree, moderately agree, mostly agree, agree, totally agree, "
     "completely agree, agree strongly, strongly agree, very strongly agree",
     "never, almost never, very rarely, rarely, seldom, occasionally, sometimes, "
@@ -81,8 +82,9 @@ def are_ordered(words: Collection[str]) -> bool:
 
 
 def key_of(word: str) -> str:
-    """What two spellings of one category share. Case tells short codes apart, as in Aa and AA."""
-    return fold(word) if len(word.strip()) > 3 else word.strip()
+    """What two spellings of one category share. Case tells genotypes apart: aa, Aa and AA."""
+    key = fold(word).removesuffix(".")
+    return word.strip() if len(key) == 2 and key[0] == key[1] else key
 
 
 def naturally(word: str) -> tuple[float, list[str]]:

@@ -34,11 +34,11 @@ def to_dataset(source: Source, name: str, path: str | None, notes: Sequence[str]
     _leave_out_sparse(source, choice)
     if not choice.features:
         raise _no_features(source, choice, name)
-    subjects, subject = find_subjects(source, choice)
+    subjects = find_subjects(source, choice)
     rows, notes = np.searchsorted(source.listed, source.rows), list(notes)
     remarks = [(source.names[j], variables[j].remark) for j in choice.features if j in variables]
     if subjects:
-        found, note = by_subject(source, choice, subjects, subject)
+        found, note = by_subject(source, choice, subjects)
         values = side_by_side([each.values for each in found if each.values is not None])
         known = {i: each.column for i, each in enumerate(found) if not each.plain}
         names, rows = [each.column.name for each in found], rows[subjects.first]
@@ -193,7 +193,7 @@ def _never_used(values: FloatArray, filled: np.ndarray) -> BoolArray:
     """The last rows, if only prepared: with an identifier or a formula's 0, but no data."""
     unused = np.zeros(len(values), dtype=bool)
     for row in reversed(range(len(values))):
-        if 2 * filled[row] > values.shape[1] or np.nan_to_num(values[row]).any():
+        if (filled[row] and 2 * filled[row] >= values.shape[1]) or np.nan_to_num(values[row]).any():
             break
         unused[row] = True
     return unused if unused.sum() > 2 else unused & (filled == 0)

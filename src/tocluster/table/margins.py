@@ -13,7 +13,7 @@ from tocluster.files.layout import clean_name
 from tocluster.files.sheet import Sheet
 from tocluster.table.totals import find_summaries, may_end_in_sums
 
-_RULE = re.compile(r"[-=_:+]{3,}|\x1a")
+_RULE = re.compile(r"[-=_:+`]{3,}|\x1a")
 _PROSE = re.compile(r"(?s)[#*(].*|//.*|.*: .*|(\S+\s+){5}.*")  # as no one's name is
 
 

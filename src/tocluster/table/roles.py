@@ -20,6 +20,10 @@ _GROUP = _KNOWN_GROUP | words(
     "category type sex gender geschlecht sexe sexo sesso geslacht female male race ethnicity "
     "region country"
 )
+_SHARED = _GROUP - {"study"} | words(
+    "school family fam household hh team ward clinic department plate run item question interviewer "
+    "therapist doctor zip zipcode postcode plz fips"
+)
 _QUALIFIER = words("true known assigned code no nr number")
 _DATE = words("date datum dob timestamp datetime birthdate")
 _TIME = _DATE | words(
@@ -32,10 +36,12 @@ _MEASURE = words(
     "time rank ranking ranked position place order standing finish rang platz x y z"
 )
 _WEIGHT = words("weight weights wt wgt wght gewicht gewichtung peso poids")
-_DESIGN = words("sampling survey design case person final analysis probability raking post ipw")
-_WEIGHT_NAME = re.compile(r"(?i)[pa]weight|[dp]s?p?wght|dweight|(per|hh|samp|final)wg?t|wtssall")
+_DESIGN = words("sampling survey design case person final analysis probability raking post")
+_WEIGHT_NAME = re.compile(
+    r"(?i)[pa]weight|[dp]s?p?wght|dweight|(per|hh|samp|final)wg?t|wtssall|ipt?w|wt(mec|int).yr"
+)
 _TELLING = ID | PERSON | THING | COUNTER | _GROUP | _TIME | _WEIGHT
-FEWEST_SUBJECTS = 5
+FEWEST_SUBJECTS = 3
 """Under a name such as "patient", fewer values than this stand for groups."""
 
 
@@ -65,11 +71,14 @@ def names_groups(name: str, among: frozenset[str] = _KNOWN_GROUP) -> bool:
 
 
 def subject_rank(name: str) -> int:
-    """2 for "patient_id", 1 for a bare "id", and 0 for what is no subject, as "site_id" is not."""
+    """2 for "patient", 1 for "id" or "cow_id", and 0 for what many subjects share, as "site_id"."""
     parts = {*tokens(name)}
-    if not parts <= PERSON | COUNTER | words("id uid pid case record study child"):
-        return 0
-    return 2 if parts & PERSON and parts != {"hospital"} else int(bool(parts & ID))
+    if (parts & PERSON - {"hospital"} and parts <= PERSON | COUNTER | ID) or parts == {
+        "hospital",
+        "number",
+    }:
+        return 2
+    return int(bool(parts & ID) and parts.isdisjoint(_SHARED))
 
 
 def guess(
@@ -83,7 +92,8 @@ def guess(
     parts = {*tokens(name)}
     if _are_weights(name, values):
         return WEIGHTS
-    dated = (parts & _DATE and values.min() > 10_000) or (parts & _TIME and _are_moments(values))
+    timed = parts and (parts <= _TIME or tokens(name)[-1] in ("at", "on"))
+    dated = (parts & _DATE and values.min() > 10_000) or (timed and _are_moments(values))
     if dated and not parts & _MEASURE - _TIME:
         return DATES
     if parts & _MEASURE and name != "X":
@@ -137,10 +147,10 @@ def _are_weights(name: str, values: FloatArray) -> bool:
     parts = {*tokens(name)}
     if values.min() < 0 or not (parts & _WEIGHT or _WEIGHT_NAME.fullmatch(name)):
         return False
-    designed = parts & _DESIGN - {"final", "post", "person", "case"} or not parts & _WEIGHT
+    designed = parts & _DESIGN - words("final post person") or not parts & _WEIGHT
     # A body has a weight too, but only sampling weights are scaled to a mean of 1.
     scaled = parts <= _WEIGHT | _DESIGN | THING and abs(values.mean() - 1) < 0.005
-    return bool(designed or scaled or parts == {"case", "weight"})
+    return bool((designed and parts.isdisjoint(words("kg g lb lbs body birth"))) or scaled)
 
 
 def _are_moments(values: FloatArray) -> bool:
@@ -208,7 +218,10 @@ def bookkeeping(names: Sequence[str], numbers: FloatArray) -> set[int]:
         found |= {j for j in forms if np.isin(np.nan_to_num(numbers[:, j]), (0, 1, 2)).all()}
     ours: dict[str, dict[int, str]] = defaultdict(dict)
     for j, name in enumerate(names) if present(".*(cluster|certainty).*") else ():
-        if match := _OURS.fullmatch(name):
+        match = _OURS.fullmatch(name)
+        if match and (
+            "cluster" in match[2].lower() or not (np.abs(numbers[:, j] - 0.5) > 0.5).any()
+        ):
             ours[match[1]][j] = match[2]
     for prefix, stems in ours.items():
         if len({*stems.values()}) > 1 or prefix.startswith("new_"):

@@ -5,17 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._core.errors import InputError, option
+from tocluster._core.errors import option
 from tocluster._core.prose import count, naming, quoted
-from tocluster.files.cells import is_missing
-from tocluster.files.headings import tokens, words
+from tocluster.files import limits
+from tocluster.files.headings import words
 from tocluster.table import roles
 from tocluster.table.choosing import REASONS, Choice
-from tocluster.table.schema import Column, are_whole, column_of_numbers
+from tocluster.table.schema import Column, column_of_numbers
 from tocluster.table.source import Source
-from tocluster.table.variables import CATEGORIES, Variable, examine
+from tocluster.table.variables import CATEGORIES, Variable, examine, of_categories
 
-_OCCASION = words("visit wave session time timepoint trial occasion round day week month year rep")
+_OCCASIONS = words("visit wave session time timepoint trial occasion round day week month year")
+_MEASURES = words(
+    "measure measurement variable test item question indicator parameter analyte name"
+)
+_APART = words("site centre center hospital school cohort study country group species sex gender")
+_FEWEST_NAMES = 10  # fewer may be the levels of an experiment
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,21 @@ class Subjects:
 
     of_row: IntArray
     first: IntArray
+
+    @classmethod
+    def of(cls, codes: IntArray) -> "Subjects":
+        _, first, of_row = np.unique(codes, return_index=True, return_inverse=True)
+        return cls(np.argsort(np.argsort(first))[of_row], np.sort(first))
+
+    def paired(self, values: FloatArray) -> IntArray:
+        """A number for each pair of a subject and a value."""
+        distinct, which = np.unique(values, return_inverse=True)
+        return self.of_row * len(distinct) + which
+
+    def differ(self, found: Variable) -> bool:
+        """Whether a column changes within any subject."""
+        assert found.values is not None
+        return bool((np.abs(found.values - self.mean(found.values)[self.of_row]) > 0).any())
 
     def mean(self, values: FloatArray) -> FloatArray:
         seen = ~np.isnan(values)
@@ -51,7 +71,7 @@ class Subjects:
         if column.kind == "nominal" or (column.categorical and found.guess):
             return replace(found, values=self.mode(values))
         means = self.mean(values)
-        if not np.array_equal(np.where(np.isnan(values), np.nan, means[self.of_row]), values, True):
+        if self.differ(found):
             plain = column_of_numbers(column.name, means)
             if not found.plain and column.levels:  # its words still say what new rows are worth
                 plain = replace(column, kind="continuous")
@@ -59,105 +79,133 @@ class Subjects:
         return replace(found, column=column, values=means)
 
 
-def find_subjects(source: Source, choice: Choice) -> tuple[Subjects | None, str]:
-    """The subjects, if some have several rows, and the name of the column that tells."""
+def find_subjects(source: Source, choice: Choice) -> Subjects | None:
+    """The subjects, if some have several rows. The column that tells gets its role in `choice`."""
     named = choice.with_role("subject")
-    if not named and source.options.subject is None and not source.sheet.computed:
-        coded = (j for j, column in choice.left_out.items() if column.kind == "identifier")
-        ranks = {j: rank for j in coded if (rank := roles.subject_rank(source.names[j]))}
-        named = [j for j in ranks if ranks[j] == max(ranks.values())]
-    if not named:
-        return None, ""
-    found = {j: _subjects_in(source, j) for j in named}
-    j = max(found, key=lambda j: len(subjects.first) if (subjects := found[j]) else np.inf)
-    if found[j]:
-        choice.left_out[j] = replace(choice.left_out[j], role="subject", reason=REASONS["subject"])
-    return found[j], source.names[j]
+    if not named and (source.options.subject or source.sheet.computed or not choice.variables):
+        return None
+    coded = (j for j, column in choice.left_out.items() if column.kind == "identifier")
+    ranks = {j: rank for j in coded if (rank := roles.subject_rank(source.names[j]))}
+    likely = named or [j for j in ranks if ranks[j] == max(ranks.values())]
+    found = {j: _subjects_in(source, j) for j in likely} or _of_long_format(source, choice)
+    j = max(found, key=lambda j: len(x.first) if (x := found[j]) else np.inf, default=0)
+    subjects = found.get(j)
+    for each in choice.variables.values() if subjects and not named else ():
+        # Each site may count its patients from 1.
+        if subjects and each.values is not None and roles.names_groups(each.column.name, _APART):
+            within = Subjects.of(subjects.paired(each.values))
+            subjects = within if len(within.first) >= 1.5 * len(subjects.first) else subjects
+        if subjects and len(subjects.first) == len(source.rows):
+            return None
+    if subjects:
+        column = choice.left_out.get(j) or choice.variables[j].column
+        choice.left_out[j] = replace(column, role="subject", reason=REASONS["subject"])
+        choice.features = [other for other in choice.features if other != j]
+    return subjects
 
 
 def _subjects_in(source: Source, j: int) -> Subjects | None:
     if j not in source.sheet.text and (np.diff(source.numbers(j)) > 0).all():
         return None
     cells = source.cells(j)[:].tolist()
-    if len(set(cells)) == len(cells):
+    if len(distinct := set(cells)) == len(cells):
         return None
-    absent = {cell for cell in set(cells) if is_missing(cell) or source.options.is_missing(cell)}
+    absent = {cell for cell in distinct if source.options.is_missing(cell, source.names[j])}
     first_row: dict[str, int] = {}
     firsts = [i if x in absent else first_row.setdefault(x.strip(), i) for i, x in enumerate(cells)]
-    first, of_row = np.unique(firsts, return_inverse=True)
-    return Subjects(of_row, first) if len(first) < len(cells) else None
+    subjects = Subjects.of(np.array(firsts))
+    return subjects if len(subjects.first) < len(cells) else None
 
 
-def by_subject(
-    source: Source, choice: Choice, subjects: Subjects, name: str
-) -> tuple[list[Variable], str]:
+def _of_long_format(source: Source, choice: Choice) -> dict[int, Subjects | None]:
+    """Beside one column of numbers, a column of names that has each measure once."""
+    keys = {j: each for j, each in choice.variables.items() if each.guess is CATEGORIES}
+    if len({*choice.features} - keys.keys()) != 1 or not keys:
+        return {}
+    found: dict[int, Subjects | None] = {}
+    for j in source.parsed.keys() - choice.named:
+        if (subjects := _subjects_in(source, j)) and len(subjects.first) >= _FEWEST_NAMES:
+            pairs = (subjects.paired(key.values) for key in keys.values() if key.values is not None)
+            if any(len(np.unique(each)) == len(source.rows) for each in pairs):
+                found[j] = subjects
+    return found
+
+
+def by_subject(source: Source, choice: Choice, subjects: Subjects) -> tuple[list[Variable], str]:
     """The features with a row for each subject, and a note that says how they were made."""
     found = {j: choice.variables.get(j) or examine(source, j) for j in choice.features}
-    for j in found.keys() - choice.named:
-        if _counts_occasions(found[j], subjects) and len(found) > 1:
-            reason = "numbers the occasions"
-            choice.left_out[j] = replace(found.pop(j).column, role="unused", reason=reason)
-    units = (
+    keys = {j: each for j, each in choice.variables.items() if each.guess is CATEGORIES}
+    for j in found.keys() - choice.named - keys.keys():
+        if len(found) > 1 and _counts_occasions(found[j], subjects):
+            counter = found.pop(j)
+            choice.left_out[j] = replace(
+                counter.column, role="unused", reason="counts a subject's rows"
+            )
+            if roles.names_groups(counter.column.name, _MEASURES) and counter.values is not None:
+                levels, codes = source.categories(j)
+                keys[j] = of_categories(
+                    source.names[j], [f"{source.names[j]} {x}" for x in levels], codes
+                )
+    changing = [j for j in found if j not in keys and subjects.differ(found[j])]
+    name = choice.left_out[choice.with_role("subject")[0]].name
+    said = (
         f"The {len(source.rows):,} rows belong to {count(len(subjects.first), 'subject')}, as "
-        f"{quoted(name)} says"
+        f"{quoted(name)} says, so each is one row here"
     )
     undo = f"If the rows are independent, add {option('subject', 'none')}."
-    numeric = [j for j in found if not found[j].guess or j in choice.named]
-    keys = {j: v for j, v in choice.variables.items() if v.guess is CATEGORIES and j not in numeric}
-    key = _measure_names(keys, found[numeric[0]], subjects) if len(numeric) == 1 else None
+    key = _key_of_long_format(keys, [found[j] for j in changing], subjects)
     if key is None:
-        note = (
-            f"{units}, so each is one row here, with their means and commonest categories. {undo}"
-        )
-        return [subjects.summarise(each) for each in found.values()], note
+        summaries = [subjects.summarise(each) for each in found.values()]
+        return summaries, f"{said}, with their means and commonest categories. {undo}"
 
-    # Long format: one column says what was measured, and another holds the values.
-    value, measures = found[numeric[0]], keys[key].column
-    assert value.values is not None
-    if len(measures.levels) * len(subjects.first) > 100 * len(source.rows):
-        raise InputError(f"{units}, but they share too few of the measures. {undo}")
-    spread = []
-    for level, code in zip(measures.levels, measures.codes, strict=True):
-        own = np.where(keys[key].values == code, value.values, np.nan)
-        label = f"{value.column.name} {level}" if level in source.names else level
-        spread.append(
-            subjects.summarise(replace(value, column=replace(value.column, name=label), values=own))
-        )
+    measures = keys[key].column
+    limits.check_cells(len(subjects.first), len(measures.levels) * len(changing))
+    summaries = []
     for j, each in found.items():
-        choice.left_out[j] = replace(each.column, role="descriptor", reason="categories")
-    for j in key, numeric[0]:
-        choice.left_out[j] = Column(source.names[j], "metadata", "unused", reason="spread out")
-    note = (
-        f"{units}. They are in long format, so each {quoted(measures.name)} is a feature here "
-        f"({naming(measures.levels, 4)}), with the subject's {quoted(value.column.name)}, or the "
-        f"mean of several. {undo}"
+        if j in changing:
+            plain = len(changing) == 1 and {*measures.levels}.isdisjoint(source.names)
+            for level, code in zip(measures.levels, measures.codes, strict=True):
+                column = replace(
+                    each.column, name=level if plain else f"{each.column.name} {level}"
+                )
+                own = np.where(keys[key].values == code, each.values, np.nan)
+                summaries.append(subjects.summarise(replace(each, column=column, values=own)))
+        elif not subjects.differ(each):
+            summaries.append(subjects.summarise(each))
+    for j in key, *(j for j in found if subjects.differ(found[j])):
+        choice.left_out[j] = Column(source.names[j], "metadata", "unused", reason="long format")
+    return summaries, (
+        f"{said}. They are in long format, so each {quoted(measures.name)} is a feature "
+        f"({naming(measures.levels, 4)}), with the subject's "
+        f"{naming([source.names[j] for j in changing])}, or the mean of several. {undo}"
     )
-    return spread, note
 
 
 def _counts_occasions(found: Variable, subjects: Subjects) -> bool:
-    """Whether a column is like "visit" 1, 2, 3: named so or all alike, and rising in a subject."""
+    """Whether a column is like "visit" 1, 2, 3: it rises within subjects, by its name or by one."""
     assert found.values is not None
     order = np.argsort(subjects.of_row, kind="stable")
     steps = np.diff(found.values[order])[np.diff(subjects.of_row[order]) == 0]
-    if found.guess or not are_whole(found.values) or not (steps > 0).any():
-        return False
-    if {*tokens(found.column.name)} - {"no", "nr", "number"} <= _OCCASION and tokens(
-        found.column.name
-    ):
-        return len(np.unique(found.values)) <= 2 * int(np.bincount(subjects.of_row).max())
+    if roles.names_groups(found.column.name, _OCCASIONS | _MEASURES):
+        few = len(np.unique(found.values)) <= 2 * np.bincount(subjects.of_row).max()
+        return bool(steps.any() and (few or (steps > 0).all()))
     return len(steps) >= 10 and bool((steps == 1).all())
 
 
-def _measure_names(keys: dict[int, Variable], value: Variable, subjects: Subjects) -> int | None:
-    """The column of categories, if any, that changes within subjects and best tells `value`."""
+def _key_of_long_format(
+    keys: dict[int, Variable], changing: list[Variable], subjects: Subjects
+) -> int | None:
+    """The column of categories, if any, that says what each row measures."""
     explained = {}
-    for j, key in keys.items():
-        assert key.values is not None and value.values is not None
-        if (subjects.mode(key.values)[subjects.of_row] != key.values).mean() < 1 / 3:
-            continue
-        seen = ~np.isnan(key.values + value.values)
-        codes, centred = key.values[seen].astype(np.int64), value.values[seen]
-        sums = np.bincount(codes, centred - centred.mean())
-        explained[j] = float(np.sum(sums**2 / np.maximum(np.bincount(codes), 1)))
+    for j, key in keys.items() if changing else ():
+        values = changing[0].values
+        assert key.values is not None and values is not None
+        uses = np.unique(subjects.paired(key.values), return_counts=True)[1]
+        named = roles.names_groups(key.column.name, _MEASURES)
+        by_design = len(changing) == 1 and np.bincount(uses).max() >= 0.8 * len(uses)
+        if len(uses) >= 1.5 * len(subjects.first) and (named or by_design):
+            seen = ~np.isnan(key.values + values)
+            codes, centred = key.values[seen].astype(np.int64), values[seen] - values[seen].mean()
+            between = np.bincount(codes, centred) ** 2 / np.maximum(np.bincount(codes), 1)
+            explained[j] = named, float(between.sum())
     return max(explained, key=explained.__getitem__, default=None)

@@ -68,13 +68,16 @@ def find_summaries(
                 found[row] = bool(odd or follows or plain or total)
             else:
                 doubted.add(label)
+                body = np.insert(body, len(above), row)
         elif len(above) >= 4 and (odd or (row in last[-2:] and (beyond.any() or row < 1000))):
             others = numbers[above[0] : row] if row - above[0] == len(above) else numbers[above]
             unlikely = _chance(values, others, 1) < (1e-2 if odd else 1e-6)
             if unlikely or _are_sums(values, others, beyond):
                 found[row] = False
     # A word that is once no summary, such as "average", is an answer wherever it stands.
-    return {row: plain for row, plain in found.items() if labels.get(row) not in doubted}
+    return {
+        x: plain for x, plain in found.items() if labels.get(x) not in doubted or x - 1 in found
+    }
 
 
 def _labels(sheet: Sheet, words: Mapping[int, BoolArray]) -> dict[int, str]:
