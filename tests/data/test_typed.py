@@ -264,7 +264,7 @@ def test_long_format_with_visits_is_spread_by_measure():
 @pytest.mark.parametrize("name", ["id", "cow_id", "country"])
 @pytest.mark.parametrize("items", [["a", "b", "c"], [1, 2, 3]], ids=["words", "numbers"])
 def test_long_format_keeps_what_does_not_change(name, items):
-    who = np.repeat([f"{x}{y}" for x in "KLMN" for y in "aeiou"], 3)
+    who = np.repeat([f"{x}{y}" for x in "KLMR" for y in "aeiou"], 3)
     frame = pd.DataFrame({name: who, "item": items * 20, "answer": A})
     if name != "country":
         frame["age"] = np.repeat(B[:20], 3)

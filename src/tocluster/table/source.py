@@ -85,7 +85,7 @@ class Source:
         keys = {
             cell: key_of(cell)
             for cell in set(text.cells[present])
-            if cell.strip() in real
+            if cell.strip() in (*real, "Na")  # sodium
             or not (cell in absent or self.options.is_missing(cell.strip(), name))
         }
         spelled = {keys[cell]: cell.strip() for cell in sorted(keys, reverse=True)}
