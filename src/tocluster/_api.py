@@ -10,6 +10,7 @@ from tocluster.clusterability.published.battery import published_tests
 from tocluster.clusterability.published.hopkins import hopkins
 from tocluster.clusterability.published.modality import modality_test
 from tocluster.clusterability.verdict import check
+from tocluster.latent.analysis import classes
 from tocluster.pipeline.model import load_model
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.checkup import checkup
@@ -39,6 +40,7 @@ __all__ = [
     "analyze",
     "check",
     "checkup",
+    "classes",
     "detectable_delta",
     "features_needed",
     "hopkins",

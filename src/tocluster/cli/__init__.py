@@ -15,6 +15,7 @@ from tocluster._core.version import __version__
 COMMANDS = {
     "analyze": "From a file to clusters: whether there are any, how many, and who is in which.",
     "check": "Are there clusters at all?",
+    "classes": "Latent class and profile analysis, beside the best single continuous group.",
     "predict": "Assign new rows to the clusters of a saved model.",
     "plan": "The sample size, separation or number of features that a study needs.",
     "power": "How often a pipeline finds the groups, and how often it invents them.",
@@ -35,6 +36,10 @@ def _load(name: str) -> Any:
             import tocluster.cli.check
 
             return tocluster.cli.check.command
+        case "classes":
+            import tocluster.cli.classes
+
+            return tocluster.cli.classes.command
         case "predict":
             import tocluster.cli.predict
 

@@ -71,7 +71,7 @@ class Pipeline:
     rule
         Are there groups? "valley-or-classes", with which "valley-mixture" assigns overlapping
         classes too; "valley", the others' default; "silhouette", which takes a `threshold`;
-        "calibrated-silhouette", "bic", or a published test such as "dip-distances".
+        "calibrated-silhouette", "bic", "blrt", or a published test such as "dip-distances".
     select
         Which k? By default the clusterer's usual score; "silhouette" suits any.
     alpha
@@ -111,7 +111,7 @@ class Pipeline:
     rule: Any = declare(
         None,
         "Are there groups? valley-or-classes (the default clusterer's), valley (the others'), "
-        "silhouette, calibrated-silhouette, bic, or a published test such as dip-distances.",
+        "silhouette, calibrated-silhouette, bic, blrt, or a published test such as dip-distances.",
         check=partial(checks.choice, allowed=RULES),
     )
     select: str | None = declare(
@@ -202,6 +202,8 @@ class Pipeline:
     @property
     def selection(self) -> str:
         """The score that chooses k."""
+        if self.rule == "blrt" and "blrt" in self.clusterer.selections:
+            return self.select or "blrt"
         return self.select or self.clusterer.selections[0]
 
     @property

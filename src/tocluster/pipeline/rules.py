@@ -16,6 +16,7 @@ from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.published import battery
 from tocluster.clusterability.valley import Valley
 from tocluster.pipeline.one_group import OneGroup
+from tocluster.pipeline.ratio_rule import RatioTests
 from tocluster.pipeline.steps import Partitions
 
 
@@ -38,6 +39,8 @@ class Run(Protocol):
     def partitions(self) -> Partitions: ...
     @property
     def silhouette(self) -> FloatArray: ...
+    @property
+    def ratio_tests(self) -> tuple[RatioTests, ...]: ...
     def rng(self, stage: str) -> np.random.Generator: ...
     def but(self, **keywords: object) -> "Run": ...
     def on(self, stack: FloatArray, seed: int) -> "Run": ...
@@ -126,6 +129,10 @@ def _bic(run: Run) -> Decisions:
     return Decisions(gain > 0, gain)
 
 
+def _blrt(run: Run) -> Decisions:
+    return _by_pvalue(run, [tests.pvalue(2) for tests in run.ratio_tests])
+
+
 FINDING = "valley-or-classes"
 VERDICTS = (FINDING, "valley")
 """The rules whose answer is that of `check`: its finding, or its valley test alone."""
@@ -137,6 +144,7 @@ RULES = {
         "calibrated silhouette rule", _calibrated_silhouette, needs_clusters=True
     ),
     "bic": Rule("BIC rule", _bic, "gain in BIC", needs_clusters=True),
+    "blrt": Rule("bootstrap likelihood-ratio rule", _blrt, needs_clusters=True),
     **{name: Rule(f"{name} rule", partial(_published, name)) for name in battery.NAMES},
 }
 

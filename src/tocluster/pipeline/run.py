@@ -1,5 +1,6 @@
 """A pipeline applied to a stack of data sets. Each stage is computed when it is first needed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,6 +20,7 @@ from tocluster.models.projected import Projected
 from tocluster.pipeline.classes_instead import classes_in, with_classes
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.placing import Placing
+from tocluster.pipeline.ratio_rule import RatioTests
 from tocluster.pipeline.rules import RULES, VERDICTS, Decisions
 from tocluster.pipeline.scores import silhouettes
 from tocluster.pipeline.steps import UNASSIGNED, Partitions, Reduction, Request
@@ -50,6 +52,8 @@ class Run:
     """A k to fit even if it is no candidate: in a simulation, the true one."""
     features: tuple[Column, ...] | None = None
     """What each feature is; None for bare numbers."""
+    nulls: Mapping[int, FloatArray] | None = None
+    """For some k, likelihood ratios under k - 1 classes, which spare each set its bootstrap."""
 
     def knowing(self, valleys: tuple[Valley, ...], *overlaps: Overlap | None) -> "Run":
         """This run, spared the tests that the caller has made of the same data."""
@@ -189,6 +193,13 @@ class Run:
         return pipeline.bound(clusterer.fit)(stack[sets], request)
 
     @lazy
+    def ratio_tests(self) -> tuple[RatioTests, ...]:
+        if self.pipeline.cluster != "classes":
+            return self.but(cluster="classes", select=None, k=2).ratio_tests
+        sets = enumerate(self.partitions.series or ())
+        return tuple(RatioTests(one, self.seed + i, self.alpha, self.nulls) for i, one in sets)
+
+    @lazy
     def silhouettes(self) -> FloatArray:
         """(sets, solutions); fuzzy where that is the score that selects k."""
         fuzzy = self.pipeline.selection == "fuzzy-silhouette"
@@ -201,6 +212,9 @@ class Run:
             return np.zeros(len(self.stack), np.int64)
         if self.pipeline.selection.endswith("silhouette"):
             scores = self.silhouettes
+        elif self.pipeline.selection == "blrt":
+            ks, last = np.array(self.fitted_ks), [[tests.k] for tests in self.ratio_tests]
+            scores = np.where(ks <= last, ks, -ks)
         elif self.partitions.support is not None:
             # The largest k that is supported, or else the smallest.
             scores = np.where(self.partitions.support >= 0, 1, -1) * np.array(self.fitted_ks)

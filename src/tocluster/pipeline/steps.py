@@ -15,6 +15,7 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.clusterability.valley import Valley
 from tocluster.models.assigner import Assigner
 from tocluster.models.cluster_tree import ClusterTree
+from tocluster.models.mixture.series import Series
 from tocluster.table.schema import Column
 
 UNASSIGNED = -1
@@ -57,6 +58,8 @@ class Partitions:
     """(sets, candidates): at least 0 where a valley lies between every two clusters."""
     model: Callable[[int, int], Assigner] | None = None
     """What was fitted, for a set and a candidate. Without it, new rows go by their neighbours."""
+    series: tuple[Series, ...] | None = None
+    """For each set, the latent class models from one class up."""
     trees: tuple[ClusterTree, ...] | None = None
     """For each set, how the clusters of the clusterer's own choice nest."""
     notes: tuple[str, ...] = ()

@@ -15,6 +15,7 @@ _SELECTIONS = {
     "silhouette": "the mean silhouette width (Rousseeuw 1987)",
     "fuzzy-silhouette": "the fuzzy silhouette (Campello and Hruschka 2006)",
     "bic": "BIC",
+    "blrt": "bootstrap likelihood-ratio tests of each k against one fewer",
     "valleys": "the rule that a valley of low density lies between every two clusters",
 }
 
@@ -40,6 +41,7 @@ def rule_text(pipeline: Pipeline) -> str:
             f"the silhouette, tested {level} against one normal group with the same covariance"
         ),
         "bic": "the BIC of a Gaussian mixture against that of one component",
+        "blrt": f"the bootstrap likelihood-ratio test of two latent classes against one {level}",
     }.get(pipeline.rule, f"the {pipeline.rule} test {level}")
 
 
@@ -55,6 +57,7 @@ def clusterer_text(pipeline: Pipeline) -> str:
         "valley-mixture": "Student components, joined wherever no valley divides them",
         "kmeans": f"{own('starts')} k-means++ starts",
         "gmm": f"{own('covariance')} covariance",
+        "classes": f"{own('covariance')} covariance of any continuous features",
         "cmeans": "m = 2",
         "ward": own("neighbors") and f"along the {own('neighbors')}-nearest-neighbour graph",
     }.get(str(pipeline.cluster))

@@ -20,6 +20,14 @@ _WORKS = {
         "Hennig C (2007). Cluster-wise assessment of cluster stability. Computational Statistics "
         "and Data Analysis 52:258–271."
     ),
+    "Lubke and Neale 2006": (
+        "Lubke G, Neale MC (2006). Distinguishing between latent classes and continuous factors: "
+        "resolution by maximum likelihood? Multivariate Behavioral Research 41:499–532."
+    ),
+    "McLachlan 1987": (
+        "McLachlan GJ (1987). On bootstrapping the likelihood ratio test statistic for the number "
+        "of components in a normal mixture. Applied Statistics 36:318–324."
+    ),
     "Rousseeuw 1987": (
         "Rousseeuw PJ (1987). Silhouettes: a graphical aid to the interpretation and validation "
         "of cluster analysis. Journal of Computational and Applied Mathematics 20:53–65."

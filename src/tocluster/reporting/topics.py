@@ -16,5 +16,7 @@ def load(result: Result) -> None:
             import tocluster.reporting.model
         case "planning":
             from tocluster.reporting.planning import checkup, grid, plan, power, sensitivity
+        case "latent":
+            import tocluster.reporting.classes.result
         case "analysis":
             import tocluster.reporting.analysis.result

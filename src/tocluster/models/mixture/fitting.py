@@ -81,6 +81,14 @@ class Fit:
         """(rows,)."""
         return self._report[:, -1]
 
+    @property
+    def entropy(self) -> float:
+        """How clearly rows belong to components, from 0 to 1 (Ramaswamy and others 1993)."""
+        if self.k == 1:
+            return math.nan
+        doubt = -(self.memberships * np.log(self.memberships)).sum(axis=1)
+        return float(1 - np.average(doubt, weights=self.rows.weights) / math.log(self.k))
+
     def continued(
         self, steps: int = STEPS, tolerance: float = TOLERANCE, rows: Rows | None = None
     ) -> "Fit":

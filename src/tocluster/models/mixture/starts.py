@@ -48,7 +48,7 @@ def search(
     sample, few = _sampled(rows, rng)
     softened = replace(form, smoothing=form.smoothing + _SOFTENING * few.total / k)
     given = [] if partitions is None else [indicator(partitions[:, sample], k)]
-    if fewer is not None:
+    if fewer is not None and starts > 1:
         given.append(_splits(fewer.memberships[sample].T, few, -(-starts // 4), rng))
         starts -= len(given[-1])
     batches = [started(few, softened, memberships) for memberships in given]

@@ -7,7 +7,15 @@ from typing import Any, Literal
 
 from tocluster._core import checks
 from tocluster._core.options import Option, number
-from tocluster.pipeline.clusterers import cmeans, hdbscan, kmeans, linkage, mixture, valley_mixture
+from tocluster.pipeline.clusterers import (
+    classes,
+    cmeans,
+    hdbscan,
+    kmeans,
+    linkage,
+    mixture,
+    valley_mixture,
+)
 from tocluster.pipeline.clusterers.estimator import from_estimator, k_parameter
 from tocluster.pipeline.steps import Partitions
 
@@ -53,6 +61,9 @@ CLUSTERERS = {
     "gmm": Clusterer(
         "Gaussian mixture", mixture.gmm, ("bic", "silhouette", "fuzzy-silhouette"), takes="gaps"
     ),
+    "classes": Clusterer(
+        "latent classes", classes.classes, ("bic", "blrt", "silhouette"), takes="cells"
+    ),
 }
 
 COVARIANCES = ("full", "tied", "diagonal", "tied-diagonal", "spherical")
@@ -60,14 +71,15 @@ OPTIONS = (
     Option(
         "starts",
         "",
-        "Random starts of k-means, c-means and mixtures; 10 by default.",
+        "Random starts of k-means, c-means and mixtures; 10 by default, and 20 for classes.",
         read=number,
         check=partial(checks.integer, low=1, high=10_000),
     ),
     Option(
         "covariance",
         "",
-        f"Of a mixture: {', '.join(COVARIANCES)}. For gmm it is full by default.",
+        f"Of a mixture: {', '.join(COVARIANCES)}. By default it is full for gmm, and "
+        "tied-diagonal for classes.",
         flag="mixture_covariance",
         check=partial(checks.choice, allowed=COVARIANCES),
     ),

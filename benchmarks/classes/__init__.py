@@ -1,0 +1,1 @@
+"""Latent class analysis: its speed beside other programs, and its calibration."""

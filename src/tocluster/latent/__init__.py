@@ -1,0 +1,1 @@
+"""Latent class and profile analysis."""

@@ -1,0 +1,1 @@
+"""A latent class analysis in words, tables and figures."""
