@@ -51,7 +51,7 @@ def level(samples):
 
 
 def coverage(samples):
-    """How often an estimate lies within 1.96 standard errors of the value that it was drawn from."""
+    """How often an estimate lies within 1.96 standard errors of the true value."""
     for kind, covariance, n, p, k, weighted in MODELS:
         rng, hits = np.random.default_rng(1), {}
         large = sample(kind, 5000, p, k, rng)

@@ -11,7 +11,7 @@ KINDS = ("continuous", "binary", "likert", "mixed")
 def sample(kind, n, p, k, rng, spread=0.8):
     """k equal classes whose centres are fixed, and lie about `spread` SDs out on each feature.
 
-    A mixed sample has as many of each of the other kinds, a count, and a tenth of its cells missing.
+    A mixed sample has all the other kinds and a count, and lacks a tenth of its cells.
     """
     centres = np.random.default_rng(k).normal(size=(k, p)) * spread * (k > 1)
     hidden = centres[rng.integers(k, size=n)]

@@ -101,13 +101,29 @@ def _fresh(rows: Rows, k: int, starts: int, rng: np.random.Generator) -> FloatAr
 
 
 def _splits(fewer: FloatArray, rows: Rows, starts: int, rng: np.random.Generator) -> FloatArray:
-    """Memberships (starts, k, rows) that cut each of `fewer`'s k - 1 components in turn."""
+    """Memberships (starts, k, rows) that cut each of `fewer`'s k - 1 components in turn.
+
+    The first cuts are across a continuous feature, and the others in random directions.
+    """
     memberships = np.zeros((starts, len(fewer) + 1, len(rows)))
     memberships[:, :-1] = fewer
     places = rng.standard_normal((starts, rows.scores.shape[1])) @ rows.scores.T
     for start, (own, along) in enumerate(zip(memberships, places, strict=True)):
         cut = own[start % len(fewer)]
         weights = cut * rows.weights + 1e-100
-        own[-1] = cut * (along > weights @ along / weights.sum())
+        weights /= weights.sum()
+        if start < len(fewer) and rows.standardised.size:
+            along = _most_divided(rows.standardised, weights)
+        own[-1] = cut * (along > weights @ along)
         cut -= own[-1]
     return memberships
+
+
+def _most_divided(numbers: FloatArray, weights: FloatArray) -> FloatArray:
+    """The feature nearest to having two values, at which kurtosis less squared skew is least."""
+    centred = numbers - weights @ numbers
+    squares = centred * centred
+    second, third, fourth = weights @ squares, weights @ (squares * centred), weights @ squares**2
+    varied = second > 1e-8
+    excess = (fourth * second - third**2) / np.where(varied, second, 1) ** 3
+    return numbers[:, np.where(varied, excess, np.inf).argmin()]
