@@ -132,19 +132,11 @@ def verdict_of(
     finding: Finding = "separated" if clusterable else "none"
     if too_few_rows or (not clusterable and too_few_items(valley, features)):
         finding = "undecided"
-    evidence = sole = classes = None
-    if finding != "undecided":
-        with progress.task("Comparing classes with one group"):
-            classes = find_classes(
-                prepared.cells,
-                features,
-                stream(seed, _CLASSES),
-                numbers=values,
-                separated=clusterable,
-                min_group=smallest,
-            )
+    evidence = sole = None
+    with progress.task("Comparing classes with one group"):
+        classes = classes_after(valley, prepared, alpha, smallest)
     if classes is not None and not clusterable:
-        finding = "overlapping"
+        finding, too_few_rows = "overlapping", False
     if clusterable:
         evidence = evidence_of(valley, values, dataset.columns)
         evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
@@ -166,6 +158,23 @@ def verdict_of(
         min_group=min_group,
         seed=seed,
         data=dataset.summary,
+    )
+
+
+def classes_after(
+    valley: Valley, prepared: Prepared, alpha: float, min_group: int | None
+) -> Overlap | None:
+    """After a no, the classes that beat one group; after a yes, any that assign the rows better."""
+    separated = valley.pvalue <= alpha
+    if valley.view is None or (not separated and too_few_items(valley, prepared.features)):
+        return None
+    return find_classes(
+        prepared.cells,
+        prepared.features,
+        stream(prepared.seed, _CLASSES),
+        numbers=prepared.numbers,
+        separated=separated,
+        min_group=min_group,
     )
 
 

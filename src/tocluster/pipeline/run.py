@@ -13,11 +13,12 @@ from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
 from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.valley import Valley, min_group_rows, valley_test
+from tocluster.clusterability.verdict import classes_after
 from tocluster.models.assigner import Assigner
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.neighbours import Neighbours
 from tocluster.models.projected import Projected
-from tocluster.pipeline.classes_instead import classes_in, with_classes
+from tocluster.pipeline.classes_instead import with_classes
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.placing import Placing
 from tocluster.pipeline.ratio_rule import RatioTests
@@ -141,11 +142,8 @@ class Run:
     @lazy
     def overlaps(self) -> tuple[Overlap | None, ...]:
         """Each set's classes, if they overlap or assign its rows better than a valley does."""
-        rng, found = stream(self.seed, 60), []
-        for table, valley in zip(self.tested, self.valleys, strict=True):
-            separated = valley.pvalue <= self.alpha
-            found.append(classes_in(table, rng, separated=separated, min_group=self.min_group))
-        return tuple(found)
+        sets = zip(self.valleys, self.tested, strict=True)
+        return tuple(classes_after(*pair, self.alpha, self.min_group) for pair in sets)
 
     @lazy
     def decisions(self) -> Decisions:
