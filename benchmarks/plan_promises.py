@@ -1,6 +1,6 @@
 """Whether a default plan keeps its promise when the default analysis meets independent data.
 
-Run `python -m benchmarks.plan_promises designs|pilots [PART_OF_A_NAME ...]`.
+Run `python -m benchmarks.plan_promises designs|pilots|bootstrap [PART_OF_A_NAME ...]`.
 Each design is said twice: in the keywords that a user would give, and as a generator that is
 written from the manual's words and shares no code with `Population`.
 """
@@ -175,23 +175,61 @@ def check_pilots(name: str, rows: int, pilots: int, sims: int, studies: int) -> 
     )
 
 
+CLASSES = {
+    "two classes, 6 items": ((0.6, 0.4), [[0.68] * 6, [0.32] * 6], 100),
+    "three classes, 8 items": (THIRDS, [[0.75] * 8, [0.25] * 8, [0.75] * 4 + [0.25] * 4], 100),
+}
+
+
+def check_bootstrap(name: str, sims: int, studies: int) -> str:
+    """One null distribution for the design, against a bootstrap inside every study."""
+    shares, chances, n = CLASSES[name]
+    said, rng, k = (
+        {"weights": shares, "probabilities": chances},
+        np.random.default_rng(1),
+        len(shares),
+    )
+    pipeline = tc.Pipeline(cluster="classes", rule="blrt")
+    planned = tc.power(
+        tc.Population(**said), n=n, pipeline=pipeline, n_sims=sims, null=False, n_jobs=1
+    )
+    nested = [
+        tc.classes(
+            Design(said, shares, yes_no(chances)).study(n, rng)[0],
+            k=range(1, k + 2),
+            starts=20,
+            blrt=True,
+            select="blrt",
+            rng=rng,
+            n_jobs=1,
+        ).k
+        for _ in range(studies)
+    ]
+    return f"{name} | {n} | {planned.found_k:.3f} | {np.mean(np.equal(nested, k)):.3f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["designs", "pilots"])
+    parser.add_argument("part", choices=["designs", "pilots", "bootstrap"])
     parser.add_argument("names", nargs="*")
     parser.add_argument("--sims", type=int, default=1500, help="for each plan")
     parser.add_argument("--studies", type=int, default=1000, help="analysed at each planned n")
     parser.add_argument("--pilots", type=int, default=40)
     parser.add_argument("--rows", type=int, nargs="+", default=[30, 100], help="of a pilot")
     asked = parser.parse_args()
-    names = [name for name in DESIGNS if any(part in name for part in asked.names or [""])]
+    names = [
+        name
+        for name in (CLASSES if asked.part == "bootstrap" else DESIGNS)
+        if any(part in name for part in asked.names or [""])
+    ]
     for name in names:
         for rows in asked.rows if asked.part == "pilots" else [0]:
             start = time.process_time()
             if rows:
                 line = check_pilots(name, rows, asked.pilots, asked.sims, asked.studies)
             else:
-                line = check_design(name, asked.sims, asked.studies)
+                check = check_design if asked.part == "designs" else check_bootstrap
+                line = check(name, asked.sims, asked.studies)
             print(f"| {line} | {time.process_time() - start:.0f} s |", flush=True)
 
 

@@ -126,7 +126,7 @@ class Aim:
         )
 
     def _other_outcomes(self, trial: Trial) -> Record:
-        count = max(self.n_sims // _ASIDE, 20)
+        count = max(self.n_sims // _ASIDE if self.guarded else self.n_sims, 20)
         arms = [replace(trial, recovery=True), *trial.on_a_continuum()]
         arms += [] if self.guarded else [trial.without_groups()]
         records = (arm.run(count, seed=self.seed, key=(0, 0), n_jobs=self.n_jobs) for arm in arms)

@@ -4,9 +4,13 @@ import math
 import time
 from dataclasses import replace
 
+import numpy as np
+
 from tocluster._core import progress
 from tocluster._core.errors import InputError, option
 from tocluster._core.seeds import stream
+from tocluster.pipeline.pipeline import MOST_CLUSTERS
+from tocluster.planning.nulls import tests_ratios
 from tocluster.planning.outcomes import Trial
 from tocluster.simulation.replicates import workers
 
@@ -19,11 +23,15 @@ _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 def seconds_per_data_set(trial: Trial, n_jobs: int) -> float:
     """With all workers busy. Timed on a few data sets; large ones are timed small and scaled up."""
     (timed, count), seconds = _rehearsal(trial), math.inf
+    # Any ratios will do for the timing. Drawing the real ones takes about as long again.
+    bootstrap = tests_ratios(trial.pipeline)
+    ratios = dict.fromkeys(range(2, MOST_CLUSTERS + 1), np.zeros(1)) if bootstrap else None
     for _ in range(2):  # the first run may have had to import and compile
         progress.stop_if_cancelled()
         start = time.perf_counter()
-        timed.simulate(stream(0), count)
+        timed.simulate(stream(0), count, ratios)
         seconds = min(seconds, (time.perf_counter() - start) / count)
+    seconds *= 2 if bootstrap else 1
     return seconds * trial.n / timed.n / workers(n_jobs, trial.threads)
 
 

@@ -3,13 +3,19 @@
 from bisect import bisect_left
 from dataclasses import replace
 
+import numpy as np
+
 from tocluster._core import progress
+from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.aim import Aim
+from tocluster.planning.outcomes import CLASS_RULES
 from tocluster.planning.plan import Plan
 from tocluster.planning.search import Search
 from tocluster.simulation.population import Population
 
 MOST_FEATURES = 200
+_MOST_MODELLED = 60
+"""Features past which a class model is too slow to be tried unasked."""
 _MOST_ROWS = 1_000
 """More rows are slow to cluster, and hardly lower the separation that is needed."""
 
@@ -29,7 +35,18 @@ def with_what_would_be_enough(aim: Aim, plan: Plan, search: Search) -> Plan:
             delta = answer[1].setting
             features = _features(aim, population, n, population.with_delta(delta).mahalanobis)
             plan = replace(plan, needed_delta=delta, needed_n=n, needed_features=features)
+        if aim.pipeline.rule not in CLASS_RULES and population.n_features <= _MOST_MODELLED:
+            plan = replace(plan, with_classes=_by_classes(aim, population, round(plan.limit)))
     return plan
+
+
+def _by_classes(aim: Aim, population: Population, limit: int) -> Plan:
+    """By BIC, with a model that allows for any correlations within groups."""
+    covariance = "tied" if np.triu(population.covariance(), 1).any() else "tied-diagonal"
+    candidates = range(1, population.k + 3)
+    pipeline = Pipeline(cluster="classes", rule="bic", covariance=covariance, k=candidates)
+    quick = replace(aim.quick, pipeline=pipeline)
+    return quick.solve("n", quick.over_n(population, aim.fewest_rows(population), limit))
 
 
 def more_features_can_be_tried(population: Population) -> bool:

@@ -1,6 +1,6 @@
 """Run a pipeline on data sets from one population, and tally what comes of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tocluster._core import checks
-from tocluster._core.arrays import BoolArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.errors import InputError
 from tocluster._core.seeds import resolve_seed
 from tocluster.models import agreement
@@ -16,6 +16,7 @@ from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.rules import RULES
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.steps import UNASSIGNED
+from tocluster.planning import nulls
 from tocluster.planning.tally import ARMS, Record
 from tocluster.simulation.correlations import MOST_CORRELATED
 from tocluster.simulation.population import Population
@@ -104,21 +105,36 @@ class Trial:
         """Simulate `count` data sets. Another `key` gives independent ones."""
         record, batch = Record(), min(self.batch, (count + 1) // 2)
         key = (ARMS.index(self.rate), *key)
+        ratios = None
+        if nulls.tests_ratios(self.pipeline):
+            ratios = nulls.shared(
+                lambda rng: self._run(rng, 1)[0],
+                self.pipeline.alpha,
+                count,
+                seed=seed,
+                key=(len(ARMS), *key),
+                n_jobs=n_jobs,
+            )
         loop = partial(replicate, seed=seed, key=key, n_jobs=n_jobs, useful_threads=self.threads)
-        for part in loop(self.simulate, count, batch=batch):
+        for part in loop(partial(self.simulate, ratios=ratios), count, batch=batch):
             record.merge(part)
             advance(part.tallies[self.rate].count)
         return record
 
-    def simulate(self, rng: np.random.Generator, count: int) -> Record:
-        """One batch."""
-        stack, truth = self.population.sample_stack(self.n, count, rng)
-        k = self.population.k
-        also_k = k if self.recovery and k > 1 else None
-        run = Run(self.pipeline, stack, resolve_seed(rng), also_k, self.population.features)
-        record = Record()
-        self._observe(record, run, truth)
+    def simulate(
+        self, rng: np.random.Generator, count: int, ratios: Mapping[int, FloatArray] | None = None
+    ) -> Record:
+        """One batch. `ratios` are the design's null distributions, for the bootstrap test."""
+        (run, truth), record = self._run(rng, count), Record()
+        self._observe(record, replace(run, nulls=ratios), truth)
         return record
+
+    def _run(self, rng: np.random.Generator, count: int) -> tuple[Run, IntArray]:
+        population, k = self.population, self.population.k
+        stack, truth = population.sample_stack(self.n, count, rng)
+        pipeline = nulls.as_far_as_needed(self.pipeline, k if self.recovery or self.number else 1)
+        also_k = k if self.recovery and k > 1 else None
+        return Run(pipeline, stack, resolve_seed(rng), also_k, population.features), truth
 
     def _observe(self, record: Record, run: Run, truth: IntArray) -> None:
         """Tally a run. If it fails, find the data sets that did it, and count those as misses."""
@@ -157,6 +173,8 @@ def _recovery(run: Run, truth: IntArray) -> dict[str, Any]:
     outcomes = {"silhouette": run.silhouette, "unassigned": (run.labels == UNASSIGNED).mean(axis=1)}
     if run.also_k is None:  # one group
         return outcomes | {"correct_k": ~detected, "found_k": ~detected}
+    if (series := run.partitions.series) is not None:
+        outcomes["entropy"] = np.array([one.fits[run.also_k - 1].entropy for one in series])
     labels, correct_k = run.labels_at(run.also_k), run.k == run.also_k
     return outcomes | {
         "correct_k": correct_k,

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from tocluster._core.errors import option
 from tocluster.planning.enough import MOST_FEATURES, more_features_can_be_tried
 from tocluster.planning.plan import Plan
-from tocluster.reporting.planning.outcomes import LIMIT
+from tocluster.reporting.planning.outcomes import LIMIT, estimate_text
 from tocluster.reporting.simulation.population import figure, separation_text, sizes_text
 from tocluster.reporting.wording import count
 from tocluster.simulation.population import Population
@@ -81,6 +82,25 @@ def shortfall(plan: Plan) -> str:
         overlapping = population.mahalanobis < 0.95 * population.delta
         text += ", because correlated features largely repeat each other." if overlapping else "."
     return text
+
+
+def by_classes(plan: Plan) -> str:
+    """What a class model would need, and how often it errs."""
+    tied = plan.pipeline.to_dict()["covariance"] == "tied"
+    opening = f"A latent class model{' that allows for the correlations' * tied}, chosen by BIC,"
+    if plan.n is None:
+        return f"{opening} does not reach the target either, up to n = {figure(plan.limit)}."
+    text = (
+        f"{opening} would need about {count(plan.n, 'observation')}. It finds classes "
+        f"{estimate_text(plan, 'false_positive_rate')} of the time in one such group"
+    )
+    if plan.continuum_rate is not None:
+        text += (
+            f", and {estimate_text(plan, 'continuum_rate')} of the time in one whose features "
+            "correlate as much as your groups make them"
+        )
+    how = f"{option('cluster', 'classes')} and {option('rule', 'bic')}"
+    return f"{text}. To plan for it, use {how}{', with a tied covariance' * tied}."
 
 
 def _needed(plan: Plan) -> str:

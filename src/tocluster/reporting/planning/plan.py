@@ -19,6 +19,7 @@ from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.answer import (
     SYMBOLS,
     answer_text,
+    by_classes,
     goal_text,
     headline,
     own_terms,
@@ -51,6 +52,8 @@ def _(result: Plan) -> list[Block]:
         blocks.append(Paragraph(_advice(result)))
     elif result.needed_delta is not None:
         blocks.append(Paragraph(shortfall(result)))
+    if result.with_classes is not None:
+        blocks.append(Paragraph(by_classes(result.with_classes)))
     if result.what_if is not None:
         blocks += _what_if(result, result.what_if)
     blocks += outcomes.remarks([result])
