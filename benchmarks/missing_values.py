@@ -21,6 +21,11 @@ def curved(rng, n):
     return np.c_[trait, trait**2 / 2, np.tanh(2 * trait)] + 0.3 * normal(rng, n, 3)
 
 
+def horseshoe(rng, n):
+    angle = rng.uniform(0, 1.2 * np.pi, n)
+    return np.c_[np.cos(angle), np.sin(angle)] + 0.15 * normal(rng, n, 2)
+
+
 def blobs(rng, centres, each, rho=0.0):
     labels = np.repeat(np.arange(len(centres)), each)
     return centres[labels] + normal(rng, len(labels), centres.shape[1], rho), labels
@@ -42,6 +47,7 @@ ONE_GROUP = {
     "uniform, 300 x 2": lambda r: r.random((300, 2)),
     "uniform trait, 300 x 6": lambda r: 6 * r.random((300, 1)) + 0.3 * normal(r, 300, 6),
     "curved trait, 300 x 3": lambda r: curved(r, 300),
+    "horseshoe, 400 x 2": lambda r: horseshoe(r, 400),
     "heavy tails, 200 x 4": lambda r: normal(r, 200, 4) / np.sqrt(r.chisquare(3, (200, 1)) / 3),
     "lognormal, 300 x 5": lambda r: np.exp(normal(r, 300, 5, 0.4)),
     "rounded, 500 x 3": lambda r: np.round(3 * normal(r, 500, 3, 0.4)),
@@ -88,7 +94,8 @@ def recovery(draw, share, dependent, runs):
 
 
 def main(runs=200):
-    cases = [(share, dependent) for dependent in (False, True) for share in (0.05, 0.15, 0.3)]
+    cases = [(0, False)]
+    cases += [(share, dependent) for dependent in (False, True) for share in (0.05, 0.15, 0.3)]
     names = [f"{share:.0%}{' dependent' if dependent else ''}" for share, dependent in cases]
     print("| Separated (or overlapping) |", " | ".join(names), "|")
     for name, draw in ONE_GROUP.items():

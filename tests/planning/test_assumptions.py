@@ -1,6 +1,5 @@
 """What a plan says of its own assumptions. Each figure is checked by a plan or power of its own."""
 
-
 import pytest
 
 import tocluster as tc

@@ -1,9 +1,10 @@
 """Draws for missing cells, from a model that neither makes groups nor erases them.
 
 A mean would pile the incomplete rows up between the groups, or into a group of their own. Draws
-from one normal distribution would blur clear groups, and draws from the mixture of best BIC would
-deepen the chance dips of a flat or skewed one. So the mixture has only as many components as stand
-apart, by the integrated classification likelihood (Biernacki, Celeux and Govaert 2000).
+from one normal distribution would blur clear groups and stray from a curve, and draws from the
+mixture of best BIC would deepen the chance dips of a flat group. So that mixture serves only where
+it fits far better than one component. Otherwise there are as many components as stand apart, by the
+integrated classification likelihood (Biernacki, Celeux and Govaert 2000).
 """
 
 import math
@@ -23,6 +24,9 @@ from tocluster.table.schema import Column
 
 _FITTED_ROWS = 5_000
 _MOST_COMPONENTS, _PATIENCE, _STARTS = 40, 2, 3
+_FAR_BETTER = 0.2  # log-likelihood for each row: a flat group gains up to 0.16, a curve from 0.25
+_APART = 0.05  # the entropy of a row's memberships, where components are separate groups
+_MOST_CURVED = 10  # features, up to which each component may have its own covariance
 _FEWEST_ROWS = 4  # in a component, which would otherwise be somebody's row
 _DEGREES_OF_FREEDOM = 8.0  # so that a few outliers neither widen the draws nor get a component
 _MOST_CORRELATED, _ROWS_A_FEATURE = 100, 5  # past these a covariance is a few factors
@@ -107,8 +111,10 @@ class Filler:
             columns = [x if x.kind == "nominal" else Column(x.name, "continuous") for x in own]
             steps = np.array([_step(feature) for feature in own]) / scaling.spread[modelled]
             rows = Rows.of(scaled[:, modelled], columns, grain=steps)
-            form = Form("tied", _DEGREES_OF_FREEDOM, shrinkage(len(some), numeric), smoothing=1.0)
-            mixture = _clear_groups(rows, form, len(some), rng).mixture
+            shapes = ("tied", "full") if 1 < numeric <= _MOST_CURVED else ("tied",)
+            shrink = shrinkage(len(some), numeric)
+            forms = [Form(shape, _DEGREES_OF_FREEDOM, shrink, smoothing=1.0) for shape in shapes]
+            mixture = _chosen([fit for form in forms for fit in _fits(rows, form, rng)]).mixture
         return cls(scaling, modelled, mixture, Factors.of(scaled[:, ~nominal]) if wide else None)
 
     @property
@@ -147,23 +153,27 @@ def _step(feature: Column) -> float:
     return float(np.median(np.diff(feature.codes))) if ordered else 0.0
 
 
-def _clear_groups(rows: Rows, form: Form, n: int, rng: np.random.Generator) -> Fit:
-    from scipy.special import xlogy
-
-    def score(fit: Fit) -> float:
-        shares = fit.memberships
-        if fit.k > 1 and shares.sum(axis=0).min() < _FEWEST_ROWS:
-            return -math.inf
-        entropy = -float(xlogy(shares, shares).sum())
-        return fit.log_likelihood - entropy - fit.n_parameters / 2 * math.log(n)
-
-    best = search(rows, form, 1, rng, starts=1)
-    most = score(best)
-    for k in range(2, min(_MOST_COMPONENTS, n // _FEWEST_ROWS) + 1):
-        if k > best.k + _PATIENCE:
+def _fits(rows: Rows, form: Form, rng: np.random.Generator) -> list[Fit]:
+    """From one component up to a few past the best BIC."""
+    fits = [search(rows, form, 1, rng, starts=1)]
+    for k in range(2, min(_MOST_COMPONENTS, len(rows) // _FEWEST_ROWS) + 1):
+        if k > min(fits, key=lambda fit: fit.bic).k + _PATIENCE:
             break
         progress.stop_if_cancelled()
         fit = search(rows, form, k, rng, starts=_STARTS, tolerance=1e-3)
-        if (now := score(fit)) > most:
-            best, most = fit, now
-    return best
+        if fit.memberships.sum(axis=0).min() >= _FEWEST_ROWS:
+            fits.append(fit)
+    return fits
+
+
+def _chosen(fits: list[Fit]) -> Fit:
+    from scipy.special import entr
+
+    # Components of one shape follow a curve as a string of beads, with dips between them.
+    smooth = [fit for fit in fits if fit.form.covariance == "full"]
+    best = min(smooth or fits, key=lambda fit: fit.bic)
+    doubts = {fit: float(entr(fit.memberships).sum()) for fit in fits}
+    clear = min(fits, key=lambda fit: fit.bic + 2 * doubts[fit])
+    apart = clear.k > 1 and doubts[clear] < _APART * len(clear.rows)
+    far_better = fits[0].bic - best.bic > 2 * _FAR_BETTER * len(best.rows)
+    return best if far_better and not apart else clear

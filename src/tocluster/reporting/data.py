@@ -39,8 +39,8 @@ def preparation_methods(preparation: Preparation) -> str:
         parts.append(
             f"Missing values ({preparation.missing_cells:,}, in "
             f"{count(preparation.incomplete_rows, 'observation')}) are taken to be missing at "
-            "random. Steps that need complete data use one draw from a mixture model whose size is "
-            "chosen by the integrated classification likelihood."
+            "random. Steps that need complete data use one draw from a mixture model of the "
+            "observed values."
         )
     return " ".join(parts)
 
