@@ -120,7 +120,8 @@ def on_axes(scaled: FloatArray) -> FloatArray:
     n, p = scaled.shape
     variances, axes = principal_axes(scaled, tuned.MOST_AXES)
     standing = int(np.count_nonzero(variances > (1 + np.sqrt(p / n)) ** 2))
-    return scaled @ axes[:, : max(standing, 2)]
+    # Turning all the features would gain nothing, and mix their shapes.
+    return scaled if max(standing, 2) >= p else scaled @ axes[:, : max(standing, 2)]
 
 
 def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Profiles | None:
@@ -140,7 +141,8 @@ def _measured(
     for covariance in covariances:
         classes = min(rising(rows, Form(covariance), most, rng), key=lambda one: one.bic)
         if classes.k > 1:
-            cost = classes.n_parameters + float(entr(classes.memberships).sum())
+            price = tuned.PLAIN_OVERLAP if covariance == "tied-diagonal" else 1.0
+            cost = classes.n_parameters + price * float(entr(classes.memberships).sum())
             scores.append((classes.log_likelihood - cost, classes))
     if not scores:
         return None

@@ -19,6 +19,10 @@ FOLDS = 5
 LEAD, LEAD_A_ROW = 8.0, 0.02
 """The same for measurements, where classes have more ways to fit by chance."""
 
+PLAIN_OVERLAP = 0.6
+"""Classes that differ only in their means can patch up fewer shapes, and pay this share for their
+overlap."""
+
 SMALLEST_CLASS, SMALLEST_SHARE = 3.5, 0.12
 """A class is a few outliers if it has fewer rows than the first, or less than this share of what
 it would have among the most classes that are tried."""

@@ -113,11 +113,11 @@ def _elliptical(rows: Rows) -> Iterator[SingleGroup]:
 
 
 def _factors(rows: Rows) -> Iterator[SingleGroup]:
-    """Normal factor models of rising size, for as long as they gain (Lawley and Maxwell 1971)."""
+    """Factor models of rising size, for as long as they gain (Lawley and Maxwell 1971)."""
     (n, p), scaled = rows.values.shape, standardize(rows.values)
     correlations = scaled.T @ scaled / (n - 1)
     constant = p * math.log(2 * math.pi) + 2 * np.log(rows.units).sum()
-    unique, best = np.full(p, 0.6), -math.inf
+    unique, best = np.full(p, 0.6), SingleGroup(-math.inf, 0)
     for count in range(1, min(tuned.MOST_FACTORS, p // 3) + 1):
         for _ in range(tuned.FACTOR_STEPS):
             root = np.sqrt(unique)
@@ -127,10 +127,14 @@ def _factors(rows: Rows) -> Iterator[SingleGroup]:
             unique = np.maximum(1 - unique * (axes[:, -count:] ** 2 @ (common - 1)), 0.005)
         free = p * (2 + count) - count * (count - 1) // 2
         group = SingleGroup(-rows.total / 2 * float(constant + deviance), free, count)
-        if group.score < best:
-            return
-        best = group.score
+        if group.score < best.score:
+            break
+        best, scores = group, scaled / root @ axes[:, -count:]
         yield group
+    if best.traits:  # the factors themselves may be skewed or flat
+        margins = normalised(standardize(scores), rows.weights)
+        gain = margins.jacobian - rows.total / 2 * np.log(margins.scores.var(axis=0, ddof=1)).sum()
+        yield _both(best, SingleGroup(gain, margins.n_parameters))
 
 
 def _answered(feature: Column, column: FloatArray) -> bool:
