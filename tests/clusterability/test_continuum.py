@@ -1,0 +1,224 @@
+"""Classes against the best single group."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import stats
+from scipy.optimize import approx_fprime
+from scipy.special import expit
+from sklearn.decomposition import FactorAnalysis
+from sklearn.metrics import adjusted_rand_score
+
+import tocluster as tc
+from tocluster.clusterability.continuum import find_classes, single_group
+from tocluster.clusterability.continuum.answers import Answers
+from tocluster.clusterability.continuum.margins import normalised
+from tocluster.clusterability.continuum.traits import _Model, fit_traits
+from tocluster.reporting import present
+from tocluster.table.schema import column_of_numbers
+
+
+def features(values):
+    return tuple(column_of_numbers(f"x{j}", column) for j, column in enumerate(values.T))
+
+
+def classes(values, **options):
+    return find_classes(values, features(values), np.random.default_rng(0), **options)
+
+
+def traits(rng, n, p, count, loading, draw="standard_normal"):
+    own = getattr(rng, draw)((n, count))
+    own = ((own - own.mean(axis=0)) / own.std(axis=0))[:, np.arange(p) % count]
+    return loading * own + np.sqrt(1 - loading**2) * rng.normal(size=(n, p))
+
+
+def cut(rng, latent, cuts=(0,)):
+    return 1.0 * np.digitize(latent + rng.normal(0, 0.4, latent.shape[1]), cuts)
+
+
+def symptoms(rng, n=600):
+    labels = rng.integers(4, size=n)
+    chances = np.repeat([[0.85, 0.85], [0.1, 0.1], [0.85, 0.1], [0.1, 0.85]], 5, axis=1)
+    return 1.0 * (rng.random((n, 10)) < chances[labels]), labels
+
+
+def profiles(rng):
+    labels = np.arange(300) % 3
+    return 2.83 * np.eye(3, 10)[labels] + rng.normal(size=(300, 10)), labels
+
+
+def correlated(rng):
+    labels = np.arange(400) % 2
+    return traits(rng, 400, 6, 1, 0.8) + np.outer(labels, np.tile([1.1, -1.1], 3)), labels
+
+
+def mixed(rng):
+    labels = np.arange(450) % 3
+    latent = 1.3 * np.tile(np.eye(3), 4)[labels] * 1.3 + rng.normal(size=(450, 12))
+    return np.c_[latent[:, :3], cut(rng, latent[:, 3:], [0.3, 1.3])], labels
+
+
+def sharp(rng):
+    labels = rng.integers(6, size=110)
+    return 1.0 * (rng.random((110, 16)) < rng.choice([0.02, 0.98], (6, 16))[labels]), labels
+
+
+def test_a_trait_reaches_the_likelihood_of_its_own_logistic_model():
+    rng = np.random.default_rng(0)
+    slopes, offsets = rng.uniform(1, 2, 6), rng.normal(size=6)
+    yes = 1.0 * (rng.random((3000, 6)) < expit(rng.normal(size=(3000, 1)) * slopes + offsets))
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    chances = expit(nodes[:, None] * slopes + offsets)
+    joint = np.exp(yes @ np.log(chances).T + (1 - yes) @ np.log(1 - chances).T)
+    true = np.log(joint @ weights / weights.sum()).sum()
+    likelihood, parameters = fit_traits(Answers.of(yes), 1)
+    assert parameters == 14
+    assert true <= likelihood < true + stats.chi2.isf(0.001, parameters) / 2
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_the_traits_gradient_is_that_of_their_likelihood(count):
+    rng = np.random.default_rng(count)
+    codes = np.where(rng.random((60, 5)) < 0.1, np.nan, rng.integers(3, size=(60, 5)))
+    model = _Model(Answers.of(codes), count)
+    at = model.start + rng.normal(0, 0.5, len(model.start))
+    numeric = approx_fprime(at, lambda flat: model.evaluate(flat)[0], 1e-6)
+    assert model.evaluate(at)[1] == pytest.approx(numeric, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("law", "slack"), [(stats.gamma(3), 0.03), (stats.t(3), 0.03), (stats.uniform(), 0.12)]
+)
+def test_a_margin_comes_close_to_the_true_density_and_does_not_pass_it(law, slack):
+    values = 7 * law.rvs((2000, 1), random_state=0) + 100
+    true = law.logpdf((values - 100) / 7).sum() - 2000 * np.log(7)
+    found = single_group(values, features(values)).log_likelihood
+    assert true - slack * 2000 < found < true + 10
+
+
+def test_normal_margins_are_left_alone():
+    values = stats.norm.ppf((np.arange(200) + 0.5) / 200)[:, None]
+    margins = normalised(values, np.ones(200))
+    assert (margins.n_parameters, margins.jacobian) == (0, 0)
+
+
+def test_a_factor_model_has_scikit_learns_likelihood():
+    rng = np.random.default_rng(1)
+    values = traits(rng, 400, 12, 2, 0.7) * rng.uniform(1, 50, 12)
+    group = single_group(values, features(values))
+    peer = 400 * FactorAnalysis(group.traits, tol=1e-6, svd_method="lapack").fit(values).score(
+        values
+    )
+    assert group.traits in (2, 3)
+    assert peer - 1 < group.log_likelihood < peer + 15  # margins may add a little
+
+
+def test_frequencies_count_as_repeated_rows():
+    values = symptoms(np.random.default_rng(2), 200)[0][:, :5]
+    distinct, times = np.unique(values, axis=0, return_counts=True)
+    whole, weighted = (
+        single_group(*x)
+        for x in ((values, features(values)), (distinct, features(values), 1.0 * times))
+    )
+    assert weighted.log_likelihood == pytest.approx(whole.log_likelihood)
+
+
+def test_measurements_and_answers_are_linked_by_their_trait():
+    rng = np.random.default_rng(3)
+    latent = traits(rng, 500, 6, 1, 0.8)
+    values = np.c_[latent[:, :2], cut(rng, latent[:, 2:])]
+    values[rng.random(values.shape) < 0.05] = np.nan
+    parts = (single_group(part, features(part)) for part in (values[:, :2], values[:, 2:]))
+    assert single_group(values, features(values)).score > sum(part.score for part in parts) + 30
+
+
+ONE_GROUP = {
+    "a strong trait": lambda r: cut(r, traits(r, 120, 7, 1, 0.95)),
+    "a skewed trait": lambda r: cut(r, traits(r, 3000, 10, 1, 0.9, "standard_exponential")),
+    "two flat traits": lambda r: cut(r, traits(r, 1500, 8, 2, 0.92, "random")),
+    "five short scales": lambda r: cut(r, traits(r, 1000, 10, 5, 0.9)),
+    "five-point items": lambda r: cut(r, traits(r, 2000, 6, 2, 0.8), [-1.5, -0.5, 0.5, 1.5]),
+    "a skewed factor": lambda r: traits(r, 400, 10, 1, 0.72, "standard_exponential"),
+    "a flat factor": lambda r: traits(r, 300, 6, 1, 0.97, "random"),
+    "a box": lambda r: r.random((500, 2)),
+    "heavy tails": lambda r: r.standard_cauchy((150, 4)),
+    "skewed margins": lambda r: np.exp(traits(r, 300, 5, 1, 0.8)),
+}
+
+
+@pytest.mark.parametrize("name", ONE_GROUP)
+def test_one_group_holds_no_classes(name):
+    rng = np.random.default_rng(4)
+    assert not any(classes(ONE_GROUP[name](rng)) for _ in range(4))
+
+
+@pytest.mark.parametrize("draw", [symptoms, profiles, correlated, mixed, sharp])
+def test_classes_are_found_and_counted(draw):
+    values, labels = draw(np.random.default_rng(5))
+    found = classes(values)
+    assert found.k == labels.max() + 1
+    assert adjusted_rand_score(labels, found.labels) > 0.7
+    assert found.evidence.lead > found.evidence.needed
+    assert (np.diff(np.bincount(found.labels)) <= 0).all()
+    assert found.model.memberships(values) == pytest.approx(found.memberships)
+
+
+def test_a_fixed_number_of_classes_needs_no_evidence():
+    found = classes(np.random.default_rng(6).normal(size=(100, 3)), k=3)
+    assert (found.k, found.evidence) == (3, None)
+
+
+def test_classes_smaller_than_min_group_do_not_count():
+    assert classes(symptoms(np.random.default_rng(5))[0], min_group=200) is None
+
+
+def test_separated_groups_get_classes_only_if_these_are_no_slices():
+    rng = np.random.default_rng(7)
+    values, labels = sharp(rng)
+    assert adjusted_rand_score(labels, classes(values, separated=True).labels) > 0.9
+    shift = np.outer(np.arange(600) % 2 - 0.5, np.tile([1.6, -1.6], 8))
+    graded = cut(rng, traits(rng, 600, 16, 1, 0.7) + shift, [-1.5, -0.5, 0.5, 1.5])
+    assert classes(graded, separated=True) is None
+    assert classes(profiles(rng)[0], separated=True) is None
+
+
+@pytest.mark.parametrize("draw", [symptoms, profiles])
+def test_row_order_and_units_do_not_matter(draw):
+    rng = np.random.default_rng(8)
+    values = draw(rng)[0]
+    order = rng.permutation(len(values))
+    first, second = classes(values), classes(values[order] * rng.uniform(0.01, 100, 10) + 5)
+    assert second.evidence.lead == pytest.approx(first.evidence.lead, abs=0.01)
+    assert (second.labels == first.labels[order]).all()
+
+
+def test_the_finding_is_worded_with_care_and_saved():
+    rng = np.random.default_rng(9)
+    values, labels = symptoms(rng)
+    values[rng.random(values.shape) < 0.1] = np.nan
+    verdict = tc.check(values)
+    assert (verdict.finding, verdict.clusterable) == ("overlapping", False)
+    assert adjusted_rand_score(labels, verdict.classes.labels) > 0.75
+    text = " ".join(repr(verdict).split())
+    assert text.startswith("Overlapping classes")
+    assert "stretches of a curved continuum" in text
+    assert "latent classes of the answers" in present.methods_of(verdict)[1].text
+    assert json.loads(json.dumps(verdict.to_dict(), allow_nan=False))["overlap"]["k"] == 4
+
+
+@settings(max_examples=40)
+@given(
+    arrays(
+        float,
+        st.tuples(st.integers(30, 60), st.integers(2, 5)),
+        elements=st.floats(-1e200, 1e200) | st.integers(0, 2),
+    ),
+    st.booleans(),
+)
+def test_any_table_gets_an_answer(values, separated):
+    found = classes(values, separated=separated)
+    assert found is None or found.memberships.sum(axis=1) == pytest.approx(1)
