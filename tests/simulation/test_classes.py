@@ -79,6 +79,13 @@ def test_chances_and_effects_agree_on_the_separation():
     assert by_chance.observed.delta == pytest.approx(by_effect.observed.delta, rel=0.01)
 
 
+def test_classes_that_each_favour_another_answer_are_as_far_apart_as_any_two_of_them():
+    favourites = [[(0.1 + 0.7 * row).tolist()] * 2 for row in np.eye(3)]
+    three, two = (tc.Population(probabilities=favourites[:k]) for k in (3, 2))
+    assert three.delta == pytest.approx(two.delta)
+    assert two.delta == pytest.approx(2**0.5 * (stats.norm.ppf(0.8) - stats.norm.ppf(0.1)))
+
+
 def test_a_mixed_population_is_saved_stretched_and_pooled():
     population = tc.Population(**MIXED, missing=0.1)
     assert tc.Population(**population.settings()) == population

@@ -33,9 +33,12 @@ def command(
     typed: dict[str, Any] = options.typed()
     if sizes:
         typed["effects"] = ",".join([*sizes, *filter(None, [typed.get("effects")])])
-    if _is_number(typed.get("effects")) and not {"n_features", "informative", *BY_GROUP} & set(
-        typed
-    ):
+    if _is_number(typed.get("effects")) and not {
+        "n_features",
+        "informative",
+        "pilot",
+        *BY_GROUP,
+    } & set(typed):
         # Here one effect is one feature, not the size of each of the default two.
         typed["n_features"] = 1
     if not {*SEPARATIONS, *BY_GROUP, "labels", "model"} & set(typed):

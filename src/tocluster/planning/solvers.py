@@ -61,9 +61,11 @@ def sample_size(
     low, what_if = aim.fewest_rows(population), checks.flag("what_if", what_if)
     high = check_rows(population, checks.integer("max_n", max_n, low=low), "max_n")
     plan, search = _solve(aim, "n", population, lambda one: aim.over_n(one, low, high))
+    if not population.delta and "delta" not in population.settings():
+        return plan  # groups that share a centre have no pattern of differences to vary
     if population.uncertainty:
         plan = variants.with_interval(aim, plan)
-    elif what_if and plan.n is not None:
+    elif what_if and plan.n is not None and population.delta:
         plan = variants.with_what_if(aim, plan)
     if plan.n is None and not plan.too_uncertain:
         plan = with_what_would_be_enough(aim, plan, search)

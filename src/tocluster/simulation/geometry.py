@@ -75,9 +75,13 @@ def distances(points: FloatArray) -> FloatArray:
     return np.concatenate(rows)
 
 
-def nearest(points: FloatArray) -> float:
-    """The distance of the closest pair, which limits a cluster analysis; 0 for one point."""
-    return float(f"{distances(points).min():.12g}") if len(points) > 1 else 0.0
+def nearest(points: FloatArray, beyond: FloatArray | float = 0) -> float:
+    """The distance of the closest pair, which limits a cluster analysis; 0 for one point.
+
+    `beyond` is added to the square of each pair's distance.
+    """
+    closest = np.hypot(distances(points), np.sqrt(beyond)).min() if len(points) > 1 else 0
+    return float(f"{closest:.12g}")
 
 
 def nearest_pair(points: FloatArray) -> tuple[int, int]:

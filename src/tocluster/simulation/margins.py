@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ class Margin:
     """What is recorded for each of those answers."""
     location: FloatArray
     """Each group's mean on that variable, in within-group SDs."""
+    beyond: FloatArray | float = 0
+    """For each pair of groups, the squared separation that no one order of the answers shows."""
 
     @cached_property
     def cuts(self) -> FloatArray:
@@ -44,12 +47,25 @@ def _cuts(shares: FloatArray, margin: float) -> FloatArray:
 
 
 def of_item(shares: FloatArray, kind: str, weights: tuple[float, ...]) -> Margin:
-    """The location is the probit of a yes, or a weighted mean of the probits of several answers."""
+    """From the shares of its answers in each group."""
     order = telling_order(shares, weights) if kind == "nominal" else np.arange(shares.shape[1])
-    shares = shares[:, order]
+    location, beyond = (
+        _location(shares[:, order], weights),
+        np.zeros(len(shares) * (len(shares) - 1) // 2),
+    )
+    for i, pair in enumerate(combinations(range(len(shares)), 2) if len(order) > 2 else ()):
+        two = shares[list(pair)]
+        apart = np.ptp(
+            _location(two[:, np.argsort(two[0] / (two.sum(axis=0) + 1e-12))], (0.5, 0.5))
+        )
+        beyond[i] = max(apart**2 - np.ptp(location[list(pair)]) ** 2, 0)
+    return Margin(shares[:, order], order + (kind == "likert"), location, beyond)
+
+
+def _location(shares: FloatArray, weights: tuple[float, ...]) -> FloatArray:
+    """The probit of a yes, or a weighted mean of the probits of several answers."""
     importance = np.exp(-0.5 * _cuts(weights @ shares, _SURE) ** 2)
-    location = -np.average(_cuts(shares, _SURE), axis=1, weights=importance)
-    return Margin(shares, order + (kind == "likert"), location)
+    return np.asarray(-np.average(_cuts(shares, _SURE), axis=1, weights=importance))
 
 
 def telling_order(shares: FloatArray, weights: Any) -> IntArray:

@@ -66,11 +66,11 @@ class Process:
 
     @cached_property
     def delta(self) -> float:
-        return geometry.nearest(self.centroids / self.pooled.sd())
+        return geometry.nearest(self.centroids / self.pooled.sd(), self._beyond)
 
     @cached_property
     def mahalanobis(self) -> float:
-        return geometry.nearest(self.pooled.whiten(self.centroids))
+        return geometry.nearest(self.pooled.whiten(self.centroids), self._beyond)
 
     @cached_property
     def observed(self) -> Observed | None:
@@ -144,6 +144,10 @@ class Process:
                 column = values[..., j]
                 column[rows] = margin.answered(column[rows] / sds[group % len(sds), j], group)
         return values
+
+    @property
+    def _beyond(self) -> FloatArray | float:
+        return sum(margin.beyond for margin in self.margins)
 
     @cached_property
     def _kinds(self) -> dict[tuple[str, int], IntArray]:

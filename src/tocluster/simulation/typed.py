@@ -34,9 +34,7 @@ def keywords(typed: Mapping[str, Any]) -> dict[str, Any]:
     """
     given = {name: x.strip() if isinstance(x, str) else x for name, x in typed.items()}
     return {
-        name: OPTIONS[name].read(OPTIONS[name].flag or name, value)
-        if isinstance(value, str)
-        else value
+        name: OPTIONS[name].read(name, value) if isinstance(value, str) else value
         for name, value in given.items()
         if value is not None and not (isinstance(value, str) and not value)
     }

@@ -31,7 +31,7 @@ _SHORT = {
     "continuum_rate": "On a continuum",
     "entropy": "Entropy",
     "correct_k": "Right k",
-    "found_k": "Found and right k",
+    "found_k": "Found, right k",
     "accuracy": "Accuracy",
     "adjusted_rand": "Adj. Rand",
     "silhouette": "Silhouette",

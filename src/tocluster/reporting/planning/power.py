@@ -115,6 +115,13 @@ def cautions(cells: Sequence[PowerResult]) -> list[Block]:
         fixed = cell.correct_k is not None and k > 1 and not pipeline.clusterer.finds_k
         if fixed and k not in pipeline.candidates:
             texts.append(f"The true k, {k}, is no candidate, so it is never selected.")
+    if any(
+        x.found_k is not None and x.population.k > 1 and x.found_k < x.power - 0.15 for x in cells
+    ):
+        texts.append(
+            "Groups are often found in the wrong number. If their number matters, go by “Found, "
+            "with the right k” and not by the power."
+        )
     if cells and (other := cells[0].population.other_direction) is not None:
         texts.append(
             "This is for groups that differ in the same direction on all features. As those "

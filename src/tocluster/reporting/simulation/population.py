@@ -110,7 +110,14 @@ def _differences(population: Population, sized: bool) -> str:
     stated = sum(len(settings[name][0]) for name in BY_GROUP if name in settings)
     profiles = population.profiles[:, : population.n_features - stated]
     if "centroids" in settings:
-        return f"The groups' means are {_source(settings)}."
+        sizes = np.ptp(profiles, axis=0)
+        ends = " to ".join(dict.fromkeys(f"{x:.2g}" for x in (sizes.min(), sizes.max())))
+        span = (
+            f", and the farthest differ by d = {ends} on a feature"
+            if k > 2
+            else f", and differ by d = {ends}"
+        )
+        return f"The groups' means are {_source(settings)}{span if sized else ''}."
     if not profiles.any():
         return ""
     steps = np.diff(profiles, axis=0)
