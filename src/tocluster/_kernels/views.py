@@ -132,3 +132,19 @@ def neighbouring_cells(
                 for i in range(n):
                     faces = distances[c, i] - distances[a, i] + tilt * score[i] >= 0
                     score[i] = score[i] if faces else math.inf
+
+
+@kernel
+def smooth_terms(order: IntArray, mass: FloatArray, contrast: FloatArray, out: FloatArray) -> None:
+    """Add to `out` (columns, orders) a contrast of orthonormal Legendre polynomials of the ranks.
+
+    `order` (columns, rows) sorts each column, and ranks are by the rows' `mass`, which sums to 1.
+    """
+    for column in range(len(order)):
+        below = -1.0
+        for i in order[column]:
+            rank, below = below + mass[i], below + 2 * mass[i]
+            before, now = 1.0, rank
+            for j in range(1, out.shape[1] + 1):
+                out[column, j - 1] += contrast[i] * now * math.sqrt(2 * j + 1)
+                before, now = now, ((2 * j + 1) * rank * now - j * before) / (j + 1)

@@ -81,5 +81,11 @@ class Discriminant:
         squares += np.einsum("ij,ij->i", self._solve(values), values)
         return np.maximum(squares, 0, out=squares)
 
+    def whitened(self, values: FloatArray) -> FloatArray:
+        """The rows where the clusters are round."""
+        if self._inverse.ndim == 1:
+            return values * np.sqrt(self._inverse)
+        return values @ np.linalg.cholesky(self._inverse)
+
     def _solve(self, rows: FloatArray) -> FloatArray:
         return rows @ self._inverse if self._inverse.ndim == 2 else rows * self._inverse

@@ -5,18 +5,21 @@ Between groups, the rows in the valley are stragglers from either side, so acros
 a blend of the two peaks' rows. On a curve they are a bridge, in a place of their own.
 """
 
+import math
+
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.axes import principal_axes
 from tocluster._kernels.valley import excess
+from tocluster._kernels.views import smooth_terms
 from tocluster.clusterability.valley import constants
 
-_ORDERS = np.arange(1, 7)
+_ORDERS = 6
 _MOST_ROWS = 4000
 
 
-def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, tolerance: float) -> float:
+def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
     """How sure it is that a dense bridge crosses the valley, from 0 to 1."""
     centres, widths = windows.T
     reach = (centres[2] - centres[0]) / 2 + 2 * max(widths[0], widths[2])
@@ -42,7 +45,7 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, toleranc
     if not across.size:
         return 0.0
 
-    evidence = _unlike_a_blend(across[used], inside[:, used]) - tolerance * counts[1]
+    evidence = _unlike_a_blend(across[used], inside[:, used]) - constants.TOLERANCE * counts[1]
     return float(
         np.clip((evidence.max() - constants.CHANCE) / (constants.CERTAIN - constants.CHANCE), 0, 1)
     )
@@ -50,9 +53,8 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, toleranc
 
 def _is_pinched(along: FloatArray, centre: float, width: float) -> bool:
     """Whether the middle of the valley is far emptier than its own sides, as no corridor is."""
-    left, middle, right = np.histogram(
-        along, centre + width * np.array([-0.75, -0.25, 0.25, 0.75])
-    )[0]
+    edges = centre + width * np.array([[-0.75], [-0.25], [0.25], [0.75]])
+    left, middle, right = np.diff((along < edges).sum(axis=1)).tolist()
     side = min(left, right)
     return bool(
         middle < side / 2 and excess(float(side), 1.0, float(middle), 1.0, np.inf) > constants.PINCH
@@ -71,10 +73,7 @@ def _unlike_a_blend(across: FloatArray, inside: BoolArray) -> FloatArray:
     counts = inside.sum(axis=1)
     contrast = (np.array([-0.5, 1, -0.5]) / counts) @ inside
     mass = np.abs(contrast) * np.where(inside[1], counts[1], counts[::2].sum()) / counts.sum()
-    order = np.argsort(across, axis=0)
-    ranks = 2 * mass[order].cumsum(axis=0) - mass[order] - 1
-    polynomials = np.polynomial.legendre.legvander(ranks, len(_ORDERS))[..., 1:]
-    terms = np.einsum("ij,ijk->jk", contrast[order], polynomials) ** 2
-    terms *= (2 * _ORDERS + 1) / (contrast @ contrast)
-    best: FloatArray = (terms.cumsum(axis=1) - 1.5 * _ORDERS).max(axis=1)
-    return best - float(2.5 * np.log(across.shape[1]))
+    terms = np.zeros((across.shape[1], _ORDERS))
+    smooth_terms(np.ascontiguousarray(np.argsort(across.T, axis=1)), mass, contrast, terms)
+    best: FloatArray = (terms**2 / (contrast @ contrast) - 1.5).cumsum(axis=1).max(axis=1)
+    return best - 2.5 * math.log(across.shape[1])

@@ -59,10 +59,12 @@ ROWS_FOR_A_SEARCH, ROWS_FOR_CELLS = 30, 10
 """With fewer rows a dimension, a search finds flat directions by chance, and weighs less."""
 FEATURE_START = 1 / 3
 """The weight of a search that starts from a feature, which has a view of its own already."""
-CELLS, ROWS_A_CELL = (3, 5, 8, 13, 20), 12
-"""The numbers of k-means cells, as far as each would hold so many rows."""
-CELLS_WEIGHT = 0.5
-"""Of all the boundaries between one number of cells."""
+CELLS = {3: 1.2, 4: 0.5, 6: 0.5, 9: 0.3, 14: 0.3}
+"""The numbers of k-means cells, and the weight that the boundaries between so many share."""
+ROWS_A_CELL = 12
+"""With fewer rows to a cell, a boundary could show no valley."""
+CELLS_RIDGE = 0.2
+"""Of the ridge. Less is needed within cells, where the groups themselves add no variance."""
 REACH = 1.1
 """A boundary's view ends so far from it, where the two cells' centres are at ±0.5."""
 OFF_CENTRE = 0.7
@@ -88,9 +90,9 @@ PINCH = 3.0
 """A valley whose middle is so many standard errors emptier than its sides is a neck, no bridge."""
 CURVED_WEIGHT = 0.1
 """What a straight view through all the rows keeps of its weight, once one has shown a bridge."""
-SHADOW_FACTOR, MOST_SHADOWS = 3.0, 4
+SHADOW_FACTOR, MOST_SHADOWS = 10.0, 4
 """Where view after view has a bridge, the next may have an unseen one: each raises the bar."""
-LOCAL = 0.8
+
 # The density tree
 
 NEIGHBOURS = np.array([2, 5, 12, 30, 70])
@@ -110,6 +112,9 @@ TREE_VARIANCE = 0.9
 """The tree is built on the principal components that hold this share of the variance."""
 TREE_DIMENSIONS = 6
 """In more dimensions than this, or than leave three rows to each, a ball hides a valley."""
+RELATED, ROWS_FOR_RELATIONS = 60.0, 200
+"""Two features are related past this chi-square on 16 degrees of freedom (p = 5e-7), given so
+many rows; with fewer, a shape among noise would show no valley anyway."""
 METRIC_NEIGHBOURS, METRIC_ROUNDS = 15, 2
 """Distances are rescaled, so many times, until so many neighbours lie evenly about a row."""
 
@@ -117,13 +122,18 @@ METRIC_NEIGHBOURS, METRIC_ROUNDS = 15, 2
 
 TREE_LEVEL = 0.02
 """The p-value at which a link of the density tree is cut."""
-CELL_LEVEL = 0.05
+THIN, ROWS_FOR_A_CURVE = 1.5, 80
+"""So many rows that fill fewer dimensions than this are a curve, which only the tree may cut:
+round components would find valleys between its windings."""
+CELL_LEVEL = 0.02
 """The same for the boundaries between components; it is shared out among all that were tried."""
 CLASS_LEVEL = 0.3
 """The same where the components are like classes, with a valley between every two. The
 likelihood already speaks for them, and this only rules out a skewed or flat group."""
-CLASS_TOLERANCE = 0.2
-"""`TOLERANCE` between classes, which may differ in shape."""
+SHORTFALL = 8.0
+"""That level halves where the best number of components has this much more log-likelihood."""
+PART_GAIN = 4.0
+"""Within a part, classes must also gain this much over one, as there are many parts to try."""
 BELL = 0.9
 """Classes have at least this share of a normal group's kurtosis; pieces of a shape have less."""
 SPARE_GAIN = 0.07

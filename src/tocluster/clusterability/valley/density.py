@@ -12,6 +12,7 @@ from tocluster._kernels.density import measure_links, reach_tree
 from tocluster.clusterability.valley import constants
 
 _MOST_PROBES = 400
+_MOST_COMPARED = 100
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,33 @@ def tree_axes(scaled: FloatArray) -> FloatArray | None:
     most = min(constants.TREE_DIMENSIONS, int(math.log(n, 3)))
     if n < 2 * constants.ROWS_A_BALL:
         return None
-    if p <= min(most, 3):
-        return _evened(scaled, np.eye(p))
-    variances, axes = principal_axes(scaled, most)
-    short = variances.cumsum() < constants.TREE_VARIANCE * np.vdot(scaled, scaled) / n
-    if short.all():
-        return None
-    return _evened(scaled, axes[:, : max(np.count_nonzero(short) + 1, 3)])
+    chosen = _related(scaled)
+    some, axes = scaled[:, chosen], np.eye(len(chosen))
+    if len(chosen) > min(most, 3):
+        variances, axes = principal_axes(some, most)
+        short = variances.cumsum() < constants.TREE_VARIANCE * np.vdot(some, some) / n
+        if short.all():
+            return None
+        axes = axes[:, : max(np.count_nonzero(short) + 1, 3)]
+    everywhere = np.zeros((p, axes.shape[1]))
+    everywhere[chosen] = _evened(some, axes)
+    return everywhere
+
+
+def _related(scaled: FloatArray) -> IntArray:
+    """The features that depend on another in any way; all, if there are few or none do.
+
+    A feature that depends on none has no part in a shape, and only blurs the gaps.
+    """
+    (n, p), orders = scaled.shape, np.arange(1, 5)
+    if not 3 < p <= _MOST_COMPARED or n < constants.ROWS_FOR_RELATIONS:
+        return np.arange(p)
+    waves = np.sqrt(2 / n) * np.cos(np.pi / n * np.outer(np.arange(n) + 0.5, orders))
+    terms = waves[np.argsort(np.argsort(scaled, axis=0), axis=0)].reshape(n, -1)
+    chi_squares = n * ((terms.T @ terms) ** 2).reshape(p, 4, p, 4).sum(axis=(1, 3))
+    np.fill_diagonal(chi_squares, 0)
+    related = np.flatnonzero(chi_squares.max(axis=1) > constants.RELATED)
+    return related if len(related) else np.arange(p)
 
 
 def _evened(scaled: FloatArray, axes: FloatArray) -> FloatArray:
@@ -113,3 +134,14 @@ def dense_parts(points: FloatArray, least: int, level: float) -> tuple[list[IntA
         else:
             waiting += [rows[part == one] for one in np.unique(part)]
     return parts, kept
+
+
+def is_thin(points: FloatArray) -> bool:
+    """Whether the rows lie along a curve, going by how fast their neighbourhoods grow."""
+    from scipy.spatial import KDTree
+
+    n, d = points.shape
+    if d < 2 or n < constants.ROWS_FOR_A_CURVE:
+        return False
+    near, far = KDTree(points).query(points[:: n // _MOST_PROBES + 1], [5, 17])[0].T + 1e-12
+    return bool(np.median(far / near) > 4 ** (1 / constants.THIN))

@@ -29,14 +29,14 @@ class Space:
         return whitener
 
 
-def search_space(scaled: FloatArray, promising: IntArray) -> Space:
+def search_space(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> Space:
     """All standardised features where the rows can bear them, and otherwise a summary.
 
     `promising` lists the features, those nearest to having two modes first.
     """
     n, p = scaled.shape
     whole = p <= constants.ALL_FEATURES or p <= min(constants.ALL_FEATURES_IF_LONG, n // 10)
-    loadings = np.eye(p) if whole else _summary(scaled, promising)
+    loadings = np.eye(p) if whole else _summary(scaled, promising, spread)
     values = scaled if whole else scaled @ loadings
     d, covariance = values.shape[1], values.T @ values / n
     # The ridge follows what is a dimension's own, so that it spares thin directions.
@@ -47,12 +47,11 @@ def search_space(scaled: FloatArray, promising: IntArray) -> Space:
     )
 
 
-def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
+def _summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> FloatArray:
     """The components that stand out of the noise, and the few features that may be telling."""
     n, p = scaled.shape
     variances, axes = principal_axes(scaled, min(constants.MOST_COMPONENTS, n - 1))
-    noise = (1 + np.sqrt(p / n)) ** 2  # Marchenko and Pastur's edge
-    axes = axes[:, : max(3, int(np.count_nonzero(variances > noise)))]
+    axes = axes[:, : max(3, int(np.count_nonzero(variances > _noise(n, p))))]
     # Features that tell the same groups apart correlate, however many others drown them.
     screened = promising[:_MOST_SCREENED]
     correlations = np.abs(scaled[:, screened].T @ scaled[:, screened]) / (n - 1)
@@ -65,4 +64,25 @@ def _summary(scaled: FloatArray, promising: IntArray) -> FloatArray:
     extra[singles, np.arange(len(singles))] = 1
     if extra.shape[1] > len(singles):
         extra[linked, len(singles) :] = principal_axes(scaled[:, linked], 4)[1]
-    return np.hstack([axes, extra])
+    return np.hstack([axes, extra, _most_variable(scaled, spread)])
+
+
+def _most_variable(scaled: FloatArray, spread: FloatArray | None) -> FloatArray:
+    """The components of the features that vary most, if they stand above the noise.
+
+    On a common scale, as of genes, groups add to the variance of the features that tell them apart.
+    """
+    n, p = scaled.shape
+    count = max(int(constants.MOST_VARIABLE * p), constants.MOST_COMPONENTS)
+    found = np.zeros((p, 0))
+    while spread is not None and count >= constants.MOST_COMPONENTS and not found.size:
+        chosen = np.argsort(-spread, kind="stable")[:count]
+        variances, axes = principal_axes(scaled[:, chosen], 4)
+        found = np.zeros((p, np.count_nonzero(variances > 1.1 * _noise(n, count))))
+        found[chosen], count = axes[:, : found.shape[1]], count // 4
+    return found
+
+
+def _noise(rows: int, features: int) -> float:
+    """The variance of the first component of pure noise: Marchenko and Pastur's edge."""
+    return float(1 + np.sqrt(features / rows)) ** 2

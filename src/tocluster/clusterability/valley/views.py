@@ -128,19 +128,15 @@ def neighbours(space: Space, least: int) -> list[View]:
     partitions = np.empty((1, len(ks), len(sample)), np.int64)
     starts = np.ascontiguousarray(_STARTS[:, :, : ks[-1]])
     kmeans_of_stack(np.ascontiguousarray(sample.T)[None], ks, starts, partitions)
-    views = []
+    views, ridge = [], constants.CELLS_RIDGE * space.ridge
     for k, cell in zip(ks.tolist(), partitions[0], strict=True):
         progress.stop_if_cancelled()
-        cell = (
-            Discriminant(sample, cell, k, space.ridge, searching=True)
-            .distances(values)
-            .argmin(axis=0)
-        )
-        lines = Discriminant(values, cell, k, space.ridge, searching=True)
+        cell = Discriminant(sample, cell, k, ridge, searching=True).distances(values).argmin(axis=0)
+        lines = Discriminant(values, cell, k, ridge, searching=True)
         pairs, sides, scores = boundaries(lines, values, cell)
         sizes = (sides @ np.bincount(cell, minlength=k)).tolist()
         axes = lines.normals[pairs[:, 1]] - lines.normals[pairs[:, 0]]
-        weight = constants.CELLS_WEIGHT / (k - 1) * min(1.0, n / (constants.ROWS_FOR_CELLS * d))
+        weight = constants.CELLS[k] / (k - 1) * min(1.0, n / (constants.ROWS_FOR_CELLS * d))
         views += [
             View("neighbours", scores[i], weight, None, axes[i], Cells(lines, sides[i]))
             for i in range(k - 1)

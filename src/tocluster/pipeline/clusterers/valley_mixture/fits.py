@@ -60,12 +60,11 @@ def _starts(values: FloatArray, fewer: Fit, k: int, rng: np.random.Generator) ->
     Two are k-means: as the data are, and where `fewer`'s shape is round, which finds groups along
     a direction of low variance. A third adds the rows that fit worst, which finds a small group.
     """
-    root = np.linalg.cholesky(fewer.mixture.shapes[0])
-    white = fewer.rows.standardised @ np.linalg.inv(root).T
+    nearest = fewer.squared_distances.argmin(axis=1)
+    white = Discriminant(values, nearest, fewer.k).whitened(values)
     starts = list(kmeans_labels(np.array([values, white]), np.array([k]), _STARTS, rng)[:, 0])
     if k == fewer.k + 1:
         squares, count = fewer.squared_distances, max(2, len(values) // 500)
-        remote = squares.argmin(axis=1)
-        remote[np.argpartition(squares.min(axis=1), -count)[-count:]] = fewer.k
-        starts.append(remote)
+        nearest[np.argpartition(squares.min(axis=1), -count)[-count:]] = fewer.k
+        starts.append(nearest)
     return starts

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -55,6 +56,9 @@ class Solutions:
         self._found = found if measured is self._values else replace(found, fits=[], whole=None)
         if found.k == 1:
             self._own = self._segments(2)
+        elif found.axes is not None:
+            own = describe(self._values @ found.axes, found.labels, rng)
+            self._own = replace(own, projection=found.axes)
         else:
             self._own = self._found.whole or describe(self._values, found.labels, rng)
         self.tree = ClusterTree.of(self._own.separations(), found.alternatives)
@@ -75,7 +79,9 @@ class Solutions:
         if k < model.k:
             model = replace(model, cluster_of=self.tree.cut(k)[model.cluster_of])
         model = model.without_under(_FEWEST / len(self._values))
-        return replace(model, centre=self._centre, unit=self._unit, projection=self._axes)
+        axes = [one for one in (self._axes, model.projection) if one is not None]
+        projection = reduce(np.matmul, axes) if axes else None
+        return replace(model, centre=self._centre, unit=self._unit, projection=projection)
 
     def _seen(self, values: FloatArray) -> FloatArray:
         return values if self._axes is None else values @ self._axes

@@ -1,0 +1,71 @@
+"""Among mixtures of the same rows, the one whose components lie apart in the most groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocluster._core.arrays import IntArray
+from tocluster.clusterability.valley import constants
+from tocluster.clusterability.valley.cells import Boundaries
+from tocluster.models.mixture import Fit
+from tocluster.pipeline.clusterers.valley_mixture.fits import score
+
+
+@dataclass(frozen=True)
+class Grouping:
+    fit: Fit
+    group_of: IntArray
+    """Of each component."""
+    margins: list[float]
+    """Each valley's p-value, as a share of the level that it had to reach."""
+
+
+def most_divided(fits: list[Fit], least: int, share: float) -> tuple[Grouping, float]:
+    """The best grouping, and the margin by which one more group was missed.
+
+    The rows are a `share` of all, and get as much of each level.
+    """
+    likeliest = max(fits, key=score)
+    if _like_classes(likeliest, likeliest):
+        fits = [one for one in fits if one.k <= likeliest.k]
+    strict = constants.CELL_LEVEL * share / max(sum(one.k - 1 for one in fits), 1)
+    best, missed = Grouping(fits[0], np.zeros(1, np.int64), []), np.full(fits[-1].k + 1, np.inf)
+    for one in fits[:0:-1]:
+        if one.k <= len(best.margins):
+            break
+        links = Boundaries(one.rows.values, one.memberships.argmax(axis=1), one.k, least)
+        if np.count_nonzero(links.pvalues < constants.CLOSE * constants.CLASS_LEVEL) < max(
+            len(best.margins), 1
+        ):
+            continue
+        classes = one.k <= likeliest.k and _like_classes(one, likeliest)
+        level = strict
+        if (
+            classes
+            and links.sizes.min() >= least
+            and (share == 1 or score(one) > score(fits[0]) + constants.PART_GAIN)
+        ):
+            shortfall = (score(likeliest) - score(one)) / constants.SHORTFALL
+            level = constants.CLASS_LEVEL * share / (1 + shortfall)
+        pvalues = links.pvalues
+        if not classes:  # which do not bend, so that a valley between them is no shadow
+            pvalues = links.checked(constants.CLOSE * strict)
+        group_of, kept, closest = links.joined(pvalues, strict)
+        found = Grouping(one, group_of, [pvalue / strict for pvalue in kept])
+        missed[len(kept) + 1] = min(missed[len(kept) + 1], closest / strict)
+        if level > strict and pvalues.sum() <= level:
+            found = Grouping(one, np.arange(one.k), (pvalues / level).tolist())
+        elif level > strict:
+            missed[one.k - 1] = min(missed[one.k - 1], pvalues.sum() / level)
+        if len(found.margins) >= max(len(best.margins), 1):
+            best = found
+    return best, float(missed[len(best.margins) + 1])
+
+
+def _like_classes(one: Fit, likeliest: Fit) -> bool:
+    """Whether the components are bell-shaped, and more of them would add little."""
+    n, p = one.rows.values.shape
+    squares = one.squared_distances[np.arange(n), one.memberships.argmax(axis=1)]
+    kurtosis = squares @ squares / n / (squares.mean() ** 2 + 1e-300) * p / (p + 2)
+    gain = (score(likeliest) - score(one)) / (n * p)
+    return bool(kurtosis > constants.BELL and gain < constants.SPARE_GAIN)
