@@ -39,7 +39,7 @@ def project(
     if not parting:
         return Projection("components", pca(prepared, 2, rng).values[0], labels)
     seen = normalised(prepared)[0][0]
-    axes = narrowing(seen, run.valleys[0].direction)
+    axes = narrowing(seen, run.valleys[0])
     seen = standardize(seen if axes is None else seen @ axes)
     return Projection("discriminants", _discriminants(seen, labels), labels)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster._core.axes import principal_axes
+from tocluster.clusterability.valley import Valley
 
 
 def most_dimensions(rows: int) -> int:
@@ -11,8 +12,8 @@ def most_dimensions(rows: int) -> int:
     return min(max(rows // 5, 8), 50)
 
 
-def narrowing(values: FloatArray, direction: FloatArray) -> FloatArray | None:
-    """For values that are too wide, axes along the valley test's direction and their components.
+def narrowing(values: FloatArray, valley: Valley) -> FloatArray | None:
+    """For values that are too wide, the axes that the valley test found, then principal ones.
 
     The principal components alone would miss a few telling features among many.
     """
@@ -20,10 +21,12 @@ def narrowing(values: FloatArray, direction: FloatArray) -> FloatArray | None:
     if values.shape[1] <= dimensions:
         return None
     centred = values - values.mean(axis=0)
-    if len(direction) != values.shape[1]:  # a reducer came between
+    if len(valley.direction) != values.shape[1]:  # a reducer came between
         return principal_axes(centred, dimensions)[1]
-    spread = centred.std(axis=0)
-    axis = np.divide(direction, spread, out=np.zeros_like(spread), where=spread > 0)
-    axis /= np.linalg.norm(axis) or 1.0
-    centred -= np.outer(centred @ axis, axis)
-    return np.column_stack([axis, principal_axes(centred, dimensions - 1)[1]])
+    spread = centred.std(axis=0)[:, None]
+    found = np.column_stack([valley.direction, *(() if valley.axes is None else valley.axes.T)])
+    found = np.divide(found, spread, out=np.zeros_like(found), where=spread > 0)
+    found, lengths = np.linalg.qr(found[:, : dimensions - 1])
+    found = found[:, np.abs(lengths.diagonal()) > 1e-6 * np.abs(lengths).max()]
+    centred -= centred @ found @ found.T
+    return np.hstack([found, principal_axes(centred, dimensions - found.shape[1])[1]])

@@ -19,7 +19,7 @@ _ORDERS = 6
 _MOST_ROWS = 4000
 
 
-def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
+def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray, tolerance: float) -> float:
     """How sure it is that a dense bridge crosses the valley, from 0 to 1."""
     centres, widths = windows.T
     reach = (centres[2] - centres[0]) / 2 + 2 * max(widths[0], widths[2])
@@ -45,7 +45,7 @@ def bridge(values: FloatArray, scores: FloatArray, windows: FloatArray) -> float
     if not across.size:
         return 0.0
 
-    evidence = _unlike_a_blend(across[used], inside[:, used]) - constants.TOLERANCE * counts[1]
+    evidence = _unlike_a_blend(across[used], inside[:, used]) - tolerance * counts[1]
     return float(
         np.clip((evidence.max() - constants.CHANCE) / (constants.CERTAIN - constants.CHANCE), 0, 1)
     )

@@ -23,12 +23,12 @@ class Boundaries:
         self.pvalues: FloatArray = np.clip(pvalues.min(axis=1), 1e-300, 1)
         """Of each link, before any bridge is looked for."""
 
-    def checked(self, under: float) -> FloatArray:
+    def checked(self, under: float, tolerance: float) -> FloatArray:
         """The p-values, those `under` a level discounted for a bridge that crosses the valley."""
         pvalues = self.pvalues.copy()
         for link in np.flatnonzero(pvalues < under).tolist():
             view = self._scores[link], self._windows[link]
-            bridge = bridges.bridge(self._values, *view)
+            bridge = bridges.bridge(self._values, *view, tolerance)
             pvalues[link] = bridges.discounted(pvalues[link], bridge)
         return pvalues
 

@@ -59,7 +59,7 @@ ROWS_FOR_A_SEARCH, ROWS_FOR_CELLS = 30, 10
 """With fewer rows a dimension, a search finds flat directions by chance, and weighs less."""
 FEATURE_START = 1 / 3
 """The weight of a search that starts from a feature, which has a view of its own already."""
-CELLS = {3: 1.2, 4: 0.5, 6: 0.5, 9: 0.3, 14: 0.3}
+CELLS = {3: 1.2, 5: 0.6, 8: 0.4, 13: 0.4}
 """The numbers of k-means cells, and the weight that the boundaries between so many share."""
 ROWS_A_CELL = 12
 """With fewer rows to a cell, a boundary could show no valley."""
@@ -88,8 +88,6 @@ TOLERANCE = 0.03
 """Of that evidence, for each row in the valley, since no real group is exactly normal."""
 PINCH = 3.0
 """A valley whose middle is so many standard errors emptier than its sides is a neck, no bridge."""
-CURVED_WEIGHT = 0.1
-"""What a straight view through all the rows keeps of its weight, once one has shown a bridge."""
 SHADOW_FACTOR, MOST_SHADOWS = 10.0, 4
 """Where view after view has a bridge, the next may have an unseen one: each raises the bar."""
 
@@ -130,13 +128,16 @@ CELL_LEVEL = 0.02
 CLASS_LEVEL = 0.3
 """The same where the components are like classes, with a valley between every two. The
 likelihood already speaks for them, and this only rules out a skewed or flat group."""
-SHORTFALL = 8.0
+SHORTFALL = 5.0
 """That level halves where the best number of components has this much more log-likelihood."""
-PART_GAIN = 4.0
-"""Within a part, classes must also gain this much over one, as there are many parts to try."""
+LAST_GAIN, PLAIN = 6.0, 1e-5
+"""Beside a valley with a p-value under the second, the last class must gain this much
+log-likelihood. Where some groups are plainly apart, a faint extra one is mostly chance."""
+CLASS_TOLERANCE = 0.4
+"""`TOLERANCE` between classes, which may differ in shape."""
 BELL = 0.9
 """Classes have at least this share of a normal group's kurtosis; pieces of a shape have less."""
-SPARE_GAIN = 0.07
+SPARE_GAIN = 0.1
 """And more components add under this much log-likelihood for each value."""
 DEGREES_OF_FREEDOM = 8.0
 """Of the Student components: tails heavy enough that stray rows need no component."""
@@ -146,3 +147,5 @@ CLEAR, CLOSE = 0.1, 2.0
 """Between these multiples of its level, a valley is in doubt and k is stated both ways."""
 STRADDLING = 0.3
 """Clusters that mix this share of the smaller side of the test's valley do not follow it."""
+DRAWS = 5
+"""Where k is in doubt and values are tied, the middle k of so many draws of the ties counts."""

@@ -10,6 +10,7 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._kernels.density import measure_links, reach_tree
 from tocluster.clusterability.valley import constants
+from tocluster.clusterability.valley.space import noise_edge
 
 _MOST_PROBES = 400
 _MOST_COMPARED = 100
@@ -39,17 +40,19 @@ class Links:
 def tree_axes(scaled: FloatArray) -> FloatArray | None:
     """From standardised features to the space of the tree; None where it would be blind."""
     n, p = scaled.shape
-    most = min(constants.TREE_DIMENSIONS, int(math.log(n, 3)))
+    most = min(constants.TREE_DIMENSIONS, max(int(math.log(n, 3)), 3))
     if n < 2 * constants.ROWS_A_BALL:
         return None
     chosen = _related(scaled)
     some, axes = scaled[:, chosen], np.eye(len(chosen))
-    if len(chosen) > min(most, 3):
-        variances, axes = principal_axes(some, most)
-        short = variances.cumsum() < constants.TREE_VARIANCE * np.vdot(some, some) / n
-        if short.all():
+    if len(chosen) > 3:
+        variances, axes = principal_axes(some, most + 1)
+        needed = 1 + sum(variances.cumsum() < constants.TREE_VARIANCE * np.vdot(some, some) / n)
+        if len(chosen) > constants.ALL_FEATURES:
+            needed = min(needed, sum(variances > noise_edge(*some.shape)) or needed)
+        if needed > most:
             return None
-        axes = axes[:, : max(np.count_nonzero(short) + 1, 3)]
+        axes = axes[:, : max(needed, 3)]
     everywhere = np.zeros((p, axes.shape[1]))
     everywhere[chosen] = _evened(some, axes)
     return everywhere

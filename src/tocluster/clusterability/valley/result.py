@@ -28,6 +28,8 @@ class Valley:
         The tested rows that are in the view, along it, and the bottom of the valley.
     unit
         For a feature or an item, the origin and the step that turn scores into its values.
+    axes
+        For wide data, the standardised features by the few dimensions that were searched.
     n_rows_tested, n_copies
         The rows that were tested, and those that were left out as copies or near-copies of others.
     min_group
@@ -50,6 +52,7 @@ class Valley:
     scores: FloatArray = field(metadata=UNSAVED)
     cut: float = field(metadata=UNSAVED)
     unit: tuple[float, float] = field(default=(0.0, 1.0), metadata=UNSAVED)
+    axes: FloatArray | None = field(default=None, metadata=UNSAVED)
     n_rows_tested: int
     n_copies: int
     min_group: int

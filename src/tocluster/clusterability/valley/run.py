@@ -19,6 +19,7 @@ from tocluster.clusterability.valley.recording_constants import (
 )
 from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.sides import sides
+from tocluster.clusterability.valley.space import spread_if_wide
 from tocluster.clusterability.valley.views import View
 from tocluster.table.schema import Column
 
@@ -62,12 +63,13 @@ def valley_test(
     free = recording.free()
     ties = recording.ties(free, features)
     distant = min_group is not None and min_group < groups.A_FEW
-    draws = [_draw(ties, least, distant, rng)]
+    spread = spread_if_wide(halves[:, free])
+    draws = [_draw(ties, least, distant, spread, rng)]
     for low, high in SETTLED if ties.tied and halves.size <= MOST_VALUES_REDRAWN else ():
         pvalues = [finding.pvalue for finding, _ in draws]
         if max(pvalues) < low or min(pvalues) > high:
             break
-        draws += [_draw(ties, least, distant, rng) for _ in range(2)]
+        draws += [_draw(ties, least, distant, spread, rng) for _ in range(2)]
     finding, kept = sorted(draws, key=lambda draw: draw[0].pvalue)[len(draws) // 2]
 
     scaled = groups.robust_scale(values / 2, halves)[:, free]
@@ -77,6 +79,10 @@ def valley_test(
     upper, towards = sides(finding, scaled, rows[kept])
     direction = np.zeros(p)
     direction[free] = towards / (np.linalg.norm(towards) + 1e-300)
+    axes = None
+    if spread is not None and finding.space is not None:
+        axes = np.zeros((p, finding.space.loadings.shape[1]))
+        axes[free] = finding.space.loadings
     unit = nothing.unit
     if finding.view.feature is not None:
         origin, step = groups.robust_units(halves[:, direction.argmax(), None])
@@ -91,6 +97,7 @@ def valley_test(
         scores=finding.view.scores[np.isfinite(finding.view.scores)],
         cut=float(finding.cut),
         unit=unit,
+        axes=axes,
         n_rows_tested=int(kept.sum()),
         ties=ties.tied,
         derived=tuple(np.flatnonzero(varying & ~free).tolist()),
@@ -121,7 +128,7 @@ def _between_piles(values: FloatArray, piles: IntArray, nothing: Valley) -> Vall
 
 
 def _draw(
-    ties: Ties, least: int, distant: bool, rng: np.random.Generator
+    ties: Ties, least: int, distant: bool, spread: FloatArray | None, rng: np.random.Generator
 ) -> tuple[Finding, BoolArray]:
     """The finding for one draw of the measured values, and which rows are no outliers in it."""
     joint, own = ties.undo(rng)
@@ -130,7 +137,7 @@ def _draw(
     if len(kept) - len(strays) >= max(FEWEST_ROWS - 2, 2 * least):
         kept[strays] = False
     measured = joint.T[kept]
-    found = [deepest_valley(standardize(measured), own[:, kept], max(least, 2))]
+    found = [deepest_valley(standardize(measured), own[:, kept], max(least, 2), spread)]
     if np.isinf(found[0].view.scores).all():  # nothing but items, so show the first as it is
         found = [Finding(1.0, View("item", ties.columns[0, kept], feature=0), -np.inf)]
     for j, (pvalue, cut) in ties.items.items():

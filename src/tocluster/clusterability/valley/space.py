@@ -29,13 +29,25 @@ class Space:
         return whitener
 
 
+def _is_wide(rows: int, features: int) -> bool:
+    return features > max(constants.ALL_FEATURES, min(constants.ALL_FEATURES_IF_LONG, rows // 10))
+
+
+def spread_if_wide(values: FloatArray) -> FloatArray | None:
+    """Each feature's SD, up to one factor, if there are too many features to search them all."""
+    if not _is_wide(*values.shape):
+        return None
+    spread: FloatArray = (values / np.abs(values).max()).std(axis=0)
+    return spread
+
+
 def search_space(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> Space:
     """All standardised features where the rows can bear them, and otherwise a summary.
 
     `promising` lists the features, those nearest to having two modes first.
     """
     n, p = scaled.shape
-    whole = p <= constants.ALL_FEATURES or p <= min(constants.ALL_FEATURES_IF_LONG, n // 10)
+    whole = not _is_wide(n, p)
     loadings = np.eye(p) if whole else _summary(scaled, promising, spread)
     values = scaled if whole else scaled @ loadings
     d, covariance = values.shape[1], values.T @ values / n
@@ -51,7 +63,7 @@ def _summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None)
     """The components that stand out of the noise, and the few features that may be telling."""
     n, p = scaled.shape
     variances, axes = principal_axes(scaled, min(constants.MOST_COMPONENTS, n - 1))
-    axes = axes[:, : max(3, int(np.count_nonzero(variances > _noise(n, p))))]
+    axes = axes[:, : max(3, int(np.count_nonzero(variances > noise_edge(n, p))))]
     # Features that tell the same groups apart correlate, however many others drown them.
     screened = promising[:_MOST_SCREENED]
     correlations = np.abs(scaled[:, screened].T @ scaled[:, screened]) / (n - 1)
@@ -64,7 +76,7 @@ def _summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None)
     extra[singles, np.arange(len(singles))] = 1
     if extra.shape[1] > len(singles):
         extra[linked, len(singles) :] = principal_axes(scaled[:, linked], 4)[1]
-    return np.hstack([axes, extra, _most_variable(scaled, spread)])
+    return np.hstack([_most_variable(scaled, spread), axes, extra])
 
 
 def _most_variable(scaled: FloatArray, spread: FloatArray | None) -> FloatArray:
@@ -78,11 +90,11 @@ def _most_variable(scaled: FloatArray, spread: FloatArray | None) -> FloatArray:
     while spread is not None and count >= constants.MOST_COMPONENTS and not found.size:
         chosen = np.argsort(-spread, kind="stable")[:count]
         variances, axes = principal_axes(scaled[:, chosen], 4)
-        found = np.zeros((p, np.count_nonzero(variances > 1.1 * _noise(n, count))))
+        found = np.zeros((p, np.count_nonzero(variances > 1.1 * noise_edge(n, count))))
         found[chosen], count = axes[:, : found.shape[1]], count // 4
     return found
 
 
-def _noise(rows: int, features: int) -> float:
+def noise_edge(rows: int, features: int) -> float:
     """The variance of the first component of pure noise: Marchenko and Pastur's edge."""
     return float(1 + np.sqrt(features / rows)) ** 2

@@ -39,17 +39,17 @@ def most_divided(fits: list[Fit], least: int, share: float) -> tuple[Grouping, f
         ):
             continue
         classes = one.k <= likeliest.k and _like_classes(one, likeliest)
-        level = strict
-        if (
-            classes
-            and links.sizes.min() >= least
-            and (share == 1 or score(one) > score(fits[0]) + constants.PART_GAIN)
-        ):
+        level, gain = strict, score(one) - max(score(x) for x in fits if x.k < one.k)
+        all_faint = share == 1 and links.pvalues.min() > constants.PLAIN
+        if classes and links.sizes.min() >= least and (all_faint or gain > constants.LAST_GAIN):
             shortfall = (score(likeliest) - score(one)) / constants.SHORTFALL
             level = constants.CLASS_LEVEL * share / (1 + shortfall)
         pvalues = links.pvalues
-        if not classes:  # which do not bend, so that a valley between them is no shadow
-            pvalues = links.checked(constants.CLOSE * strict)
+        # The likeliest classes are as small as any bend in the data, so a valley is no shadow.
+        if not (classes and one is likeliest):
+            under = constants.CLOSE * (level if pvalues.sum() < constants.CLOSE * level else strict)
+            tolerance = constants.CLASS_TOLERANCE if classes else constants.TOLERANCE
+            pvalues = links.checked(under, tolerance)
         group_of, kept, closest = links.joined(pvalues, strict)
         found = Grouping(one, group_of, [pvalue / strict for pvalue in kept])
         missed[len(kept) + 1] = min(missed[len(kept) + 1], closest / strict)

@@ -8,6 +8,7 @@ from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import constants, density
+from tocluster.clusterability.valley.cells import Boundaries
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.mixture import Fit
 from tocluster.pipeline.clusterers.valley_mixture.choosing import most_divided
@@ -18,6 +19,7 @@ from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures
 class Division:
     """Clusters of rows, and how sure the valleys between them are."""
 
+    values: FloatArray
     labels: IntArray
     margins: list[float] = field(default_factory=list)
     """Each valley's p-value, as a share of the level that it had to reach."""
@@ -46,7 +48,7 @@ def divide(
     values: FloatArray, sides: IntArray | None, least: int, rng: np.random.Generator
 ) -> Division:
     """First along the gaps of the density tree, then along valleys between components."""
-    found, scaled = Division(np.zeros(len(values), np.int64)), standardize(values)
+    found, scaled = Division(values, np.zeros(len(values), np.int64)), standardize(values)
     clusters = []
     axes, waiting = density.tree_axes(scaled), [np.arange(len(values))]
     if axes is not None:
@@ -76,4 +78,9 @@ def divide(
             (waiting if again else clusters).append(rows[group == one])
     for cluster, rows in enumerate(clusters):
         found.labels[rows] = cluster
+    if found.whole is None and max(found.margins, default=0) > constants.CLEAR:
+        # Between small round groups, a line is far surer of a valley than the tree's balls were.
+        links = Boundaries(values, found.labels, found.k, least)
+        margins = links.checked(constants.TREE_LEVEL, constants.TOLERANCE) / constants.TREE_LEVEL
+        found.margins = min(found.margins, margins.tolist(), key=max)
     return found

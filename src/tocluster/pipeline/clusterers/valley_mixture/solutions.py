@@ -1,8 +1,9 @@
 """The clusters of one data set, and a model for each number of clusters that is asked for."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -26,6 +27,7 @@ FITTED_ROWS = 10_000
 """Past this many rows, the clusters are found in a sample of this size."""
 
 _STARTS = 10
+_MOST_ROWS_REDRAWN = 2000
 _FEWEST = 3.5  # rows of a component; a smaller one would give away a row
 
 
@@ -34,26 +36,19 @@ class Solutions:
 
     def __init__(self, values: FloatArray, valley: Valley, alpha: float) -> None:
         # With one stream and one order of rows, neither seed nor order can change the clusters.
-        self._rng = rng = stream(0)
+        rng = stream(0)
         self._centre = np.median(values[:: len(values) // 1000 + 1], axis=0)
         self._unit = float(np.abs(values - self._centre).max()) or 1.0
         values = (values - self._centre) / self._unit
-        self._axes = narrowing(values, valley.direction)
+        self._axes = narrowing(values, valley)
         rows, piles = _rows_that_count(values, valley, rng)
-        self._values = measured = spread_ties(self._seen(values[rows]), rng)
-        if valley.filled or valley.blurred or valley.floors:
-            measured = self._seen(as_measured(values[rows], rng))
-
         if piles is not None:
-            self._values, found = self._seen(values[rows]), Division(piles)
+            found, others = Division(self._seen(values[rows]), piles), []
         else:
             least = max(valley.min_group * len(rows) // len(values), min(valley.min_group, A_FEW))
-            sides = valley.labels[rows]
-            detected = valley.pvalue <= alpha and sides.min() < sides.max()
-            found = divide(measured, sides if detected else None, least, rng)
-            if detected and found.k == 1:
-                found = _in_two(found, sides, valley.straight)
-        self._found = found if measured is self._values else replace(found, fits=[], whole=None)
+            draw = partial(self._draw, values[rows], valley, valley.labels[rows], alpha, least, rng)
+            found, others = _middle_draw(draw, valley.ties and len(rows) <= _MOST_ROWS_REDRAWN)
+        self._found, self._values = found, found.values
         if found.k == 1:
             self._own = self._segments(2)
         elif found.axes is not None:
@@ -61,7 +56,7 @@ class Solutions:
             self._own = replace(own, projection=found.axes)
         else:
             self._own = self._found.whole or describe(self._values, found.labels, rng)
-        self.tree = ClusterTree.of(self._own.separations(), found.alternatives)
+        self.tree = ClusterTree.of(self._own.separations(), tuple(others))
 
     def support(self, k: int) -> float:
         """How clearly valleys part `k` clusters: 0 where the weakest only just counts.
@@ -82,6 +77,27 @@ class Solutions:
         axes = [one for one in (self._axes, model.projection) if one is not None]
         projection = reduce(np.matmul, axes) if axes else None
         return replace(model, centre=self._centre, unit=self._unit, projection=projection)
+
+    def _draw(
+        self,
+        values: FloatArray,
+        valley: Valley,
+        sides: IntArray,
+        alpha: float,
+        least: int,
+        rng: np.random.Generator,
+    ) -> Division:
+        """The clusters in one draw of the ties, without which a repeated value would be one."""
+        spread = measured = spread_ties(self._seen(values), rng)
+        if valley.filled or valley.blurred or valley.floors:
+            measured = self._seen(as_measured(values, rng))
+        detected = valley.pvalue <= alpha and sides.min() < sides.max()
+        found = divide(measured, sides if detected else None, least, rng)
+        if detected and found.k == 1:
+            found = _in_two(found, sides, valley.straight)
+        if measured is spread:
+            return found
+        return replace(found, values=spread, fits=[], whole=None, axes=None)
 
     def _seen(self, values: FloatArray) -> FloatArray:
         return values if self._axes is None else values @ self._axes
@@ -130,6 +146,17 @@ def _rows_that_count(
         sample_keeping_groups((valley.labels if piles is None else piles)[order], FITTED_ROWS, rng)
     ]
     return rows, None if piles is None else np.unique(piles[rows], return_inverse=True)[1]
+
+
+def _middle_draw(draw: Callable[[], Division], tied: bool) -> tuple[Division, list[int]]:
+    """The draw with the middle number of clusters, and the other numbers that are close."""
+    draws = [draw()]
+    if tied and draws[0].k > 1 and (draws[0].alternatives or not draws[0].margins):
+        draws += [draw() for _ in range(constants.DRAWS - 1)]
+    k = sorted(one.k for one in draws)[len(draws) // 2]
+    found = next(one for one in draws if one.k == k)
+    close = [other for one in draws for other in {one.k, *one.alternatives} if other > 1]
+    return found, [other for other in sorted({*close} - {k}) if 2 * close.count(other) > len(draws)]
 
 
 def _in_two(found: Division, sides: IntArray, straight: bool) -> Division:
