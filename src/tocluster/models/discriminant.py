@@ -27,7 +27,7 @@ class Discriminant:
 
     A row's place on the line to a cluster is 0 at its own centre and 1 at that cluster's.
     `ridge` is added to the diagonal of the scatter; without it, `shrinkage` steadies that. For
-    `searching`, correlations that look like chance shrink too, which biases a distance a little.
+    `searching`, correlations shrink mainly as far as they look like chance.
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class Discriminant:
             scatter = residuals.T @ residuals
             squares = scatter.diagonal()
             if searching:
-                self.shrinkage = max(self.shrinkage, chance_shrinkage(scatter, len(values)))
+                self.shrinkage = max(self.shrinkage**2, chance_shrinkage(scatter, len(values)))
         else:
             squares = np.einsum("ij,ij->j", residuals, residuals)
         if ridge is None:

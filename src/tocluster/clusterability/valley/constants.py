@@ -128,7 +128,7 @@ CELL_LEVEL = 0.02
 CLASS_LEVEL = 0.3
 """The same where the components are like classes, with a valley between every two. The
 likelihood already speaks for them, and this only rules out a skewed or flat group."""
-SHORTFALL = 5.0
+SHORTFALL = 3.5
 """That level halves where the best number of components has this much more log-likelihood."""
 LAST_GAIN, PLAIN = 6.0, 1e-5
 """Beside a valley with a p-value under the second, the last class must gain this much

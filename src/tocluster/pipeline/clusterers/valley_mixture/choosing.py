@@ -46,7 +46,8 @@ def most_divided(fits: list[Fit], least: int, share: float) -> tuple[Grouping, f
             level = constants.CLASS_LEVEL * share / (1 + shortfall)
         pvalues = links.pvalues
         # The likeliest classes are as small as any bend in the data, so a valley is no shadow.
-        if not (classes and one is likeliest):
+        # Nor is it between classes of all the rows: one curve would not have passed the test.
+        if not (classes and (one is likeliest or share == 1)):
             under = constants.CLOSE * (level if pvalues.sum() < constants.CLOSE * level else strict)
             tolerance = constants.CLASS_TOLERANCE if classes else constants.TOLERANCE
             pvalues = links.checked(under, tolerance)
