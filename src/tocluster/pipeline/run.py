@@ -173,11 +173,14 @@ class Run:
 
     def _clustered(self, sets: list[int] | slice) -> Partitions:
         pipeline, clusterer = self.pipeline, self.pipeline.clusterer
+        features = self.features if self._takes == "ranks" else None
+        if self._takes == "cells":
+            features = self.tables[0].features
         request = Request(
             ks=np.array([k for k in self.fitted_ks if k], dtype=np.int64),
             rng=self.rng("cluster"),
             open_ended=pipeline.k is None,
-            features=self.tables[0].features if self._takes == "cells" else None,
+            features=features,
             min_group=self.min_group,
             alpha=pipeline.alpha,
             valleys=tuple(np.array(self.valleys)[sets]) if clusterer.follows_valley else None,

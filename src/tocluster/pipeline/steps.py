@@ -32,7 +32,7 @@ class Request:
     """Whether the clusterer is to choose k itself, without a limit. Its choice is then the first
     solution, before those for `ks`, which may be empty."""
     features: tuple[Column, ...] | None = None
-    """What each column is, for a clusterer that takes the cells; None if all are continuous."""
+    """What each column is, for a clusterer that takes a column for each feature, if it is known."""
     min_group: int | None = None
     """The fewest rows that count as a group, where the user said so."""
     alpha: float = 0.05
