@@ -16,7 +16,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 import tocluster as tc
-from tocluster.files import formats, limits, matrices
+from tocluster.files import formats, limits, matrices, reduction
 from tocluster.table.reading import read_like
 
 WRITERS = {
@@ -248,18 +248,36 @@ def test_anndata_in_memory_and_in_the_oldest_layout(values, tmp_path):
     assert data.descriptors[0].levels == ("early", "late")
 
 
-def test_a_large_sparse_matrix_is_reduced_as_scikit_learn_would_and_cannot_be_matched(monkeypatch):
-    rng = np.random.default_rng(0)
-    rates = rng.gamma(0.5, 1, (3, 200))[np.arange(150) % 3] * rng.uniform(0.5, 2, (150, 1))
-    counts = rng.poisson(rates)
+@pytest.fixture
+def small_limit(monkeypatch):
     monkeypatch.setattr(matrices, "MOST_DENSE_CELLS", 1000)
-    monkeypatch.setattr(matrices, "_CELLS_AT_ONCE", 5000)
-    data = tc.read(sparse.csc_array(counts))
-    totals = counts.sum(axis=1, keepdims=True)
-    expected = PCA(2).fit_transform(np.log1p(counts * np.median(totals) / totals))
-    np.testing.assert_allclose(np.abs(data.values[:, :2]), np.abs(expected), atol=1e-3)
+    monkeypatch.setattr(reduction, "_CELLS_AT_ONCE", 20_000)
+
+
+def test_a_large_sparse_matrix_is_reduced_and_other_rows_cannot_be_matched(small_limit):
+    matrix = sparse.random_array((150, 200), density=0.2, format="csc", rng=0)
+    data = tc.read(matrix)
+    expected = PCA(3, svd_solver="full").fit_transform(matrix.toarray())
+    np.testing.assert_allclose(np.abs(data.values[:, :3]), np.abs(expected), atol=1e-3)
     assert data.components and "50 principal components" in data.notes[0]
-    again = read_like(sparse.csr_array(counts), data.features)
-    np.testing.assert_allclose(again.values, data.values)
+    np.testing.assert_allclose(read_like(matrix.tocsr(), data.features).values, data.values)
     with pytest.raises(tc.InputError, match="cannot be put on them"):
-        read_like(sparse.csr_array(counts[10:]), data.features)
+        read_like(matrix[10:], data.features)
+
+
+def test_the_depth_of_counts_makes_no_axis_but_groups_may_differ_in_it(small_limit):
+    rng, groups = np.random.default_rng(0), np.arange(600) % 2
+    rates, depths = rng.lognormal(-1, 1, 400), rng.lognormal(0, 0.6, 600)
+    one = tc.read(sparse.csr_array(rng.poisson(np.outer(depths, rates)))).values
+    assert abs(np.corrcoef(one[:, 0], np.log(depths))[0, 1]) < 0.4
+    means = np.array([rates, 4 * rates * np.where(np.arange(400) < 30, 4, 1)])[groups]
+    two = tc.read(sparse.csr_array(rng.poisson(means))).values
+    assert abs(np.corrcoef(two[:, 0], groups)[0, 1]) > 0.9
+
+
+def test_the_matrix_of_a_large_anndata_is_reduced_beside_its_annotations(small_limit):
+    counts = np.random.default_rng(0).poisson(0.5, (120, 150))
+    counts[7] = 0
+    for matrix in counts, sparse.csr_matrix(counts):
+        data = tc.read(anndata.AnnData(matrix, {"donor": ["x", "y"] * 60}))
+        assert data.values.shape == (119, 50) and data.descriptors[0].name == "donor"

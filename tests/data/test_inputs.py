@@ -123,7 +123,7 @@ def test_a_last_row_that_sums_the_others_still_comes_back(inputs):
         591.2,
         10959,
         72.3,
-        "left out: a total or other summary",
+        "left out: taken for a total or a remark",
     ]
 
 

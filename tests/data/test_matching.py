@@ -73,3 +73,10 @@ def test_a_labelled_category_is_matched_by_its_label_or_its_number(tmp_path):
     fitted = tc.read(tmp_path / "a.sav", columns="age,ward")
     for new in tmp_path / "a.sav", OLD, OLD.replace(labels):
         np.testing.assert_array_equal(read_like(new, fitted.features).values, fitted.values)
+
+
+def test_long_format_is_spread_and_other_rows_stay_apart_unless_asked(inputs):
+    features = tc.read(inputs / "repeated.csv").features
+    assert read_like(inputs / "long.csv", features).values.shape == (40, 3)
+    assert len(read_like(inputs / "repeated.csv", features)) == 120
+    assert len(read_like(inputs / "repeated.csv", features, subject="subject")) == 40

@@ -323,3 +323,19 @@ def test_measures_and_labels_of_spss_and_stata(tmp_path):
     )
     data = tc.read(tmp_path / "a.sav")
     assert data.kinds["trip"] == "ordinal" and data.variable("q1")[0].kind == "nominal"
+
+
+def test_a_table_of_patterns_has_frequencies_but_an_item_of_that_name_is_none():
+    patterns = pd.DataFrame({f"q{j}": np.arange(16) >> j & 1 for j in range(4)})
+    data = tc.read(patterns.assign(Freq=np.arange(16) ** 2 + 1))
+    assert len(data.features) == 4 and len(data.as_cases()) == 1256
+    items = pd.DataFrame(_rng.integers(1, 6, (30, 5)), columns=[*"abcd", "frequency"])
+    assert tc.read(items).frequencies is None
+
+
+def test_a_row_of_words_after_an_empty_line_comes_back(read_text):
+    frame = table(name=[f"N{i}" for i in range(N)], town="Ely")
+    data = read_text(frame.to_csv(index=False) + "\n,,Mary Ann,Bath\n")
+    assert len(data) == N and data.table().name.iloc[-1] == "Mary Ann"
+    data = read_text(frame.iloc[:, ::-1].to_csv(index=False) + "Bath,Mary Ann,withdrew,\n")
+    assert len(data) == N and data.table().b.iloc[-1] == "withdrew"

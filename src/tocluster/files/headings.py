@@ -15,7 +15,8 @@ ID = words(
 PERSON = words(
     "participant subject subj sub usubj patient pat pt respondent resp person individual user "
     "customer client student employee animal mouse rat pp ppt ppn vp vpn proband probanden "
-    "versuchsperson teilnehmer patienten sujet paciente child infant pupil volunteer mrn nhs hospital"
+    "versuchsperson teilnehmer patienten sujet paciente child infant pupil volunteer mrn nhs "
+    "hospital"
 )
 THING = words("case record sample specimen donor account postal phone chart tag probe hh fam")
 COUNTER = words(

@@ -12,7 +12,7 @@ from tocluster._core.prose import quoted
 from tocluster.table import roles
 from tocluster.table.codes import MISSING_CODES
 from tocluster.table.names import find_column, find_columns
-from tocluster.table.schema import KINDS, Column, Role
+from tocluster.table.schema import KINDS, MOST_LEVELS, Column, Role, are_whole
 from tocluster.table.source import Source
 from tocluster.table.variables import CATEGORIES, CONSTANT, Variable, examine
 
@@ -83,10 +83,37 @@ def choose(source: Source) -> Choice:
         elif found.guess and (j not in named or found.guess is CONSTANT or found.values is None):
             left_out[j] = found.left_out()
     categories = [j for j in left_out if j not in refused and variables[j].guess is CATEGORIES]
+    usable = [j for j in wanted if j not in left_out or left_out[j].role == "descriptor"]
+    if options.frequency is None and (counts := _frequencies(source, usable, named)):
+        (j,) = counts
+        variables[j] = examine(source, j)
+        left_out[j] = replace(variables[j].column, role="frequency", reason=REASONS["frequency"])
     # One category alone would be the clusters, and a few beside many measurements describe them.
     if len(categories) >= max(2, len(names) - len(left_out)):
         left_out = {j: column for j, column in left_out.items() if j not in categories}
     return Choice([j for j in wanted if j not in left_out], named, left_out, variables)
+
+
+def _frequencies(source: Source, usable: list[int], named: set[int]) -> list[int]:
+    """The last column, if it counts the cases in a table with a row for each pattern of answers."""
+    if (
+        not 3 <= len(usable) <= 16
+        or usable[-1] in named
+        or not roles.names_counts(source.names[usable[-1]])
+    ):
+        return []
+    *answers, counts = (examine(source, j).values for j in usable)
+    patterns = np.column_stack([values for values in answers if values is not None])
+    levels = [len(np.unique(column)) for column in patterns.T]
+    if (
+        counts is None
+        or not are_whole(counts)
+        or not (counts >= 0).all()
+        or max(levels) > MOST_LEVELS
+    ):
+        return []
+    each_once = len(np.unique(patterns, axis=0)) == len(patterns)
+    return usable[-1:] if each_once and math.prod(levels) <= 4 * len(patterns) else []
 
 
 def _refused(found: Variable, role: Role, reason: str) -> Column:

@@ -289,7 +289,7 @@ class Dataset:
     def _spread(self, added: Mapping[str, Any]) -> dict[str, Any]:
         listed = self.origin.listed
         which = np.full(len(listed), -1)
-        reasons = np.full(len(listed), "left out: a total or other summary", dtype=object)
+        reasons = np.full(len(listed), "left out: taken for a total or a remark", dtype=object)
         which[self.rows] = np.arange(len(self))
         for reason, rows in self.dropped:
             reasons[rows] = f"left out: {reason}"

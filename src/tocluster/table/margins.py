@@ -45,11 +45,12 @@ def find_margins(sheet: Sheet, words: Mapping[int, BoolArray]) -> Margins:
         margins.rows.update(rules)
         leave_out(repeats, "the header where it is repeated")
         leave_out(remarks, "the footnotes or remarks")
+        margins.unsure = {row for row in remarks if not remarks[row]}
         leave_out(_commented(sheet, words), "what is commented out")
         leave_out(_second_table(sheet, words), "a second table")
     summaries = find_summaries(sheet, words, margins.rows)
     leave_out(summaries, "the totals or other summaries")
-    margins.unsure = {row for row, is_plain in summaries.items() if not is_plain}
+    margins.unsure |= {row for row, is_plain in summaries.items() if not is_plain}
     return margins
 
 
@@ -59,15 +60,15 @@ def _words_in(sheet: Sheet, words: Mapping[int, BoolArray], row: int) -> dict[in
 
 def _rows_without_data(
     sheet: Sheet, words: Mapping[int, BoolArray]
-) -> tuple[list[int], list[int], list[int]]:
-    """The rows that are ruled lines, that repeat the header, and that are prose."""
+) -> tuple[list[int], list[int], dict[int, bool]]:
+    """The rows that are ruled lines, that repeat the header, and remarks (True if plainly)."""
     n_rows, is_number = len(sheet.numbers), ~np.isnan(sheet.numbers)
     numbers = np.count_nonzero(is_number, axis=1)
     numeric = {j for j in words if is_number[:, j].sum() > (words[j] & (numbers > 0)).sum()}
     misplaced = sum((words[j] for j in numeric), np.zeros(n_rows, dtype=int))
     filled = sum(words.values(), numbers)
     if not filled.any():
-        return [], [], []
+        return [], [], {}
     # In a table of categories, a row of words alone is as good as any.
     counted = numbers if numeric or 2 * np.count_nonzero(numbers) > n_rows else filled
     whole = (2 * counted > np.median(counted[counted > 0])) & (numbers >= misplaced)
@@ -78,11 +79,12 @@ def _rows_without_data(
     if first in words and sheet.names[first]:
         named = (sheet.text[first].cells == sheet.names[first])[sheet.text[first].codes]
     rules: list[int] = []
-    remarks: list[int] = []
+    remarks: dict[int, bool] = {}
     repeats: list[int] = []
     for row in np.flatnonzero(~whole | named | (misplaced > 0)).tolist():
         said = _words_in(sheet, words, row)
         written = [cell for text in sheet.text.values() if (cell := text[row].strip())]
+        prose = _PROSE.fullmatch(said.get(first, ""))
         alone = not numbers[row] and len(said) == 1 and first in said
         if written and not numbers[row] and all(map(_RULE.fullmatch, written)):
             rules.append(row)
@@ -93,14 +95,13 @@ def _rows_without_data(
             or (repeats[-1:] == [row - 1] and misplaced[row] and not numbers[row])  # its units
         ):
             repeats.append(row)
-        elif (row > last and not numbers[row] and misplaced[row]) or (
-            row > last and footer and (remarks[-1:] == [row - 1] or not alone)
+        elif row > last and footer and (row - 1 in remarks or prose or misplaced[row] or not alone):
+            remarks[row] = bool(prose or misplaced[row]) or remarks.get(row - 1, False)
+        elif not numbers[row] and (
+            (misplaced[row] and (row > last or (alone and filled.max() > 1)))
+            or (prose and (alone or row > last or prose[0][0] == "#"))
         ):
-            remarks.append(row)
-        elif not numbers[row] and first in said and _PROSE.fullmatch(said[first]):
-            remarks += [row] * (alone or row > last or said[first][0] == "#")
-        elif alone and misplaced[row] and filled.max() > 1:  # the title of a section
-            remarks.append(row)
+            remarks[row] = bool(prose or alone)
     return rules, repeats, remarks
 
 

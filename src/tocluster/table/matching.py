@@ -1,6 +1,7 @@
 """New data, coded as the features of a model were."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from tocluster._core.prose import count, naming, quoted
 from tocluster.files.cells import as_text, fold, parse_number
 from tocluster.files.sheet import Text, as_cells
 from tocluster.table.answers import TRUTH, is_non_answer, key_of
-from tocluster.table.building import side_by_side
+from tocluster.table.building import side_by_side, to_dataset
 from tocluster.table.dataset import Dataset
 from tocluster.table.loading import open_source
 from tocluster.table.names import unique_names
@@ -24,16 +25,7 @@ from tocluster.table.source import Source
 def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
     """`data` with exactly these features, and all of its rows."""
     if not isinstance(data, Dataset):
-        source, name, path, said = open_source(data, options, every_row=True)
-        data = Dataset(
-            values=np.empty((len(source.rows), 0)),
-            features=(),
-            notes=tuple(said),
-            rows=np.searchsorted(source.listed, source.rows),
-            source=name,
-            path=path,
-            origin=source,
-        )
+        data = _opened(data, features, options)
     source, columns, notes = data.origin, [], []
     _check_basis(source, features)
     names = _names_in(data, features)
@@ -64,6 +56,27 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
         left_out=tuple(column for column in data.left_out if column.name not in names),
     )
     return coded
+
+
+def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
+    """A data set that has its rows, but no features unless subjects' rows must become one."""
+    source, name, path, notes = open_source(given, options, every_row=True)
+    if options.subject not in (None, "none"):
+        return to_dataset(source, name, path, notes)
+    if source.parsed and not {feature.name for feature in features} <= {*source.names}:
+        with suppress(InputError):  # then the missing columns are what to report
+            spread = to_dataset(source, name, path, notes)
+            if not {*spread.columns} <= {*source.names}:
+                return spread
+    return Dataset(
+        values=np.empty((len(source.rows), 0)),
+        features=(),
+        notes=tuple(notes),
+        rows=np.searchsorted(source.listed, source.rows),
+        source=name,
+        path=path,
+        origin=source,
+    )
 
 
 def _check_basis(source: Source, features: Sequence[Column]) -> None:

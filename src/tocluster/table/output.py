@@ -128,7 +128,9 @@ def _holds_numbers(
     """Whether a column's numbers say all that its cells do. If `padded`, 1.50 may become 1.5."""
     numbers = source.sheet.numbers[source.listed, j]
     ready, parsed = ~np.isnan(numbers), source.parsed.get(j)
-    if not ready.any() or len(source.word_rows(j)):
+    if not ready.any() or (
+        parsed and parsed.is_word[source.listed if padded else source.rows].any()
+    ):
         return False
     if parsed and (parsed.problem or not parsed.bare):
         return False

@@ -1,7 +1,6 @@
 """The one way in: files, frames and arrays become a `Dataset`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -105,13 +104,11 @@ def read_like(source: Any, features: Sequence[Column], **options: Any) -> Datase
     """New data, coded as a model's `features` were. Every row is kept.
 
     Columns are matched by name, and those of a bare array by position. A category that the model
-    has not seen is missing, with a note. `options` are those of `read`.
+    has not seen is missing, with a note. A subject's rows become one only if `subject` is given, or
+    in long format. `options` are those of `read`.
     """
-    settings = ReadOptions(**options)
     with np.errstate(all="ignore"):
-        if not isinstance(source, Dataset) and settings.subject not in (None, "none"):
-            source = _read(source, replace(settings, columns=None))
-        return matched(source, features, settings)
+        return matched(source, features, ReadOptions(**options))
 
 
 def from_features(values: FloatArray, features: Sequence[Column]) -> Dataset:

@@ -21,8 +21,12 @@ _GROUP = _KNOWN_GROUP | words(
     "region country"
 )
 _SHARED = _GROUP - {"study"} | words(
-    "school family fam household hh team ward clinic department plate run item question interviewer "
-    "therapist doctor zip zipcode postcode plz fips"
+    "school family fam household hh team ward clinic department plate run item question "
+    "interviewer therapist doctor zip zipcode postcode plz fips"
+)
+_ALSO_MEASURED = THING - words("specimen donor") | words(
+    "pid eid iid sid rid sub pat pt resp person individual user customer client student employee "
+    "rat pp ppt vp child infant pupil volunteer hospital"
 )
 _QUALIFIER = words("true known assigned code no nr number")
 _DATE = words("date datum dob timestamp datetime birthdate")
@@ -32,8 +36,8 @@ _TIME = _DATE | words(
 )
 _MEASURE = words(
     "age alter height weight mass length width size dose score count total temp temperature speed "
-    "price cost income salary level rate value amount points years days hours minutes ms per year "
-    "time rank ranking ranked position place order standing finish rang platz x y z"
+    "price cost income salary level rate value amount points years days hours minutes ms per "
+    "rank ranking ranked position place order standing finish rang platz x y z"
 )
 _WEIGHT = words("weight weights wt wgt wght gewicht gewichtung peso poids")
 _DESIGN = words("sampling survey design case person final analysis probability raking post")
@@ -70,6 +74,11 @@ def names_groups(name: str, among: frozenset[str] = _KNOWN_GROUP) -> bool:
     return not among.isdisjoint(tokens(name)) and {*tokens(name)} <= among | _QUALIFIER
 
 
+def names_counts(name: str) -> bool:
+    """Whether a column of this name could say how many cases each row stands for."""
+    return tokens(name) in {("freq",), ("frequency",), ("count",), ("counts",), ("n",)}
+
+
 def subject_rank(name: str) -> int:
     """2 for "patient", 1 for "id" or "cow_id", and 0 for what many subjects share, as "site_id"."""
     parts = {*tokens(name)}
@@ -94,41 +103,55 @@ def guess(
         return WEIGHTS
     timed = parts and (parts <= _TIME or tokens(name)[-1] in ("at", "on"))
     dated = (parts & _DATE and values.min() > 10_000) or (timed and _are_moments(values))
-    if dated and not parts & _MEASURE - _TIME:
+    if dated and not parts & _MEASURE:
         return DATES
     if parts & _MEASURE and name != "X":
         return None
     if not are_whole(values):  # such as 1.9 and 1.10, of which hardly two are the same
         named = parts & (ID | PERSON) and subject_rank(name) and (parts & ID or len(parts) > 1)
         return IDENTIFIERS if named and 2 * len(np.unique(values)) > len(values) else None
-    steps = np.diff(values)
-    rising = bool((steps > 0).all())
+    rising = bool((np.diff(values) > 0).all())
     distinct = values if rising else np.unique(values)
-    unique = len(distinct) == len(values)
-    few = len(distinct) <= max(5, min(50, len(values) // 2))
-    if not item and few and names_groups(name, _GROUP):
+    if (
+        not item
+        and names_groups(name, _GROUP)
+        and len(distinct) <= max(5, min(50, len(values) // 2))
+    ):
         return GROUPS
-    if not item and (names_rows(name) or names_groups(name) or name in ("X", "...1")):
-        # PT is also a clotting time, and "index" a score: then the values must tell rows apart.
-        bare = len(parts) < 2 and all(len(part) < 5 or part in THING for part in parts)
-        sure = parts & (ID | PERSON | THING) and (
-            not bare or parts & ID - words("pid eid iid sid rid")
-        )
-        in_runs = len(distinct) == np.count_nonzero(steps) + 1
-        if parts & PERSON and len(distinct) < min(FEWEST_SUBJECTS, len(values) // 2 + 1) and sure:
-            return GROUPS
-        if sure or (unique and (first or rising)) or (in_runs and first and parts - COUNTER):
-            return IDENTIFIERS
-    if _are_codes(written, unique):
+    if (
+        not item
+        and names_rows(name)
+        and parts & PERSON
+        and len(distinct) < min(FEWEST_SUBJECTS, len(values))
+    ):
+        return GROUPS
+    if _are_codes(written, len(distinct) == len(values)):
         return IDENTIFIERS
-    numbered = (
-        unique and distinct[0] >= 10_000 and parts & COUNTER - {"index"} and "of" not in parts
-    )
-    if numbered and len(distinct) >= 20 and distinct[-1] < 10 ** len(str(int(distinct[0]))):
-        return IDENTIFIERS  # all different, and all of the same length
+    if not item and _identifies(name, values, distinct, leading=first or rising):
+        return IDENTIFIERS
     if _are_calendar_days(distinct):
         return DATES
     return ROW_NUMBERS if first and rising and _count_rows(values) else None
+
+
+def _identifies(name: str, values: FloatArray, distinct: FloatArray, *, leading: bool) -> bool:
+    """Whether whole numbers say who or what each row is. `leading` ones come first, or rise."""
+    parts, unique = tokens(name), len(distinct) == len(values)
+    if not (names_rows(name) or names_groups(name) or name in ("X", "...1")):
+        # An admission's number: all different, and all of the same length.
+        long = unique and len(values) >= 20 and distinct[0] >= 10_000
+        named = bool(parts) and parts[-1] in COUNTER - {"index"}
+        return bool(named and long and distinct[-1] < 10 ** len(str(int(distinct[0]))))
+    nouns = {*parts} & (ID | PERSON | THING)
+    if nouns - _ALSO_MEASURED or (nouns and len(parts) > 1 and parts[0] not in COUNTER):
+        return True
+    # PT is also a clotting time, and "child" a count: then the values must tell rows apart.
+    if unique or not nouns:
+        return unique and leading
+    in_runs = len(distinct) == np.count_nonzero(np.diff(values)) + 1
+    uses = np.bincount(np.unique(values, return_counts=True)[1])
+    evenly = uses[2:].max() >= max(10, 0.8 * len(distinct))
+    return bool((in_runs and (leading or len(distinct) >= 10)) or evenly)
 
 
 def numbers_an_array(values: FloatArray) -> bool:
@@ -178,9 +201,9 @@ def _are_codes(written: Sequence[str], unique: bool) -> bool:
 def _count_rows(rising: FloatArray) -> bool:
     """Whether rising numbers count up by one, but for dropped rows or a new series."""
     by_one = (np.diff(rising) == 1).mean()
-    if by_one == 1 and rising[0] in (0, 1):
+    if by_one == 1 and rising[0] == 1:
         return len(rising) >= 5
-    return bool(len(rising) >= 10 and by_one >= (0.5 if len(rising) >= 20 else 0.8))
+    return bool(len(rising) >= 20 and by_one >= 0.5)
 
 
 _DIGITS = re.compile(r"\d+")

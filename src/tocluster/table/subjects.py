@@ -162,7 +162,7 @@ def by_subject(source: Source, choice: Choice, subjects: Subjects) -> tuple[list
     limits.check_cells(len(subjects.first), len(measures.levels) * len(changing))
     summaries = []
     for j, each in found.items():
-        if j in changing:
+        if j in changing and each.values is not None:
             plain = len(changing) == 1 and {*measures.levels}.isdisjoint(source.names)
             for level, code in zip(measures.levels, measures.codes, strict=True):
                 column = replace(
