@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, those of released manuals too, and its links lead somewhere."""
 
 import re
 import shlex
@@ -10,18 +10,25 @@ ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
-def _blocks(page):
-    text = page.read_text(encoding="utf-8")
+def _blocks(text):
     return re.findall(r"^```(python|bash|toml)\n(.*?)^```", text, flags=re.S | re.M)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if _blocks(page)], ids=lambda p: p.name)
+PROGRAMS = {page.name: _blocks(page.read_text(encoding="utf-8")) for page in PAGES}
+RELEASED = (ROOT / "tests" / "fixtures" / "released" / "manual.md").read_text(encoding="utf-8")
+for section in RELEASED.split("\n## ")[1:]:
+    name = section.partition("\n")[0] + ".md"
+    if not set(_blocks(section)) <= set(PROGRAMS.get(name, ())):
+        PROGRAMS[f"0.1.0 {name}"] = _blocks(section)
+
+
+@pytest.mark.parametrize("page", [page for page in PROGRAMS if PROGRAMS[page]])
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    for language, code in _blocks(page):
+    for language, code in PROGRAMS[page]:
         if language == "python":
-            exec(compile(code, page.name, "exec"), names)
+            exec(compile(code, page, "exec"), names)
         elif language == "bash":
             for line in code.replace("\\\n", " ").splitlines():
                 if words := shlex.split(line, comments=True):

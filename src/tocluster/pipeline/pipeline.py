@@ -217,8 +217,8 @@ class Pipeline:
         return ", ".join(steps)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting that counts, resolved. A scikit-learn object is described."""
-        settings = {name: getattr(self, name) for name in _OWN}
+        """Every setting, resolved; None if no step takes it. A scikit-learn object is described."""
+        settings = dict.fromkeys(_BY_NAME) | {name: getattr(self, name) for name in _OWN}
         for name in ("reduce", "cluster"):
             if not isinstance(settings[name], str | None):
                 settings[name] = " ".join(repr(settings[name]).split())
