@@ -48,7 +48,7 @@ def nominal_traits(rng, n, p, count):
 
 
 def mixed(rng, latent):
-    """A third each of measurements, five-point items and yes-or-no items; one cell in 20 missing."""
+    """A third each of measurements, five-point items and yes-or-no items; 5% of cells missing."""
     measured, graded, binary = np.array_split(latent, 3, axis=1)
     values = np.c_[np.exp(measured / 3), np.digitize(graded, FIVE), binary > 0]
     return np.where(rng.random(values.shape) < 0.05, np.nan, values)

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from tocluster import InputError
 from tocluster._core import checks, parsing
-from tocluster._core.errors import import_extra, option, options_as_flags
+from tocluster._core.errors import needs_extra, option, options_as_flags
 from tocluster._core.files import atomic
 from tocluster._core.intervals import rate_interval
 from tocluster._core.result import plain
@@ -41,9 +41,9 @@ def test_a_flag_keeps_any_text_as_one_argument(text):
         assert shlex.split(option("labels", text)) in (["--labels", text], [f"--labels={text}"])
 
 
-def test_a_missing_extra_names_the_command_that_installs_it():
-    with pytest.raises(InputError, match=r"pip install .*\[umap\]"):
-        import_extra("no_such_module", extra="umap", purpose="UMAP")
+def test_a_missing_extra_names_the_command_that_installs_it(), needs_extra("umap", "UMAP"):
+    with pytest.raises(InputError, match=r"pip install .*\[umap\]"), needs_extra("umap", "UMAP"):
+        import no_such_module  # noqa: F401
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib import import_module
-from types import ModuleType
 
 from tocluster._core.shell import quote
 
@@ -54,10 +52,11 @@ def options_as_flags(labels: Mapping[str, str] | None = None) -> Iterator[None]:
         _labels.reset(token)
 
 
-def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
-    """Import an optional dependency, or say how to install it."""
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the import of an optional dependency: say how to install it if it is missing."""
     try:
-        return import_module(module)
+        yield
     except ImportError as error:
         raise InputError(
             f"{purpose} needs the '{extra}' extra: in tocluster's folder, run "

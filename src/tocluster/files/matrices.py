@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from tocluster._core.errors import InputError, import_extra, option
+from tocluster._core.errors import InputError, needs_extra, option
 from tocluster._core.prose import naming, quoted
 from tocluster.files import limits
 from tocluster.files.frames import from_array, from_frame
@@ -40,8 +40,9 @@ def from_matrix(matrix: Any) -> Sheet:
 
 def read_anndata(stream: BinaryIO, options: FileOptions) -> Sheet:
     """An .h5ad file, of which only the chosen matrix is loaded where its format allows."""
-    reading = import_extra("anndata.io", extra="anndata", purpose="Reading an .h5ad file")
-    import h5py
+    with needs_extra("anndata", "Reading an .h5ad file"):
+        import h5py
+        from anndata import io as reading
 
     with warnings.catch_warnings(action="ignore"), h5py.File(stream) as file:
         if file.attrs.get("encoding-type") != "anndata":  # from before anndata 0.8

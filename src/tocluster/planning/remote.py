@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tocluster._core import checks, progress
-from tocluster._core.errors import InputError, import_extra
+from tocluster._core.errors import InputError, needs_extra
 from tocluster._core.version import __version__
 from tocluster.simulation.replicates import ahead, running_on
 
@@ -27,7 +27,8 @@ def on_cluster(address: str | None, *, resume: str = "") -> Iterator[None]:
         return
     if not isinstance(address, str) or not address.strip():
         checks.refuse("dask", "a scheduler's address, such as tcp://127.0.0.1:8786", address)
-    distributed = import_extra("distributed", extra="dask", purpose="Running on a Dask cluster")
+    with needs_extra("dask", "Running on a Dask cluster"):
+        import distributed
 
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
-from tocluster._core.errors import import_extra
+from tocluster._core.errors import needs_extra
 from tocluster.models.pairwise import squared_distances_between
 from tocluster.pipeline.adapting import NUMBA_PARALLEL
 from tocluster.pipeline.reducers.neighbours import embed_each
@@ -28,7 +28,9 @@ def _embed(values: FloatArray, dimensions: int, rng: np.random.Generator) -> Flo
     with NUMBA_PARALLEL, warnings.catch_warnings():
         progress.stop_if_cancelled()
         warnings.filterwarnings("ignore", module="umap")  # of features that are not used here
-        model = import_extra("umap", extra="umap", purpose="UMAP").UMAP(
+        with needs_extra("umap", "UMAP"):
+            from umap import UMAP
+        model = UMAP(
             n_components=dimensions,
             n_neighbors=min(NEIGHBORS, len(values) - 1),
             metric="precomputed",
