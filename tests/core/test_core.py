@@ -41,7 +41,7 @@ def test_a_flag_keeps_any_text_as_one_argument(text):
         assert shlex.split(option("labels", text)) in (["--labels", text], [f"--labels={text}"])
 
 
-def test_a_missing_extra_names_the_command_that_installs_it(), needs_extra("umap", "UMAP"):
+def test_a_missing_extra_names_the_command_that_installs_it():
     with pytest.raises(InputError, match=r"pip install .*\[umap\]"), needs_extra("umap", "UMAP"):
         import no_such_module  # noqa: F401
 
