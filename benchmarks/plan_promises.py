@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -144,7 +145,9 @@ def successes(design: Design, n: int, studies: int, rng: np.random.Generator) ->
     found = (
         tc.analyze(design.study(n, rng)[0], resamples=0, rng=rng, n_jobs=1) for _ in range(studies)
     )
-    return [one.k == len(design.shares) for one in found]
+    # What could have been found takes most of the time after a no, and has no bearing on k.
+    with mock.patch("tocluster.analysis.analyze.what_could_be_found", return_value=None):
+        return [one.k == len(design.shares) for one in found]
 
 
 def check_design(name: str, sims: int, studies: int) -> str:

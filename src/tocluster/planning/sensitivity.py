@@ -93,7 +93,10 @@ def what_could_be_found(
     n = min(rows, MOST_ROWS, MOST_VALUES // p)
     # The same share of a smaller sample; a group of more than half the rows cannot be found.
     smallest = min_group_rows(asked.min_group, rows)
-    pipeline = Pipeline(alpha=alpha, min_group=smallest and math.ceil(smallest * n / rows))
+    # Two equal normal groups show a valley before they show as classes, which are slow to seek.
+    pipeline = Pipeline(
+        rule="valley", alpha=alpha, min_group=smallest and math.ceil(smallest * n / rows)
+    )
 
     picker = stream(seed, 2)
     chosen = sample_rows(rows, 5 * MOST_ROWS, picker), sample_rows(columns, p, picker)
