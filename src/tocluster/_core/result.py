@@ -53,6 +53,10 @@ class Result:
         """Write one self-contained HTML file: the answer, the figures and the methods."""
         Result.presenter().write_report(self, path)
 
+    def details(self) -> str:
+        """The whole result as text: what printing it shows, then every table and the methods."""
+        return str(Result.presenter().as_text(self, details=True))
+
     def __repr__(self) -> str:
         return str(Result.presenter().as_text(self))
 

@@ -24,6 +24,8 @@ File: TypeAlias = tuple[Path | None, Callable[[Path], object]]
 @Parameter(name="*", group="Output")
 @dataclass(frozen=True, kw_only=True)
 class Output:
+    details: Annotated[bool, Parameter(negative=())] = False
+    """Also print the full tables, and how the result was worked out."""
     json: Annotated[bool, Parameter(negative=())] = False
     """Print the result as JSON."""
     report: Path | None = None
@@ -62,8 +64,10 @@ class Output:
         try:
             if self.json:
                 print(present.as_json(result))
+            elif self.details:
+                print_blocks(present.in_full(result))
             else:
-                print_blocks(present.blocks_of(result))
+                print_blocks(present.opening(result, "--details or --report FILE.html gives"))
         finally:
             self.write(result, also=[(table, partial(_write_frame, result)), *also])
 

@@ -63,7 +63,18 @@ class Table:
         return self.align[column] == "r" if self.align else column > 0
 
 
-Block: TypeAlias = Headline | Heading | Paragraph | Caution | Quote | Bullets | Table
+@dataclass(frozen=True)
+class Fold:
+    """Ends what fits one screen. The blocks after it are for the report, and for those who ask."""
+
+
+Block: TypeAlias = Headline | Heading | Paragraph | Caution | Quote | Bullets | Table | Fold
+
+
+def unfolded(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
+    """The opening and the details."""
+    cut = blocks.index(Fold()) if Fold() in blocks else len(blocks)
+    return list(blocks[:cut]), [block for block in blocks[cut:] if block != Fold()]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import jinja2
 
 from tocluster._core.text import printable
 from tocluster.reporting import figures
-from tocluster.reporting.document import Block, Chart, Heading
+from tocluster.reporting.document import Block, Chart, Heading, unfolded
 
 
 @cache
@@ -26,15 +26,16 @@ def _templates() -> jinja2.Environment:
 
 def to_html(blocks: Sequence[Block]) -> str:
     """A fragment, for a notebook or a page."""
-    return _templates().get_template("blocks.html").render(blocks=blocks)
+    return to_article(blocks, [])
 
 
 def to_article(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
-    """A fragment with the figures in it, before the first heading."""
+    """A fragment with the figures in it, before the first heading. Details open on a click."""
     images = [(chart, b64encode(figures.render(chart, "svg")).decode()) for chart in charts]
+    blocks, details = unfolded(blocks)
     cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))
     template = _templates().get_template("article.html")
-    return template.render(lead=blocks[:cut], images=images, rest=blocks[cut:])
+    return template.render(lead=blocks[:cut], images=images, rest=blocks[cut:], details=details)
 
 
 def to_report(blocks: Sequence[Block], charts: Sequence[Chart], *, version: str) -> str:

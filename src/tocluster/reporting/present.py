@@ -9,7 +9,7 @@ from tocluster._core.files import StrPath, atomic
 from tocluster._core.result import Result
 from tocluster._core.text import printable
 from tocluster.reporting import document, figures, topics
-from tocluster.reporting.document import Block, Chart
+from tocluster.reporting.document import Block, Chart, Paragraph, unfolded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,10 +33,24 @@ def methods_of(result: Result) -> list[Block]:
     return document.methods(result)
 
 
-def as_text(result: Result) -> str:
+def opening(result: Result, way_to_details: str) -> list[Block]:
+    """What fits one screen, and how to see the rest."""
+    first, rest = unfolded(blocks_of(result))
+    more = f"{way_to_details} the full tables, and how all this was worked out."
+    return [*first, Paragraph(more)] if rest else first
+
+
+def in_full(result: Result) -> list[Block]:
+    first, rest = unfolded(blocks_of(result))
+    return [*first, *rest, *methods_of(result)]
+
+
+def as_text(result: Result, *, details: bool = False) -> str:
     from tocluster.reporting.terminal import to_text
 
-    return to_text(blocks_of(result))
+    if details:
+        return to_text(in_full(result))
+    return to_text(opening(result, "The result's `details()` and `report(path)` give"))
 
 
 def as_html(result: Result) -> str:
@@ -52,8 +66,7 @@ def as_json(result: Result) -> str:
 def as_report(result: Result) -> str:
     from tocluster.reporting.html import to_report
 
-    blocks = [*blocks_of(result), *methods_of(result)]
-    return to_report(blocks, charts_of(result), version=result.version)
+    return to_report(in_full(result), charts_of(result), version=result.version)
 
 
 def write_report(result: Result, path: StrPath) -> None:

@@ -10,7 +10,16 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from tocluster._core.text import printable
-from tocluster.reporting.document import Block, Bullets, Caution, Heading, Headline, Quote, Table
+from tocluster.reporting.document import (
+    Block,
+    Bullets,
+    Caution,
+    Fold,
+    Heading,
+    Headline,
+    Quote,
+    Table,
+)
 
 WIDTH = 100
 _STYLES: dict[type, str] = {Headline: "bold", Heading: "bold underline", Caution: "bold yellow"}
@@ -56,5 +65,6 @@ def _renderable(block: Block) -> RenderableType:
         for item in block.items:
             grid.add_row("-", _text(item))
         return grid
+    assert not isinstance(block, Fold)
     text = _text(block.text, _STYLES.get(type(block), ""))
     return Padding(text, (0, 0, 0, 2), expand=False) if isinstance(block, Quote) else text
