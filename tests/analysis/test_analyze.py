@@ -85,7 +85,7 @@ def test_a_poor_solution_says_what_to_try():
 
 
 def _said(result):
-    return " ".join(str(result).split())
+    return " ".join(result.details().split())
 
 
 def test_more_groups_than_candidates_are_at_least_so_many():
@@ -122,7 +122,7 @@ def test_an_outlier_keeps_its_row_but_not_its_hold_on_profiles_separations_and_a
 
 def test_the_tests_p_value_is_not_lent_to_clusters_that_ignore_its_valley():
     result = tc.analyze(WILD, pipeline=tc.Pipeline(cluster="kmeans"), resamples=0)
-    assert _said(result).startswith("The pipeline finds 2 clusters, of 150 and 1 rows, with doubts")
+    assert _said(result).startswith("The analysis finds 2 clusters, of 150 and 1 rows, with doubts")
     assert "do not follow the valley" in result.advice[0] and "only 1 row" in result.advice[1]
     assert result.profiles.means[1] == pytest.approx(WILD[-1])
 

@@ -22,10 +22,10 @@ def describe_data(summary: DataSummary, preparation: Preparation | None = None) 
     notes = [*summary.notes, *(_prepared(preparation) if preparation else [])]
     if preparation is not None and summary.subject is None:
         notes.append(
-            "Rows are taken to be independent, which repeated visits or a time series are not. If "
-            f"several rows are one person's, name their column with {option('subject')}."
+            "Rows are taken to be independent, unlike a time series or repeated visits "
+            f"(see {option('subject')})."
         )
-    return [Heading("Data"), used, *([Bullets(notes)] if notes else [])]
+    return [Heading("What was done with the data"), used, *([Bullets(notes)] if notes else [])]
 
 
 def preparation_methods(preparation: Preparation) -> str:
@@ -42,6 +42,11 @@ def preparation_methods(preparation: Preparation) -> str:
             "random. Steps that need complete data use one draw from a mixture model of the "
             "observed values."
         )
+    if preparation.nominal:
+        parts.append(
+            f"Where a step needs numbers, the categories of {listing(preparation.nominal)} are "
+            "encoded from the data, so that their names and their order play no part."
+        )
     return " ".join(parts)
 
 
@@ -50,17 +55,11 @@ def _prepared(preparation: Preparation) -> list[str]:
     if preparation.transformed:
         notes.append(
             f"Strong skew was taken out of {listing(preparation.transformed)} by a shifted "
-            f"logarithm ({option('transform', False)} leaves it in). Tables keep your units."
+            "logarithm. Results are in the original units."
         )
     if preparation.missing_cells:
         notes.append(
-            "Missing values are taken to be missing at random: whether one is missing may depend "
-            "on the row's other values, but not on the value itself. Where a method needs complete "
-            "rows, they are drawn from a model of the data, and never replaced by a mean."
-        )
-    if preparation.nominal:
-        notes.append(
-            f"Where a method needs numbers, the categories of {listing(preparation.nominal)} are "
-            "encoded from the data, so their names and their order play no part."
+            "Missing values are taken to be missing at random: a gap may depend on the row's other "
+            "values, but not on the missing value itself. None was replaced by a mean."
         )
     return notes

@@ -1,12 +1,13 @@
-"""The works that methods paragraphs cite."""
+"""A paragraph to be quoted, with the works that it cites."""
 
-from tocluster.reporting.document import Block, Bullets, Heading
+from tocluster.reporting.document import Block, Bullets, Heading, Quote
 from tocluster.reporting.wording import ADOLFSSON, DALMAIJER
 
-_WORKS = {
+WORKS = {
     ADOLFSSON: (
         "Adolfsson A, Ackerman M, Brownstein NC (2017). To cluster, or not to cluster: how to "
-        "answer the question."
+        "answer the question. Published as: To cluster, or not to cluster: an analysis of "
+        "clusterability methods. Pattern Recognition 88:13–26 (2019)."
     ),
     "Campello and Hruschka 2006": (
         "Campello RJGB, Hruschka ER (2006). A fuzzy extension of the silhouette width criterion "
@@ -35,6 +36,16 @@ _WORKS = {
 }
 
 
-def references(text: str) -> list[Block]:
-    """The works that `text` cites."""
-    return [Heading("References"), Bullets([work for key, work in _WORKS.items() if key in text])]
+_OWN = ("valley", "single group")
+_NOT_REVIEWED = (
+    "tocluster's own methods (the valley test, the default clusterer and the comparison with one "
+    "group) have not been peer reviewed; its manual describes them and their simulated error rates "
+    "(docs/methods.md)."
+)
+
+
+def citing(text: str) -> list[Block]:
+    """`text` as a quotation that owns up to our own methods, and the works that it cites."""
+    cited = [work for key, work in WORKS.items() if key in text]
+    quote = Quote(f"{text} {_NOT_REVIEWED}" if any(word in text for word in _OWN) else text)
+    return [quote, Heading("References"), Bullets(cited)] if cited else [quote]

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster._core.text import printable
 from tocluster.analysis.result import Analysis
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.reporting.analysis.profiles import most_telling
@@ -14,11 +13,12 @@ from tocluster.reporting.analysis.tables import noun, outliers_text
 from tocluster.reporting.analysis.tree import tree_charts
 from tocluster.reporting.document import Chart, charts
 from tocluster.reporting.figures import COLORS, GREY, series_style
+from tocluster.reporting.labels import short_labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_NAMED, _MOST_LINES, _FEW_VALUES, _LONGEST_NAME = 20, 5, 12, 28
+_MOST_NAMED, _MOST_LINES, _FEW_VALUES = 20, 5, 12
 _PLANES = {
     "features": ("", "The rows as they were recorded."),
     "reduction": ("Dimension", "The rows in the reduced space that was clustered."),
@@ -38,6 +38,8 @@ def analysis_charts(result: Analysis) -> list[Chart]:
         caption += " Clusters that overlap here may lie apart in other directions."
     if plane.kind == "features" and any(map(_step, plane.points.T)):
         caption += " Equal values are jittered, so that each row shows."
+    if result.k > _MOST_NAMED:
+        caption += " Each cluster's number stands at its middle."
     if len(result.drawn.labels) < len(result.labels):
         caption += f" A sample of {len(result.drawn.labels):,} rows is drawn."
     if result.verdict.preparation.missing_cells and plane.kind == "features":
@@ -67,21 +69,18 @@ def analysis_charts(result: Analysis) -> list[Chart]:
     ]
 
 
-def _short(name: str) -> str:
-    name = printable(name)
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
-
-
-def _feature(result: Analysis, j: int) -> str:
+def _features(result: Analysis, chosen: list[int]) -> list[str]:
     assert result.profiles is not None
-    name = result.data.columns[j]
-    level = result.profiles.telling.get(name)
-    return _short(name) if level is None else f"{_short(name)}: {_short(level)}"
+    labels, levels = short_labels([result.data.columns[j] for j in chosen]), result.profiles.telling
+    for i, j in enumerate(chosen):
+        if (level := levels.get(result.data.columns[j])) is not None:
+            labels[i] += f": {short_labels([level])[0]}"
+    return labels
 
 
-def _name(result: Analysis, label: int) -> str:
-    name = _short(result.clusters[label].name)
-    return name if result.given else f"{noun(result)} {name}"
+def _names(result: Analysis) -> list[str]:
+    prefix = "" if result.given else f"{noun(result)} "
+    return [prefix + name for name in short_labels(result.names)]
 
 
 def _legend(figure: "Figure", handles: list[Any], names: list[str], scale: float = 1) -> None:
@@ -100,16 +99,17 @@ def _projection(result: Analysis, figure: "Figure") -> None:
     axes, plane = figure.subplots(), result.drawn.projection
     features = plane.kind == "features"
     titles = result.data.columns if features else [f"{_PLANES[plane.kind][0]} {i}" for i in (1, 2)]
+    titles, called = short_labels(titles[:2]), _names(result)
     rng, points = np.random.default_rng(0), plane.points
     if features:
         points = points + rng.uniform(-0.3, 0.3, points.shape) * list(map(_step, points.T))
     x, y = points[:, 0], points[:, -1]
-    axes.set_xlabel(_short(titles[0]))
+    axes.set_xlabel(titles[0])
     if plane.points.shape[1] == 1:
         y = rng.random(len(x))
         axes.set(yticks=[], ylabel="Spread at random, to show each row")
     else:
-        axes.set_ylabel(_short(titles[1]))
+        axes.set_ylabel(titles[1])
     if plane.kind in ("components", "discriminants"):  # both axes have one unit
         axes.set_aspect("equal", adjustable="datalim")
     size = float(np.clip(60 / len(x) ** 0.45, 2, 5))
@@ -123,12 +123,19 @@ def _projection(result: Analysis, figure: "Figure") -> None:
         rows = plane.labels == label
         handles += axes.plot(x[rows], y[rows], **style, rasterized=len(x) > 1500)
         total = np.count_nonzero(result.labels == label)
-        names.append(f"{'None' if label == UNASSIGNED else _name(result, label)} ({total:,})")
+        names.append(f"{'None' if label == UNASSIGNED else called[label]} ({total:,})")
         if result.k > len(COLORS) and label != UNASSIGNED:  # the colours repeat
             box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
-            centre, name = (np.median(x[rows]), np.median(y[rows])), result.clusters[label].name
-            axes.annotate(_short(name), centre, ha="center", va="center", bbox=box, fontsize=8)
-    if result.k <= len(COLORS):
+            centre, name = (np.median(x[rows]), np.median(y[rows])), called[label]
+            axes.annotate(
+                name.removeprefix(f"{noun(result)} "),
+                centre,
+                ha="center",
+                va="center",
+                bbox=box,
+                fontsize=8,
+            )
+    if result.k <= _MOST_NAMED:
         _legend(figure, handles, names, 6 / size)
 
 
@@ -148,7 +155,7 @@ def _silhouettes(result: Analysis, figure: "Figure") -> None:
     axes.axvline(result.silhouette, color="black", linestyle="--", linewidth=0.9)
     axes.axvline(0, color=GREY, linewidth=0.6)
     named = range(min(result.k, _MOST_NAMED))
-    axes.set_yticks([middles[i] for i in named], [_name(result, i) for i in named])
+    axes.set_yticks([middles[i] for i in named], _names(result)[:_MOST_NAMED])
     lowest = min(float(result.drawn.silhouettes.min()), 0) - 0.03
     axes.set(xlabel="Silhouette width", xlim=(lowest, 1), ylim=(top, -gap))
     axes.tick_params(axis="y", length=0)
@@ -163,10 +170,10 @@ def _profile_lines(result: Analysis, figure: "Figure") -> None:
     handles: list[Any] = []
     for label, means in enumerate(result.profiles.standardized[:, features]):
         handles += axes.plot(means, places, **series_style(label), linewidth=0.8, markersize=5)
-    axes.set_yticks(places, [_feature(result, feature) for feature in features])
+    axes.set_yticks(places, _features(result, features))
     axes.set(xlabel="Mean, in SDs from the mean of all rows", ylim=(len(features) - 0.5, -0.5))
     axes.grid(axis="y", linewidth=0.4, alpha=0.5)
-    _legend(figure, handles, [_name(result, label) for label in range(result.k)])
+    _legend(figure, handles, _names(result))
 
 
 def _profile_grid(result: Analysis, figure: "Figure") -> None:
@@ -189,8 +196,8 @@ def _profile_grid(result: Analysis, figure: "Figure") -> None:
                 fontsize=6.5,
             )
     named = np.arange(0, result.k, -(-result.k // _MOST_NAMED))
-    names = [_short(result.clusters[label].name) for label in named]
+    names = short_labels([result.names[label] for label in named])
     axes.set_xticks(named + 0.5, names, rotation=90 * (max(map(len, names)) > 3))
-    axes.set_yticks(np.arange(len(features)) + 0.5, [_feature(result, f) for f in features])
+    axes.set_yticks(np.arange(len(features)) + 0.5, _features(result, features))
     axes.set(xlabel=noun(result), ylim=(len(features), 0))
     figure.colorbar(cells, label="Mean, in SDs")

@@ -4,9 +4,9 @@ from tocluster.analysis.result import Analysis
 from tocluster.reporting.analysis.tables import nouns, sizes_text
 from tocluster.reporting.analysis.tree import stated_k
 from tocluster.reporting.data import preparation_methods
-from tocluster.reporting.document import Block, Heading, Quote
+from tocluster.reporting.document import Block, Heading
 from tocluster.reporting.pipeline import pipeline_sentence
-from tocluster.reporting.references import references
+from tocluster.reporting.references import citing
 from tocluster.reporting.wording import ADOLFSSON, count, p_text
 
 
@@ -26,7 +26,7 @@ def analysis_methods(result: Analysis) -> list[Block]:
         *(["No clusters are assigned."] if result.k == 1 else _solution(result)),
     ]
     text = " ".join(filter(None, parts))
-    return [Heading("Methods"), Quote(text), *references(text)]
+    return [Heading("Methods"), *citing(text)]
 
 
 def _solution(result: Analysis) -> list[str]:

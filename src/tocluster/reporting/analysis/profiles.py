@@ -33,13 +33,25 @@ def profile_blocks(result: Analysis) -> list[Block]:
         "clustering."
     )
     blocks = [Heading(f"What the {parts} are"), *_tables(result, result.profiles)]
-    blocks += [Paragraph(text + outliers_text(result)), *_uneven_gaps(result)]
+    blocks.append(Paragraph(text + outliers_text(result)))
     if result.descriptors is not None:
         blocks += [Heading("Columns that took no part"), *_tables(result, result.descriptors)]
     return blocks
 
 
-def _uneven_gaps(result: Analysis) -> list[Block]:
+def typical_value(profiles: Profiles, j: int, label: int, *, high: bool) -> str:
+    """One cluster on one column, as in: high crp (median 12.5), or smoker: yes (80%)."""
+    column = profiles.columns[j]
+    if column.kind in _IN_PERCENT:
+        shares = np.nan_to_num(profiles.shares[column.name])
+        level = int(np.argmax(shares[label] - np.delete(shares, label, axis=0).mean(axis=0)))
+        return f"{column.name}: {column.levels[level]} ({percent(shares[label, level])})"
+    value = _rows(profiles, j)[0][1][label].split(" ")[0]
+    median = "median " * (column.name in profiles.quartiles)
+    return f"{'high' if high else 'low'} {column.name} ({median}{value})"
+
+
+def uneven_gaps(result: Analysis) -> list[Block]:
     if (gaps := result.uneven_gaps) is None:
         return []
     shares, where = gaps.shares, f" in {listing(gaps.features)}" if gaps.features else ""

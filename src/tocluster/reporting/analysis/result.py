@@ -4,11 +4,10 @@ from tocluster._core.errors import option
 from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.result import Analysis
 from tocluster.pipeline.rules import RULES, VERDICTS
-from tocluster.reporting.analysis import tables
-from tocluster.reporting.analysis.advice import advice
+from tocluster.reporting.analysis import opening, tables
 from tocluster.reporting.analysis.figures import analysis_charts
 from tocluster.reporting.analysis.methods import analysis_methods
-from tocluster.reporting.analysis.profiles import profile_blocks
+from tocluster.reporting.analysis.profiles import profile_blocks, uneven_gaps
 from tocluster.reporting.analysis.tree import stated_k, tree_blocks
 from tocluster.reporting.clusterability.verdict import sole_blocks, verdict_blocks
 from tocluster.reporting.data import describe_data
@@ -16,6 +15,7 @@ from tocluster.reporting.document import (
     Block,
     Bullets,
     Caution,
+    Fold,
     Heading,
     Headline,
     Paragraph,
@@ -48,10 +48,18 @@ methods.register(Analysis, analysis_methods)
 
 @describe.register
 def _(result: Analysis) -> list[Block]:
-    blocks = _one_group(result) if result.k == 1 else _clusters(result)
-    blocks += tables.comparison(result)
-    blocks += describe_data(result.data, result.verdict.preparation)
-    return blocks + ([Heading("Notes"), Bullets(result.notes)] if result.notes else [])
+    found = result.k > 1
+    first = [*(_clusters(result) if found else _one_group(result)), *tables.comparison(result)]
+    first += describe_data(result.data, result.verdict.preparation)
+    if not found:
+        return [*first, *_notes(result), Heading("Next"), _instead(result)]
+    details = [*profile_blocks(result), *_verdict(result), *tables.evidence(result)]
+    details += tables.trust(result)
+    return [*first, *_notes(result), *opening.next_step(result), Fold(), *details]
+
+
+def _notes(result: Analysis) -> list[Block]:
+    return [Heading("Notes"), Bullets(result.notes)] if result.notes else []
 
 
 def _one_group(result: Analysis) -> list[Block]:
@@ -64,12 +72,22 @@ def _one_group(result: Analysis) -> list[Block]:
         lead = [Headline(f"No evidence of clusters ({_test(result)})."), *_dissent(result)]
     if result.sensitivity is not None:
         lead += describe(result.sensitivity)
-    segments = (
-        f"One fixed k, such as {option('k', 4)}, cuts the data into segments all the same."
-        if not result.pipeline.clusterer.finds_k
-        else "Another clusterer may give another answer."
+    return lead
+
+
+def _instead(result: Analysis) -> Paragraph:
+    way = "Another clusterer may give another answer."
+    if not result.pipeline.clusterer.finds_k:
+        way = (
+            f"If you need groups all the same, {option('k', 4)} cuts the rows into 4 segments, "
+            "and the classes command fits latent classes; neither is evidence of types."
+        )
+    if result.verdict.finding == "undecided" and not result.detected:
+        lacking = "rows" if result.verdict.too_few_rows else "items"
+        return Paragraph(f"No row is assigned to a cluster. It takes more {lacking} to tell. {way}")
+    return Paragraph(
+        f"No row is assigned to a cluster: treat the features as continuous scores. {way}"
     )
-    return [*lead, Paragraph(f"So k = 1, and no row is assigned to a cluster. {segments}")]
 
 
 def _clusters(result: Analysis) -> list[Block]:
@@ -84,22 +102,17 @@ def _clusters(result: Analysis) -> list[Block]:
         blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
     elif result.overlapping:
         blocks.append(Caution(_OVERLAPPING))
-    blocks += tables.clusters(result) + tree_blocks(result)
-    if result.dataset.weights is not None:
-        blocks.append(Paragraph("Shares and profiles use the case weights; the fit does not."))
-    if result.doubts:
-        warning = "This solution validates poorly in places."
-        blocks += [
-            Caution(
-                "Some of these may each hold several clusters." if result.at_least else warning
-            ),
-            Bullets(advice(result)),
-        ]
-    blocks.append(Heading("Are there groups at all?"))
-    for block in verdict_blocks(result.verdict):
-        if block not in sole:
-            blocks.append(Paragraph(block.text) if isinstance(block, Headline) else block)
-    return blocks + tables.evidence(result) + tables.trust(result) + profile_blocks(result)
+    blocks += opening.glance(result) + tree_blocks(result)
+    return blocks + opening.trust(result) + uneven_gaps(result)
+
+
+def _verdict(result: Analysis) -> list[Block]:
+    said = [] if result.given else sole_blocks(result.verdict)
+    return [Heading("Are there groups at all?")] + [
+        Paragraph(block.text) if isinstance(block, Headline) else block
+        for block in verdict_blocks(result.verdict)
+        if block not in said
+    ]
 
 
 def _headline(result: Analysis) -> str:
@@ -119,7 +132,7 @@ def _headline(result: Analysis) -> str:
         )
     shown = f", {sizes}" if len(result.plausible_k) == 1 else ""
     if result.doubts or not result.verdict.clusterable:
-        found = f"The pipeline finds {stated_k(result)} clusters{shown}"
+        found = f"The analysis finds {stated_k(result)} clusters{shown}"
         return f"{found}, with doubts; {_answer(result)}."
     return f"The data hold {stated_k(result)} clusters{shown} ({_test(result)})."
 

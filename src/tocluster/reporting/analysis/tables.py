@@ -12,7 +12,12 @@ from tocluster.reporting.pipeline import selection_text
 from tocluster.reporting.wording import count, listing, percent
 
 _MOST_PAIRS, _MOST_SIZES = 15, 6
-_CLEAR, _SATURATED = 4.0, 0.97
+CLEAR = 4.0
+"""A separation at which few rows are misplaced."""
+SATURATED = 0.97
+"""A stability of one group's slices that no clusters could be seen to beat."""
+SURE = 0.8
+"""A certainty under which a row counts as doubtful."""
 
 
 def noun(result: Analysis) -> str:
@@ -41,7 +46,7 @@ def outliers_text(result: Analysis) -> str:
     return f" {count(number, 'outlier')} {'is' if number == 1 else 'are'} left out." * bool(number)
 
 
-def clusters(result: Analysis) -> list[Block]:
+def _clusters(result: Analysis) -> Table:
     header = [noun(result), "Rows", "Share", "Silhouette", "Certainty"]
     rows = [
         [c.name, f"{c.size:,}", percent(c.share), _two(c.silhouette), _two(c.certainty)]
@@ -51,10 +56,7 @@ def clusters(result: Analysis) -> list[Block]:
         header += ["Stability", "Stability if one group"]
         for row, cluster in zip(rows, result.clusters, strict=True):
             row += [_two(cluster.stability), _two(result.stability.reference)]
-    if rest := len(result.labels) - sum(cluster.size for cluster in result.clusters):
-        share = percent(rest / len(result.labels))
-        rows.append(["none", f"{rest:,}", share, *[""] * (len(header) - 3)])
-    return [Table(header, rows)]
+    return Table(header, rows)
 
 
 def evidence(result: Analysis) -> list[Block]:
@@ -94,7 +96,7 @@ def trust(result: Analysis) -> list[Block]:
         "Separation is the distance between two centres in within-cluster SDs, along the line "
         "that best parts them. Clustering inflates the apparent value: the two halves of one "
         f"normal group score 2.7 or more. Corrected, under {OVERLAPPING} means no real valley, "
-        f"and {_CLEAR:g} or more means that few rows are misplaced.{closest}"
+        f"and {CLEAR:g} or more means that few rows are misplaced.{closest}"
         f"{outliers_text(result)}"
     )
     if result.curved:
@@ -107,15 +109,16 @@ def trust(result: Analysis) -> list[Block]:
         if result.certainty_kind == "membership"
         else f"the share of a row's {NEIGHBOURS} nearest neighbours that are in its cluster"
     )
-    below = int(np.sum(result.certainty < 0.8))
+    below = int(np.sum(result.certainty < SURE))
     doubtful = count(below, "row") if below else "no row"
     return [
-        Heading("How far to trust them"),
+        Heading("Separation, stability and certainty"),
+        _clusters(result),
         Table([nouns(result).capitalize(), "Separation", "Apparent"], rows),
         Paragraph(separation),
         *_stability(result),
         Paragraph(
-            f"Certainty is {certainty}; it is under 0.8 for {doubtful}. The mean "
+            f"Certainty is {certainty}; it is under {SURE} for {doubtful}. The mean "
             f"silhouette is {_two(result.silhouette)}; it falls with every feature that does not "
             "tell the clusters apart, so a low one alone is no fault."
         ),
@@ -136,7 +139,7 @@ def _stability(result: Analysis) -> list[Block]:
         low, high = stability.reference_interval
         meaning = (
             "here even a high stability is no evidence either way: judge by the separations"
-            if high > _SATURATED
+            if high > SATURATED
             else "only stability above that speaks for the clusters"
         )
         text += (

@@ -28,9 +28,8 @@ def tree_blocks(result: Analysis) -> list[Block]:
     if others := [k for k in result.plausible_k if k != result.k]:
         blocks.append(
             Paragraph(
-                "The number is in doubt, as a valley is only just deep enough to count, or only "
-                f"just too shallow. {result.k} clusters are shown; {option('k', others[0])} gives "
-                "the other solution."
+                f"The number is a close call. {result.k} clusters are shown; "
+                f"{option('k', others[0])} gives the other solution."
             )
         )
     if result.tree is not None and result.tree.levels:
@@ -39,11 +38,12 @@ def tree_blocks(result: Analysis) -> list[Block]:
         if result.k <= _MOST_SPELLED_OUT:
             parts = (listing(np.compress(joined == i, result.names).tolist()) for i in range(level))
             which = f" ({'; '.join(sorted(parts))})"
+        gives = "" if level in others[:1] else f", which {option('k', level)} gives"
         finer = listing([str(k) for k in result.tree.levels[1:]])
         blocks.append(
             Paragraph(
-                f"The clusters nest: at a coarser level they make {level} groups{which}, which "
-                f"{option('k', level)} gives.{f' Further levels have {finer}.' if finer else ''}"
+                f"The clusters nest: at a coarser level they make {level} groups{which}"
+                f"{gives}.{f' Further levels have {finer}.' if finer else ''}"
             )
         )
     return blocks

@@ -9,17 +9,17 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster._core.scaling import Scaling
-from tocluster._core.text import printable
 from tocluster.latent.estimates import Estimate
 from tocluster.latent.result import LatentClasses
 from tocluster.reporting.document import Chart
 from tocluster.reporting.figures import COLORS, GREY, series_style
+from tocluster.reporting.labels import short_labels
 from tocluster.reporting.wording import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure, SubFigure
 
-_MOST_FEATURES, _LONGEST_NAME, _LINE = 30, 28, 0.26
+_MOST_FEATURES, _LINE = 30, 0.26
 
 
 @dataclass(frozen=True)
@@ -71,27 +71,25 @@ def _lines(result: LatentClasses) -> tuple[list[_Line], list[_Line], list[_Line]
         if one.parameter in ("mean", "probability"):
             by_feature.setdefault(one.feature, []).append(one)
     means, binary, categories = [], [], []
-    for feature, column in zip(result.dataset.features, result.dataset.values.T, strict=True):
-        own, name = by_feature[feature.name], _short(feature.name)
+    data = result.dataset
+    names = short_labels(data.columns)
+    for feature, name, column in zip(data.features, names, data.values.T, strict=True):
+        own = by_feature[feature.name]
+        levels = tuple(short_labels([one.level for one in own]))
         values, errors = np.array([(one.values, one.errors) for one in own]).swapaxes(0, 1)
         if not feature.categorical:
             ends = Scaling.of(column[:, None]).apply(np.array([values, values + errors]).T)[:, 0]
             means.append(_Line(name, ends[:, 0], ends[:, 1] - ends[:, 0]))
         elif feature.kind == "binary":
-            binary.append(_Line(f"{name}: {_short(own[-1].level)}", values[-1], errors[-1]))
+            binary.append(_Line(f"{name}: {levels[-1]}", values[-1], errors[-1]))
         else:
-            categories.append(_Line(name, values, errors, tuple(_short(x.level) for x in own)))
+            categories.append(_Line(name, values, errors, levels))
     return means, binary, categories
 
 
 def _most_telling(lines: list[_Line]) -> list[_Line]:
     order = np.argsort([-line.contrast for line in lines], kind="stable")
     return [lines[i] for i in np.sort(order[:_MOST_FEATURES])]
-
-
-def _short(name: str) -> str:
-    name = printable(name)
-    return name[: _LONGEST_NAME - 1] + "…" if name[_LONGEST_NAME:] else name
 
 
 def _names(result: LatentClasses) -> list[str]:

@@ -13,12 +13,11 @@ from tocluster.reporting.document import (
     Heading,
     Headline,
     Paragraph,
-    Quote,
     charts,
     describe,
     methods,
 )
-from tocluster.reporting.references import references
+from tocluster.reporting.references import citing
 from tocluster.reporting.wording import count, listing, percent
 
 _FEW_CASES = 10
@@ -190,4 +189,4 @@ def _methods(result: LatentClasses) -> list[Block]:
         }[result.finding],
     ]
     text = " ".join(filter(None, parts))
-    return [Heading("Methods"), Quote(text), *references(text)]
+    return [Heading("Methods"), *citing(text)]

@@ -8,6 +8,7 @@ from tocluster.clusterability.published.modality import ModalityTest
 from tocluster.clusterability.published.settings import AS_RECORDED
 from tocluster.clusterability.published.views import PublishedTest
 from tocluster.reporting.document import Block, Bullets, Caution, Heading, Quote
+from tocluster.reporting.references import WORKS
 from tocluster.reporting.wording import ADOLFSSON, count, listing, p_text
 
 VIEWS = {
@@ -166,14 +167,10 @@ def methods_blocks(tests: Sequence[PublishedTest]) -> list[Block]:
         f"The tests were run with tocluster {tests[0].version}.",
     ]
     cited = [entry for key, entry in _REFERENCES.items() if any(key in t.name for t in tests)]
-    paper = (
-        "Adolfsson, A., Ackerman, M. and Brownstein, N. C. (2017). To cluster, or not to cluster: "
-        "how to answer the question."
-    )
     return [
         Heading("Methods: the published tests"),
         Quote(" ".join(text)),
-        Bullets([paper, *cited]),
+        Bullets([WORKS[ADOLFSSON], *cited]),
     ]
 
 

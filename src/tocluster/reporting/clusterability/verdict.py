@@ -21,13 +21,13 @@ from tocluster.reporting.document import (
     Heading,
     Headline,
     Paragraph,
-    Quote,
     Table,
     charts,
     describe,
     methods,
 )
 from tocluster.reporting.figures import GREY, SIDES
+from tocluster.reporting.references import citing
 from tocluster.reporting.wording import count, listing, p_text
 from tocluster.table.names import as_typed
 
@@ -253,9 +253,10 @@ def _draw(verdict: Verdict, figure: "Figure") -> None:
         if verdict.clusterable:
             sides = [scores[scores <= cut], scores[scores > cut]]
             axes.hist(sides, edges, stacked=True, color=SIDES, edgecolor="white")
-            axes.axvline(cut, color="black", linestyle="--", linewidth=1)
         else:
             axes.hist(scores, edges, color=GREY, edgecolor="white")
+    if verdict.clusterable:
+        axes.axvline(cut, color="black", linestyle="--", linewidth=1)
     label = _named(verdict, _VIEWS[str(valley.view)][1])
     axes.set_xlabel(
         f"{label}, skew taken out" if label in verdict.preparation.transformed else label
@@ -277,8 +278,7 @@ def _methods(verdict: Verdict) -> list[Block]:
         f"{verdict.version} (α = {verdict.alpha:g}, seed {verdict.seed}). It searches single "
         "features, discriminant directions and the boundaries between neighbouring k-means cells "
         "for a valley of low density, compares its depth with that in uniform samples, and "
-        "corrects for the search. The method is the software's own, and its error rates are "
-        "established by simulation.",
+        "corrects for the search.",
         preparation_methods(verdict.preparation),
         "Tied values were spread over their rounding interval, and ordinal or censored features "
         "replaced by draws from a latent normal model." * valley.ties,
@@ -292,4 +292,4 @@ def _methods(verdict: Verdict) -> list[Block]:
         _finding(verdict, verdict.evidence) if verdict.evidence else "",
         overlap_methods(verdict.overlap) if verdict.overlap else "",
     ]
-    return [Heading("Methods"), Quote(" ".join(filter(None, text)))]
+    return [Heading("Methods"), *citing(" ".join(filter(None, text)))]

@@ -12,7 +12,6 @@ from tocluster.reporting.document import (
     Heading,
     Headline,
     Paragraph,
-    Quote,
     Table,
     charts,
     describe,
@@ -21,7 +20,7 @@ from tocluster.reporting.document import (
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import curves, outcomes, power
 from tocluster.reporting.planning.outcomes import NAMES, estimate_text, labels_of, with_interval
-from tocluster.reporting.references import references
+from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import figure, population_blocks, population_sentence
 from tocluster.reporting.wording import count, listing, percent
 
@@ -93,7 +92,7 @@ def _(result: PowerGrid) -> list[Block]:
         outcomes.simulation_sentence(f"{sets}, at {design},", result.seed, result.version),
     ]
     text = " ".join(sentences)
-    return [Heading("Methods"), Quote(text), *references(text)]
+    return [Heading("Methods"), *citing(text)]
 
 
 def _one_cell(grid: PowerGrid) -> bool:

@@ -9,7 +9,6 @@ from tocluster.reporting.document import (
     Heading,
     Headline,
     Paragraph,
-    Quote,
     Table,
     charts,
     describe,
@@ -29,7 +28,7 @@ from tocluster.reporting.planning.answer import (
 from tocluster.reporting.planning.curves import CONVENTIONAL_POWER
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, with_interval
 from tocluster.reporting.planning.search import search_chart
-from tocluster.reporting.references import references
+from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import (
     figure,
     population_blocks,
@@ -68,8 +67,7 @@ def _(result: Plan) -> list[Block]:
     return [
         *blocks,
         Heading("For a grant or preregistration"),
-        Quote(grant),
-        *references(grant),
+        *citing(grant),
     ]
 
 

@@ -13,7 +13,6 @@ from tocluster.reporting.document import (
     Heading,
     Headline,
     Paragraph,
-    Quote,
     Table,
     charts,
     describe,
@@ -23,7 +22,7 @@ from tocluster.reporting.figures import GREY, series_style
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, estimate_text, labels_of
-from tocluster.reporting.references import references
+from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import (
     population_blocks,
     population_sentence,
@@ -82,7 +81,7 @@ def _(result: PowerResult) -> list[Block]:
         *outcomes.class_sentences(result),
     ]
     text = " ".join(sentences)
-    return [Heading("Methods"), Quote(text), *references(text)]
+    return [Heading("Methods"), *citing(text)]
 
 
 def _size(result: PowerResult) -> str:
