@@ -4,7 +4,7 @@ The test is McLachlan's (1987), and stops once its answer is settled (Besag and 
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,8 +24,8 @@ QUICK = 300, 1e-6
 _NULL_STARTS = 20  # at most; enough that a draw's maximum is seldom missed
 _NULL_CASES = 10_000  # past this, the ratio's distribution hardly changes with the sample's size
 _AS_LARGE = 5  # draws that reach the data's ratio, after which the test cannot be significant
-_ROUGH_GAIN = 0.05  # in log-likelihood, at which a rough fit, from one start, stops
-_MARGIN = 0.75, 5.0  # of the rough draws' range, plus a constant; they fall short by a part of it
+_FEWEST_DRAWS = 10
+_MARGIN, _LEAST_MARGIN = 0.15, 5.0  # they keep the smallest p-value true to its level
 _BATCH = 2
 _CELLS_FOR_A_THREAD = 2_000  # a draw of fewer is mostly Python, and threads would only queue
 _FEW_PATTERNS = 500  # with more, and three features, any usual number of classes is identified
@@ -95,17 +95,13 @@ class Series:
         """Twice what the k-th component gains in log-likelihood."""
         return max(2 * (self.fits[k - 1].log_likelihood - self.fits[k - 2].log_likelihood), 0.0)
 
-    def null_ratios(
-        self, k: int, rng: np.random.Generator, draws: int, rough: bool = False
-    ) -> FloatArray:
+    def null_ratios(self, k: int, rng: np.random.Generator, draws: int) -> FloatArray:
         """`ratio(k)` in samples like this one from the fit with k - 1 components."""
-        null, ratios = self.fits[k - 2], np.empty(draws)
-        starts = 1 if rough else min(self.starts, _NULL_STARTS)
+        null, ratios, starts = self.fits[k - 2], np.empty(draws), min(self.starts, _NULL_STARTS)
         for draw in range(draws):
             rows = self.cases.redrawn(null.mixture, _NULL_CASES, rng)
-            precision = (QUICK[0], _ROUGH_GAIN / rows.total) if rough else QUICK
-            fewer = null.continued(*precision, rows)
-            more = search(rows, null.form, k, rng, starts, None, *precision, fewer)
+            fewer = null.continued(*QUICK, rows)
+            more = search(rows, null.form, k, rng, starts, None, *QUICK, fewer)
             ratios[draw] = max(2 * (more.log_likelihood - fewer.log_likelihood), 0.0)
         return ratios
 
@@ -114,39 +110,39 @@ class Series:
     ) -> RatioTest:
         """With exactly so many `draws`, or with as many as the answer at `alpha` needs."""
         ratio, most = self.ratio(k), draws or math.ceil(_AS_LARGE / alpha) - 1
-
-        def nulls(rough: bool) -> Iterator[float]:
-            for batch in replicate(
-                lambda rng, count: self.null_ratios(k, rng, count, rough),
-                most,
-                batch=_BATCH,
-                seed=seed,
-                key=(k, rough),
-                n_jobs=n_jobs,
-                useful_threads=1 + self.cases.rows.values.size // _CELLS_FOR_A_THREAD,
-                label=f"Testing {k} classes against {k - 1}",
-            ):
-                yield from batch.tolist()
-
-        if draws is None and _far_beyond(ratio, nulls(rough=True)):
-            return RatioTest(ratio, 1 / (most + 1), most, 0)
-        as_large = 0
-        for drawn, null in enumerate(nulls(rough=False), 1):
-            as_large += null >= ratio
-            if draws is None and as_large == _AS_LARGE:
-                pvalue = max(as_large / drawn, (as_large + 1) / (most + 1))
-                return RatioTest(ratio, pvalue, drawn, as_large)
-        return RatioTest(ratio, (as_large + 1) / (most + 1), most, as_large)
+        batches = replicate(
+            lambda rng, count: self.null_ratios(k, rng, count),
+            most,
+            batch=_BATCH,
+            seed=seed,
+            key=(k,),
+            n_jobs=n_jobs,
+            useful_threads=1 + self.cases.rows.values.size // _CELLS_FOR_A_THREAD,
+            label=f"Testing {k} classes against {k - 1}",
+        )
+        nulls = (null for batch in batches for null in batch.tolist())
+        if draws is None:
+            return sequential(ratio, nulls, most)
+        as_large = sum(null >= ratio for null in nulls)
+        return RatioTest(ratio, (as_large + 1) / (draws + 1), draws, as_large)
 
 
-def _far_beyond(ratio: float, nulls: Iterator[float]) -> bool:
-    """Whether no search from more starts would bring any of these rough draws up to `ratio`."""
-    least, largest = math.inf, 0.0
-    for null in nulls:
-        least, largest = min(least, null), max(largest, null)
-        if ratio < largest + _MARGIN[0] * (largest - least) + _MARGIN[1]:
-            return False
-    return True
+def sequential(ratio: float, nulls: Iterable[float], most: int) -> RatioTest:
+    """The test on at most so many draws, which ends once the rest would not change it.
+
+    That is when several have reached `ratio`, or when it lies so far beyond them all that even in
+    an exponential tail the remaining draws would fall short.
+    """
+    as_large, least, largest = 0, math.inf, 0.0
+    for drawn, null in enumerate(nulls, 1):
+        as_large, least, largest = as_large + (null >= ratio), min(least, null), max(largest, null)
+        if as_large == _AS_LARGE:
+            pvalue = max(as_large / drawn, (as_large + 1) / (most + 1))
+            return RatioTest(ratio, pvalue, drawn, as_large)
+        margin = _MARGIN * (largest - least) * (most + 1) / drawn + _LEAST_MARGIN
+        if drawn >= _FEWEST_DRAWS and ratio > largest + margin:
+            break
+    return RatioTest(ratio, (as_large + 1) / (most + 1), drawn, as_large)
 
 
 def last_significant(pvalue: Callable[[int], float], most: int, alpha: float) -> int:

@@ -17,7 +17,7 @@ from tocluster.models.mixture.rows import Rows
 
 START_ROWS = 5_000
 """Past this many rows, starts compete on a random sample; the best then runs on all rows."""
-_TRIAL_STEPS = 20
+_TRIAL_STEPS, _TRIAL_PART = 20, 0.03  # a short run: so many steps, or this part of a full one
 _FINISHED = 0.2  # of the starts run to convergence, as in the advice for Mplus (STARTS = 100 20)
 _SAME = 0.01  # log-likelihoods this close are one maximum
 _SOFTENING = (
@@ -57,7 +57,8 @@ def search(
     models, faults = np.concatenate(batches), EMPTY | SINGULAR | HELD
     finished = max(round(_FINISHED * len(models)), 2)
     if finished < len(models):
-        order = ranking(*run(few, form, models, _TRIAL_STEPS, tolerance), faults)
+        trial = max(_TRIAL_STEPS, round(_TRIAL_PART * steps))
+        order = ranking(*run(few, form, models, trial, tolerance), faults)
         models = models[order[:finished]]
     likelihoods, flags = run(few, form, models, steps, tolerance)
     top = ranking(likelihoods, flags, faults)[0]
