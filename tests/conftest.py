@@ -1,13 +1,17 @@
 """What all tests share."""
 
+import io
 import os
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tocluster.cli import run
+from tocluster.table.reading import read
 
 settings.register_profile(
     "seeded",
@@ -41,6 +45,28 @@ def cli(capsys):
 def fixtures():
     """The folder of reference numbers and sample files."""
     return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def inputs(fixtures):
+    return fixtures / "inputs"
+
+
+@pytest.fixture
+def frame(inputs):
+    """clean.csv, as pandas reads it: an id and three features."""
+    return pd.read_csv(inputs / "clean.csv")
+
+
+@pytest.fixture
+def values(frame):
+    return np.ascontiguousarray(frame.iloc[:, 1:])
+
+
+@pytest.fixture(scope="session")
+def read_text():
+    """`read` on a file with this content."""
+    return lambda text, **options: read(io.BytesIO(text.encode()), **options)
 
 
 @pytest.hookimpl(wrapper=True)

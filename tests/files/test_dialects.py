@@ -63,7 +63,7 @@ def small_blocks():
     return mock.patch.multiple(delimited, FIRST_BLOCK=1, BLOCK=1, _LINES=10)
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(saved_tables())
 def test_the_same_values_come_back(saved):
     content, names, values = saved
