@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=120_000)  # a first run compiles
+expect.set_options(timeout=30_000)  # a first run compiles
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def page(browser, server):
         viewport={"width": 1280, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
     )
     page, asked, faults = context.new_page(), [], []
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(30_000)
     page.on("request", lambda request: asked.append(request.url))
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))

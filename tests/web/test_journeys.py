@@ -60,7 +60,7 @@ def test_from_a_dropped_file_to_labelled_rows(page, cli, capsys, tmp_path, monke
     )
     page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
     expect(page.locator(".account")).to_contain_text("90 rows and 3 features")
-    page.get_by_role("checkbox", name="c", exact=True).uncheck()
+    page.get_by_role("checkbox", name="c continuous").uncheck()
     _press(page, "Analyse")
     card = page.locator("[data-slot=analysis]")
     expect(card.locator(".headline")).to_contain_text("2 clusters, of 60 and 30 rows")
@@ -74,7 +74,7 @@ def test_from_a_dropped_file_to_labelled_rows(page, cli, capsys, tmp_path, monke
     assert "2 clusters" in _download(card, "Report").read_text(encoding="utf-8")
     with zipfile.ZipFile(_download(card, "Figures")) as figures:
         assert {"valley.png", "valley.svg", "profiles.pdf"} < set(figures.namelist())
-    page.get_by_role("checkbox", name="c", exact=True).check()
+    page.get_by_role("checkbox", name="c continuous").check()
     expect(page.locator("[data-journey=analyse]")).to_have_class("journey editing")
 
 
@@ -99,15 +99,15 @@ def test_only_testing_an_example(page, cli, capsys):
 
 
 def test_a_refused_file_can_be_put_right(page):
-    answers = np.random.default_rng(0).choice(["never", "sometimes", "often"], (40, 2))
-    _upload(page, "words.csv", pd.DataFrame(answers, columns=["q1", "q2"]).to_csv(index=False))
-    expect(page.locator("#data .error")).to_contain_text("Ordered answers")
+    table = _table()
+    table.loc[:2, "a"] = -999
+    _upload(page, "codes.csv", table.to_csv(index=False))
+    expect(page.locator("#data .error")).to_contain_text("Codes for missing")
     expect(page.get_by_role("button", name="Analyse", exact=True)).to_have_count(0)
     page.locator("#data details").evaluate("details => details.open = true")
-    page.get_by_label("Ordered answers").fill("never, sometimes, often")
+    page.get_by_label("Codes for missing").fill("-999")
     _press(page, "Read again")
-    expect(page.locator(".account")).to_contain_text("40 rows and 2 features")
-    expect(page.get_by_label("Ordered answers")).to_have_value("never, sometimes, often")
+    expect(page.locator(".account")).to_contain_text("Values are missing in 3 of 90 rows")
 
 
 def test_markup_in_a_name_or_a_cell_stays_text(page):

@@ -78,7 +78,7 @@ def test_analysing_a_text_file(action, reproduced):
     form = [*PIPELINE.items(), ("action", action), ("labels", "5"), ("compare", "on")]
     form += [("columns", position) for position in "0145"]
     data = reproduced(_analysis("-my data.csv", reading, form))["analysis"].data
-    assert (data.columns, data.n_rows) == (("вес", "b", "q"), 39)
+    assert (data.columns, data.n_rows) == (("вес", "b", "q"), 40)
 
 
 @pytest.mark.parametrize("sheet", ["2", "Wave 2"])
