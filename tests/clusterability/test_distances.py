@@ -152,3 +152,8 @@ def test_discrete_distances_alone_do_not_reject_but_groups_do(metric):
     assert tc.modality_test(one_group, distance=metric, ties="keep").pvalue < 0.001
     assert tc.modality_test(one_group, distance=metric).pvalue > 0.5
     assert tc.modality_test(make(0.7), distance=metric).pvalue < 0.001
+
+
+def test_a_bin_may_hold_any_number_of_equal_distances():
+    line = pairs.euclidean_line(np.repeat([[0.0], [1.0]], 800, axis=0))
+    assert line.weights[line.weights > 0].tolist() == [800 * 799, 800 * 800]

@@ -28,12 +28,18 @@ def list_distances(values: FloatArray, products: FloatArray, out: FloatArray) ->
 
 @kernel
 def count_keys(
-    keys: IntArray, low: int, shift: int, lines: NDArray[np.uint64], counts: NDArray[np.uint32]
+    keys: IntArray,
+    low: int,
+    shift: int,
+    lines: NDArray[np.uint64],
+    counts: NDArray[np.uint16],
+    carried: IntArray,
 ) -> None:
     """Add `keys` to a histogram with two levels; those out of range go to its ends.
 
     Cell c spans `2**shift` keys from `low + (c << shift)`. In it, the bin rises along a line: the
     upper half of `lines[c]` is its intercept, and the lower half its slope in bins to a cell.
+    `counts` are narrow so that they stay in the processor's cache; what overflows is `carried`.
     """
     last = low + (lines.size << shift) - (2 << (shift - 32))
     places, point = np.empty(1024, np.uint64), np.uint64(32)  # unsigned indices need no wrapping
@@ -44,4 +50,8 @@ def count_keys(
             places[i] = ((key if key < last else last) - low) >> (shift - 32)
         for i in range(part.size):
             line = lines[places[i] >> point]
-            counts[(line + places[i] * np.uint32(line)) >> point] += np.uint32(1)
+            at = (line + places[i] * np.uint32(line)) >> point
+            count = np.uint16(counts[at] + 1)
+            counts[at] = count
+            if count == 0:
+                carried[at] += 2**16

@@ -17,7 +17,7 @@ Between: TypeAlias = Callable[[slice, slice], FloatArray]
 MOST_LISTED = 1500
 """Up to this many rows every distance is kept; past it they are counted into bins."""
 
-_BLOCK = 384  # rows
+_BLOCK = 256  # rows: a block and the counts fit a processor's second cache together
 _BINS = 200_000
 _CELLS = 2**12
 _FEWEST_BINS_A_CELL = 4
@@ -63,23 +63,19 @@ def histogram(between: Between, n: int) -> tuple[FloatArray, FloatArray]:
     cell at any scale. The distances from a few rows tell how finely to cut each cell.
     """
     low, shift, first_bin = _plan_bins(between(slice(0, n, n // _PILOT_ROWS), slice(0, n)).ravel())
-    lines, total = _lines(first_bin), np.zeros(first_bin[-1])
-    counts, held = np.zeros(total.size, np.uint32), 0
+    lines = _lines(first_bin)
+    counts, carried = np.zeros(first_bin[-1], np.uint16), np.zeros(first_bin[-1], np.int64)
     with progress.task("Computing distances", n * (n - 1) / 2) as advance:
         for start in range(0, n, _BLOCK):
             for other in range(start, n, _BLOCK):
                 block = between(slice(start, start + _BLOCK), slice(other, other + _BLOCK))
                 if other == start:
                     block = block[_ABOVE_DIAGONAL[: len(block), : len(block)]]
-                count_keys(block.ravel().view(np.int64), low, shift, lines, counts)
+                count_keys(block.ravel().view(np.int64), low, shift, lines, counts, carried)
                 advance(block.size)
-                held += block.size
-            if held > 2**31:
-                total += counts
-                counts[:], held = 0, 0
-    edges = np.interp(np.arange(total.size + 1), first_bin, _cell_edges(low, shift, lines.size))
+    edges = np.interp(np.arange(counts.size + 1), first_bin, _cell_edges(low, shift, lines.size))
     edges[0] = 0
-    return edges, total + counts
+    return edges, (carried + counts).astype(np.float64)
 
 
 def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
@@ -94,9 +90,9 @@ def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
     shift = ((high - low) // _CELLS).bit_length()
     low = low >> shift << shift
     cells = ((high - low) >> shift) + 1
-    seen = np.zeros(cells, np.uint32)
-    count_keys(pilot.view(np.int64), low, shift, _lines(np.arange(cells + 1)), seen)
-    bins = _FEWEST_BINS_A_CELL + seen.astype(np.int64) * _BINS // pilot.size
+    seen, carried = np.zeros(cells, np.uint16), np.zeros(cells, np.int64)
+    count_keys(pilot.view(np.int64), low, shift, _lines(np.arange(cells + 1)), seen, carried)
+    bins = _FEWEST_BINS_A_CELL + (carried + seen) * _BINS // pilot.size
     edges, most = _cell_edges(low, shift, cells), positive.max()
     widths = np.diff(np.clip(edges, 2 * small - most, 2 * most - small))
     bins += (_EVEN_BINS * widths / (most - small or 1.0)).astype(np.int64)
