@@ -30,9 +30,8 @@ def test_a_mistyped_choice_gets_a_suggestion():
 
 def test_an_option_is_spelled_as_its_reader_types_it():
     assert option("n_sims", 5) == "`n_sims=5`"
-    with options_as_flags({"k": "Clusters"}):
+    with options_as_flags():
         assert (option("n_sims", 5), option("scale", False)) == ("--sims 5", "--no-scale")
-        assert option("k", 3) == "“Clusters” set to 3"
 
 
 @given(st.text(min_size=1))

@@ -1,12 +1,15 @@
 """The one error that bad input raises, and how a message spells an option."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 from tocluster._core.shell import quote
 
-_labels: ContextVar[Mapping[str, str] | None] = ContextVar("option_labels", default=None)
+Spelling = Callable[[str, object], str]
+"""From a keyword and its value, which is `...` if there is none, to what a reader would type."""
+
+_spelling: ContextVar[Spelling | None] = ContextVar("spelling", default=None)
 _FLAG_NAMES = {"rng": "seed", "n_jobs": "jobs", "n_sims": "sims", "n_features": "features"}
 
 
@@ -28,11 +31,13 @@ def flag_for(name: str) -> str:
 
 def option(name: str, value: object = ...) -> str:
     """Spell an option as its reader would type it: `decimal=','` or `--decimal ,`."""
-    labels = _labels.get()
-    if labels is None:
-        return f"`{name}`" if value is ... else f"`{name}={value!r}`"
-    if name in labels:
-        return f"“{labels[name]}”" + ("" if value is ... or value is True else f" set to {value}")
+    if spelling := _spelling.get():
+        return spelling(name, value)
+    return f"`{name}`" if value is ... else f"`{name}={value!r}`"
+
+
+def as_flag(name: str, value: object = ...) -> str:
+    """An option as the command line takes it."""
     flag = flag_for(name)
     if value is ... or value is True:
         return flag
@@ -43,13 +48,18 @@ def option(name: str, value: object = ...) -> str:
 
 
 @contextmanager
-def options_as_flags(labels: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Within this block, `option` spells command-line flags, or a form's `labels` for them."""
-    token = _labels.set(labels or {})
+def spelled_by(spelling: Spelling) -> Iterator[None]:
+    """Within this block, `option` spells so."""
+    token = _spelling.set(spelling)
     try:
         yield
     finally:
-        _labels.reset(token)
+        _spelling.reset(token)
+
+
+def options_as_flags() -> AbstractContextManager[None]:
+    """Within this block, `option` spells command-line flags."""
+    return spelled_by(as_flag)
 
 
 @contextmanager

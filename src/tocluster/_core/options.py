@@ -1,6 +1,6 @@
 """An option is declared once, on a dataclass's field; flags, forms and study files follow."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
@@ -25,6 +25,11 @@ def number(name: str, typed: str) -> float:
 def ticked(name: str, typed: str) -> bool:
     """A switch on the command line, and a tick box on a form."""
     return True
+
+
+def menu(names: Sequence[str], title: Callable[[str], str] = str) -> dict[str, str]:
+    """An option's `choices`, of which the first is the default."""
+    return {name if i else "": title(name) for i, name in enumerate(names)}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from tocluster._core import checks, parsing
-from tocluster._core.options import declare, declared, number
+from tocluster._core.options import declare, declared, menu, number
 
 MOST_CLASSES = 50
 COVARIANCES = ("tied-diagonal", "diagonal", "tied", "full")
@@ -25,6 +25,7 @@ class ClassOptions:
     k: tuple[int, ...] = declare(
         tuple(range(1, 7)),
         "The numbers of classes to choose from, 1-6 by default; one number fixes it.",
+        label="Number of classes",
         read=parsing.whole_numbers,
         check=_checked_candidates,
     )
@@ -32,31 +33,42 @@ class ClassOptions:
         "tied-diagonal",
         "Of continuous features within a class: tied-diagonal (the default: equal variances, no "
         "covariances), diagonal (variances differ), tied (equal covariances) or full.",
+        label="Covariance",
+        choices=menu(COVARIANCES),
         check=partial(checks.choice, allowed=COVARIANCES),
     )
     counts: str = declare(
         COUNTS[0],
         "The distribution of a count within a class: negative-binomial (the default) or poisson.",
+        label="Counts",
+        choices=menu(COUNTS),
         check=partial(checks.choice, allowed=COUNTS),
     )
     starts: int = declare(
         50,
         "Starts for each k, 50 by default; the best fifth run to convergence.",
+        label="Random starts",
         read=number,
         check=partial(checks.integer, low=1, high=10_000),
     )
     blrt: bool = declare(
-        True, "Run the bootstrap likelihood-ratio test (the default).", check=checks.flag
+        True,
+        "Run the bootstrap likelihood-ratio test (the default).",
+        label="Bootstrap test",
+        check=checks.flag,
     )
     draws: int | None = declare(
         None,
         "Bootstrap samples for each test; by default as many as its answer at 0.05 needs.",
+        label="Bootstrap samples",
         read=number,
         check=partial(checks.integer, low=19, high=100_000),
     )
     select: str = declare(
         "bic",
         "What chooses the number of classes: bic (the default), sabic, aic or blrt.",
+        label="Choose the number by",
+        choices=menu(CRITERIA, str.upper),
         check=partial(checks.choice, allowed=CRITERIA),
     )
 

@@ -1,7 +1,7 @@
 """What a fitted pipeline leaves: a model that assigns new rows, and can be saved."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -210,7 +210,7 @@ class Model:
         return prediction
 
 
-def load_model(path: StrPath) -> Model:
+def load_model(path: StrPath | BinaryIO) -> Model:
     """Read a model that `Model.save` or `analyze --save-model` wrote."""
     with model_file.reading(path, Model) as model:
         trial = np.zeros((2, len(model.features)))

@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from os import PathLike
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
@@ -48,17 +49,23 @@ def parts(value: Any) -> Iterator[Any]:
         yield from parts(item)
 
 
-def write(model: Any, path: StrPath, *, inputs: Iterable[StrPath | None]) -> None:
+def as_bytes(model: Any) -> bytes:
     content = {"kind": KIND, "format": FORMAT, "model": _plain(model)}
+    return json.dumps(content, allow_nan=False).encode()
+
+
+def write(model: Any, path: StrPath, *, inputs: Iterable[StrPath | None]) -> None:
     with atomic(path, inputs=inputs) as scratch:
-        scratch.write_text(json.dumps(content, allow_nan=False), encoding="utf-8")
+        scratch.write_bytes(as_bytes(model))
 
 
 @contextmanager
-def reading(path: StrPath, top: type[T]) -> Iterator[T]:
+def reading(file: StrPath | BinaryIO, top: type[T]) -> Iterator[T]:
     """Yield the model in a file. An error within the block counts as damage to the file."""
+    path = file if isinstance(file, str | PathLike) else getattr(file, "name", "the file")
     try:
-        content = json.loads(expanded(path).read_bytes())
+        saved = expanded(file).read_bytes() if isinstance(file, str | PathLike) else file.read()
+        content = json.loads(saved)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, RecursionError):

@@ -85,9 +85,14 @@ class Pipeline:
     'k-means, silhouette rule'
     """
 
-    scale: bool = declare(True, "Standardise each feature (the default).", check=checks.flag)
+    scale: bool = declare(
+        True, "Standardise each feature (the default).", label="Standardise", check=checks.flag
+    )
     transform: bool = declare(
-        True, "Take strong skew out of a feature first (the default).", check=checks.flag
+        True,
+        "Take strong skew out of a feature first (the default).",
+        label="Reduce skew",
+        check=checks.flag,
     )
     reduce: Any = declare(
         None, f"none (the default), {', '.join(REDUCERS)}.", check=_checked_reducer
@@ -112,6 +117,8 @@ class Pipeline:
         None,
         "Are there groups? valley-or-classes (the default clusterer's), valley (the others'), "
         "silhouette, calibrated-silhouette, bic, blrt, or a published test such as dip-distances.",
+        label="Test for groups",
+        choices={"": "the method's usual one"} | {name: one.title for name, one in RULES.items()},
         check=partial(checks.choice, allowed=RULES),
     )
     select: str | None = declare(

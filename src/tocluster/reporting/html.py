@@ -1,7 +1,7 @@
 """Blocks and charts as HTML. The templates escape everything."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import jinja2
@@ -29,9 +29,15 @@ def to_html(blocks: Sequence[Block]) -> str:
     return to_article(blocks, [])
 
 
-def to_article(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
+def _embedded(chart: Chart) -> str:
+    return "data:image/svg+xml;base64," + b64encode(figures.render(chart, "svg")).decode()
+
+
+def to_article(
+    blocks: Sequence[Block], charts: Sequence[Chart], address: Callable[[Chart], str] = _embedded
+) -> str:
     """A fragment with the figures in it, before the first heading. Details open on a click."""
-    images = [(chart, b64encode(figures.render(chart, "svg")).decode()) for chart in charts]
+    images = [(chart, address(chart)) for chart in charts]
     blocks, details = unfolded(blocks)
     cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))
     template = _templates().get_template("article.html")

@@ -58,6 +58,7 @@ class PopulationOptions:
         None,
         'Each group\'s chance of a yes to each item, as "0.8x6;0.2x6" or a file. An item with more '
         "answers has a chance for each: 0.7/0.2/0.1.",
+        label="Chance of a yes to each item",
         read=readers.probabilities,
     )
     rates: Any = declare(None, 'Each group\'s mean of each count, as "1,2;4,6".', read=matrix)
@@ -87,6 +88,8 @@ class PopulationOptions:
         None,
         "Of three or more groups: line (the default for effects in one direction), equidistant "
         "or planar.",
+        label="Layout of the groups",
+        choices={"": "As the pattern implies"} | {x: x for x in ("line", "equidistant", "planar")},
     )
     distribution: Any = declare(
         None,

@@ -19,6 +19,7 @@ from tocluster.table.options import ReadOptions
 from tocluster.table.parsing import parse_text
 from tocluster.table.roles import labels_rows
 from tocluster.table.schema import Column
+from tocluster.table.source import Source
 
 _DEFAULTS = ReadOptions()
 
@@ -161,7 +162,12 @@ def read_matrix(source: Any) -> FloatArray:
 def _read(source: Any, options: ReadOptions) -> Dataset:
     # Gaps and huge values are compared on the way; what is returned has been checked.
     with np.errstate(all="ignore"):
-        opened, name, path, notes = open_source(source, options)
-        if len(opened.rows) < 2:
-            raise InputError(f"There is {'only one' if len(opened.rows) else 'no'} row in {name}.")
-        return to_dataset(opened, name, path, notes)
+        return to_dataset(*open_rows(source, options))
+
+
+def open_rows(source: Any, options: ReadOptions) -> tuple[Source, str, str | None, list[str]]:
+    """`open_source`, of data that have at least two rows."""
+    opened, name, path, notes = open_source(source, options)
+    if len(opened.rows) < 2:
+        raise InputError(f"There is {'only one' if len(opened.rows) else 'no'} row in {name}.")
+    return opened, name, path, notes

@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from tocluster._core import checks
-from tocluster._core.errors import InputError, options_as_flags
+from tocluster._core.errors import InputError, as_flag, spelled_by
 from tocluster._core.text import printable
 from tocluster._core.version import __version__
 from tocluster.analysis.result import Analysis
@@ -147,7 +147,7 @@ def _route(path: str, method: str, handler: Handler, labels: Mapping[str, str]) 
 
     def answer(request: Request, form: FormData) -> Response:
         try:
-            with options_as_flags(labels):
+            with spelled_by(lambda x, y: f"“{labels[x]}”" if x in labels else as_flag(x, y)):
                 return handler(request.path_params, form)
         except InputError as error:
             return HTMLResponse(_templates.get_template("error.html").render(error=error), 422)

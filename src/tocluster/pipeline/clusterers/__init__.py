@@ -77,9 +77,10 @@ OPTIONS = (
     ),
     Option(
         "covariance",
-        "",
+        "Covariance",
         f"Of a mixture: {', '.join(COVARIANCES)}. By default it is full for gmm, and "
         "tied-diagonal for classes.",
+        choices={"": "the method's usual one"} | {name: name for name in COVARIANCES},
         flag="mixture_covariance",
         check=partial(checks.choice, allowed=COVARIANCES),
     ),
