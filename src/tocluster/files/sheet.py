@@ -73,6 +73,8 @@ class Sheet:
     lines: IntArray | None = None
     """Each row's number in a text file or sheet. Other sources have no titles or footnotes."""
     line_word: str = "row"
+    title: str = ""
+    """Of a workbook's sheet."""
     style: Style | None = None
     """Of a text file."""
     marks: frozenset[str] = frozenset()
@@ -148,6 +150,7 @@ class Sheet:
             text={j: Text.of(cells) for j, cells in words.items()},
             written=partial(_transposed_cells, self, start),
             line_word="observation",
+            title=self.title,
             style=self.style,
             marks=self.marks,
             declared={0: Declared("identifier")} if headed else {},

@@ -45,7 +45,7 @@ def read_workbook(stream: BinaryIO, options: FileOptions) -> Sheet:
             )
         # A cover sheet or a code book may come first, but holds few numbers.
         chosen = next(name for name in amounts if 4 * amounts[name] >= max(amounts.values()))
-        table = _table(loaded[chosen], options)
+        table = replace(_table(loaded[chosen], options), title=chosen)
     if archive:
         hidden = hidden_in(archive, chosen)
         table.notes += (*_hidden_notes(table, (loaded[chosen].start or (0, 0))[1], *hidden),)

@@ -17,8 +17,13 @@ def far_codes(values: FloatArray) -> dict[float, int]:
         return {}
     values = values[~np.isnan(values)]
     distinct, uses = np.unique(values, return_counts=True)
+    if len(distinct) < 2:
+        return {}
     # Only the ends can be codes: among other values, 99 is a value.
-    ordinary = np.flatnonzero(~np.isin(distinct, list(MISSING_CODES)))
+    coded = np.isin(distinct, list(MISSING_CODES))
+    # Surveys pair 9 with 7 or 8, for "refused" and "don't know".
+    coded[-2:-1] |= distinct[-1] == 9 and distinct[-2] in (7, 8) and 5 * uses[-2] < len(values)
+    ordinary = np.flatnonzero(~coded)
     if not len(ordinary):
         return {}
     low, high = distinct[ordinary[[0, -1]]]
@@ -45,8 +50,8 @@ def _is_far(code: float, uses: int, others: FloatArray) -> bool:
         return abs(code) >= 99 and low in (0, 1)
     if code in (9, -1) and (uses == 1 or len(others) < 10):
         return False
-    if code == 9:  # beside a scale that ends at 5
-        return bool(gap >= max(4, span) and not (others % 1).any())
+    if code in (7, 8, 9):  # beside a short scale
+        return bool(low >= 0 and gap >= max(4, span) and not (others % 1).any())
     if code == -1:  # beside values that never come near zero
         return bool(low > 0 and len(np.unique(others)) > 2 and gap > span / 4)
     if code < 0 <= low:

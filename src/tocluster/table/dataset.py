@@ -46,6 +46,8 @@ class DataSummary:
     left_out: tuple[Column, ...] = ()
     subject: str | None = None
     """The column by which several rows became one."""
+    read_with: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The keywords of `read` that were not left at their defaults, and a workbook's `sheet`."""
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()
     """Those of the notes that whoever uses the result must see."""
@@ -139,6 +141,7 @@ class Dataset:
             descriptors=self.descriptors,
             left_out=self.left_out,
             subject=next(subjects, None) if self.subjects else None,
+            read_with=self.origin.read_with,
             notes=self.notes,
             cautions=self.cautions,
         )
@@ -200,7 +203,9 @@ class Dataset:
             )
         moved = [feature for feature in self.features if feature.name in taken]
         left_out = tuple(
-            replace(c, role=role, reason=REASONS[role], excluded=True) if c.name in taken else c
+            replace(c, role=role, reason=REASONS[role], excluded=True)
+            if c.name in taken and (c.role, role) != ("unused", "descriptor")
+            else c
             for c in (*self.left_out, *moved)
         )
         if not moved:

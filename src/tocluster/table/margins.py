@@ -1,7 +1,7 @@
 """Rows that are no observations: totals, footnotes, section titles and repeated headers."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +14,7 @@ from tocluster.files.sheet import Sheet
 from tocluster.table.totals import find_summaries, may_end_in_sums
 
 _RULE = re.compile(r"[-=_:+`]{3,}|\x1a")
-_PROSE = re.compile(r"(?s)[#*(].*|//.*|.*: .*|(\S+\s+){5}.*")  # as no one's name is
+_PROSE = re.compile(r"(?s)[#*]\D.*|\(.*\)|.*: .*")  # as no one's name is
 
 
 @dataclass
@@ -33,24 +33,22 @@ def find_margins(sheet: Sheet, words: Mapping[int, BoolArray]) -> Margins:
     if sheet.is_array and len(sheet.numbers) <= 10:  # in a typed example, sums match by chance
         return margins
 
-    def leave_out(found: Iterable[int], what: str) -> None:
+    def leave_out(found: Mapping[int, bool], what: str) -> None:
+        """`found` says of each row whether there is no doubt about it."""
         if rows := [row for row in found if row not in margins.rows]:
             labels = {row: ", ".join(_words_in(sheet, words, row).values()) for row in rows}
             shown = [sheet.place(row) + f" ({quoted(x)})" * bool(x) for row, x in labels.items()]
             margins.rows.update(rows)
+            margins.unsure.update(row for row in rows if not found[row])
             margins.notes.append(f"Left out {what}: {listing(shown, 4)}.")
 
     if sheet.lines is not None and sheet.text:
-        rules, repeats, remarks = _rows_without_data(sheet, words)
-        margins.rows.update(rules)
-        leave_out(repeats, "the header where it is repeated")
+        repeats, remarks = _rows_without_data(sheet, words)
+        leave_out(dict.fromkeys(repeats, True), "ruled lines, or the header where it is repeated")
         leave_out(remarks, "the footnotes or remarks")
-        margins.unsure = {row for row in remarks if not remarks[row]}
-        leave_out(_commented(sheet, words), "what is commented out")
-        leave_out(_second_table(sheet, words), "a second table")
-    summaries = find_summaries(sheet, words, margins.rows)
-    leave_out(summaries, "the totals or other summaries")
-    margins.unsure |= {row for row, is_plain in summaries.items() if not is_plain}
+        leave_out(dict.fromkeys(_commented(sheet, words), False), "what is commented out")
+        leave_out(dict.fromkeys(_second_table(sheet, words), True), "a second table")
+    leave_out(find_summaries(sheet, words, margins.rows), "the totals or other summaries")
     return margins
 
 
@@ -60,15 +58,15 @@ def _words_in(sheet: Sheet, words: Mapping[int, BoolArray], row: int) -> dict[in
 
 def _rows_without_data(
     sheet: Sheet, words: Mapping[int, BoolArray]
-) -> tuple[list[int], list[int], dict[int, bool]]:
-    """The rows that are ruled lines, that repeat the header, and remarks (True if plainly)."""
+) -> tuple[list[int], dict[int, bool]]:
+    """The rows that are ruled lines or repeat the header, and the remarks (True if plainly)."""
     n_rows, is_number = len(sheet.numbers), ~np.isnan(sheet.numbers)
     numbers = np.count_nonzero(is_number, axis=1)
     numeric = {j for j in words if is_number[:, j].sum() > (words[j] & (numbers > 0)).sum()}
     misplaced = sum((words[j] for j in numeric), np.zeros(n_rows, dtype=int))
     filled = sum(words.values(), numbers)
     if not filled.any():
-        return [], [], {}
+        return [], {}
     # In a table of categories, a row of words alone is as good as any.
     counted = numbers if numeric or 2 * np.count_nonzero(numbers) > n_rows else filled
     whole = (2 * counted > np.median(counted[counted > 0])) & (numbers >= misplaced)
@@ -78,7 +76,6 @@ def _rows_without_data(
     named = np.zeros(n_rows, dtype=bool)
     if first in words and sheet.names[first]:
         named = (sheet.text[first].cells == sheet.names[first])[sheet.text[first].codes]
-    rules: list[int] = []
     remarks: dict[int, bool] = {}
     repeats: list[int] = []
     for row in np.flatnonzero(~whole | named | (misplaced > 0)).tolist():
@@ -87,7 +84,7 @@ def _rows_without_data(
         prose = _PROSE.fullmatch(said.get(first, ""))
         alone = not numbers[row] and len(said) == 1 and first in said
         if written and not numbers[row] and all(map(_RULE.fullmatch, written)):
-            rules.append(row)
+            repeats.append(row)
         elif not said or any(map(is_bound, said.values())):
             continue
         elif (misplaced[row] or len(said) > 1) and (
@@ -95,14 +92,15 @@ def _rows_without_data(
             or (repeats[-1:] == [row - 1] and misplaced[row] and not numbers[row])  # its units
         ):
             repeats.append(row)
-        elif row > last and footer and (row - 1 in remarks or prose or misplaced[row] or not alone):
-            remarks[row] = bool(prose or misplaced[row]) or remarks.get(row - 1, False)
+        elif row > last and footer:
+            sentence = alone and len(said[first].split()) > 5
+            remarks[row] = bool(prose or sentence or misplaced[row] or remarks.get(row - 1))
         elif not numbers[row] and (
             (misplaced[row] and (row > last or (alone and filled.max() > 1)))
             or (prose and (alone or row > last or prose[0][0] == "#"))
         ):
             remarks[row] = bool(prose or alone)
-    return rules, repeats, remarks
+    return repeats, remarks
 
 
 def _commented(sheet: Sheet, words: Mapping[int, BoolArray]) -> list[int]:

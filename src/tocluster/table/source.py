@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, quoted
+from tocluster._core.result import plain
 from tocluster.files.cells import as_text, fold, shape_of
 from tocluster.files.options import EVERY, pairs
 from tocluster.files.sheet import Declared, Sheet, Text
@@ -40,6 +42,13 @@ class Source:
     typed: Sequence[Column] = ()
     """Every column, where the data came with their types."""
     bookkeeping: frozenset[int] = frozenset()
+
+    @cached_property
+    def read_with(self) -> dict[str, Any]:
+        """The options that would read this table again, as plain values."""
+        given = {x.name: plain(getattr(self.options, x.name)) for x in fields(self.options)}
+        given["sheet"] = self.sheet.title or None
+        return {x.name: given[x.name] for x in fields(self.options) if given[x.name] != x.default}
 
     def declared(self, j: int) -> Declared:
         return self.sheet.declared.get(j, _UNDECLARED)
@@ -169,11 +178,18 @@ class Source:
 
     def _far(self, j: int, found: dict[float, int]) -> InputError:
         # Where 99 is a real value in another column, the advice must not make that missing too.
+        own = self.numbers(j)[~np.isin(self.numbers(j), list(found))]
         holders = np.flatnonzero(np.isin(self.sheet.numbers, list(found)).any(axis=0)).tolist()
-        far = {self.names[i]: far_codes(self.numbers(i)).keys() & found.keys() for i in holders}
+
+        def has_codes(values: FloatArray) -> bool:
+            rest = values[~np.isin(values, list(found))]
+            alike = not ((rest < np.nanmin(own)) | (rest > np.nanmax(own))).any()
+            return alike or not found.keys().isdisjoint(far_codes(values))
+
+        coded = [self.names[i] for i in holders if has_codes(self.numbers(i))]
         advice = [as_text(code) for code in found]
-        if not all(far.values()):
-            advice = [f"{other}={as_text(code)}" for other in far for code in sorted(far[other])]
+        if len(coded) < len(holders):
+            advice = [f"{name}={code}" for name in coded for code in advice]
         held = " and ".join(f"{as_text(code)} {_times(n)}" for code, n in found.items())
         return InputError(
             f"{quoted(self.names[j])} holds {held}, far from its other values. If that means "

@@ -4,7 +4,6 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -12,20 +11,13 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster.files.cells import shape_of
 from tocluster.files.sheet import Sheet
 
-_TOTAL = (
-    r"(?:grand |sub-?)?totals?|total[ei]|totaa?lt?|totaux|sums?|summe|somme|suma|gesamt\w*"
-    r"|insgesamt|ergebnis|zwischensumme|итого|合计|合計|σ|∑"
-)
-_PLAIN = (
-    rf"{_TOTAL}|means?|averages?|avg|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|overall"
-    r"|std?\.? ?dev\w*|std|standard ?(?:deviation|abweichung|error)|median"
-)
+_TOTAL = r"(?:sub)?tota[la]\w*|totaux|sums?|s[ou]mme|suma|(?:ins)?gesamt\w*|ergebnis|итого|合[计計]"
+_PLAIN = rf"{_TOTAL}|means?|averages?|avg|overall|median|std\w*|mittelwert|durchschnitt|moyenne"
 # Max is also a name, and SD a state.
-_EITHER = r"alle?|m|mw|m[eé]dia|ø|sd|s\.d|stabw|mdn|(?:min|max)(?:imum)?|n|count|sem?|var(?:iance)?"
+_EITHER = r"alle?|m|mw|m[eé]dia|s\.?d|standard ?\w+|stabw|(?:min|max)(?:imum)?|n|count|sem?"
 _LABEL = re.compile(rf"(?is)\W*(?:.* (?=(?:{_PLAIN})\W*$))?(?:{_PLAIN}|{_EITHER})(?:\W.*)?")
-_PLAIN_LABEL = re.compile(rf"(?i)\W*(?:{_PLAIN})\W*(?:\(.*\))?")
-_TOTAL_WORD = re.compile(rf"(?i)\b(?:{_TOTAL})\b")
-_MOST_LABELS, _MOST_AT_END, _MOST_COLUMNS, _NEAR_END = 2000, 12, 100, 2000
+_PLAIN_LABEL = re.compile(rf"(?is)(?:.*\W)?(?:{_PLAIN})\W*(?:\(.*\))?")
+_MOST_AT_END, _MOST_COLUMNS, _NEAR_END = 12, 100, 2000
 
 
 def may_end_in_sums(numbers: FloatArray) -> bool:
@@ -37,7 +29,7 @@ def may_end_in_sums(numbers: FloatArray) -> bool:
 def find_summaries(
     sheet: Sheet, words: Mapping[int, BoolArray], skipped: Collection[int]
 ) -> dict[int, bool]:
-    """The summaries among the rows, and whether each is plainly one: labelled as such."""
+    """The summaries among the rows, and whether both label and numbers leave no doubt of it."""
     numbers, labels = sheet.numbers[:, :_MOST_COLUMNS], _labels(sheet, words)
     rows = np.delete(np.arange(len(numbers)), list(skipped))
     body = rows[~np.isin(rows, list(labels))] if labels else rows
@@ -48,10 +40,10 @@ def find_summaries(
         label, values = labels.get(row, ""), numbers[row]
         above = body[: np.searchsorted(body, row)]
         odd = row in last and _is_odd(sheet, words, row, above[-200:])
+        if not (label or odd or row in last[-2:]):
+            continue
         beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(numbers[above[-1000:]]), initial=0)
-        beyond &= np.isfinite(values)
-        follows = row - 1 in found
-        if row in last and follows and (label or odd):
+        if row - 1 in found and (odd or label):
             found[row] = found[row - 1] or bool(label)
         elif label:
             start = max((other for other in found if other < above.max(initial=0)), default=-1)
@@ -59,25 +51,25 @@ def find_summaries(
             scopes += [above] * (row in last and start >= 0)
             chance = min(_chance(values, numbers[scope], 0.6, every=True) for scope in scopes)
             closing = row in last and all(later in labels for later in last if later > row)
-            plain, total = _PLAIN_LABEL.fullmatch(label), _TOTAL_WORD.search(label)
-            # Max may happen to be the tallest, and whole answers often equal a rounded mean.
-            expected = total or odd or follows or (closing and (plain or row != last[-1]))
-            # A total that is out of date does not add up; nor does a firm called Total.
-            stale = plain and closing and (odd or beyond.mean() > 0.5)
-            if stale or chance < (np.inf if expected else 0.02 if plain else 1e-3):
-                found[row] = bool(odd or follows or plain or total)
+            plain = _PLAIN_LABEL.fullmatch(label)
+            # Max may happen to be the tallest, and a total may be out of date.
+            if chance < (np.inf if odd or (plain and closing) else 0.02 if plain else 1e-3):
+                found[row] = bool(odd or plain)
+            elif plain and closing and (odd or beyond.mean() > 0.5):
+                found[row] = bool(beyond.mean() > 0.5)
             else:
                 doubted.add(label)
                 body = np.insert(body, len(above), row)
-        elif len(above) >= 4 and (odd or (row in last[-2:] and (beyond.any() or row < 1000))):
+        elif len(above) >= 4 and (odd or beyond.any() or row < 1000):
             others = numbers[above[0] : row] if row - above[0] == len(above) else numbers[above]
-            unlikely = _chance(values, others, 1) < (1e-2 if odd else 1e-6)
-            if unlikely or _are_sums(values, others, beyond):
+            # Where only the sums stand out, the rest of the row may be rates or weighted means.
+            sums = _chance(np.where(beyond, values, np.nan), others, 1)
+            whole_row = beyond.sum() == np.isfinite(values).sum()
+            summed = sums < (np.inf if whole_row else 1e-2)
+            if summed or _chance(values, others, 1) < (1e-2 if odd else 1e-6):
                 found[row] = False
     # A word that is once no summary, such as "average", is an answer wherever it stands.
-    return {
-        x: plain for x, plain in found.items() if labels.get(x) not in doubted or x - 1 in found
-    }
+    return {x: sure for x, sure in found.items() if labels.get(x) not in doubted or x - 1 in found}
 
 
 def _labels(sheet: Sheet, words: Mapping[int, BoolArray]) -> dict[int, str]:
@@ -85,13 +77,12 @@ def _labels(sheet: Sheet, words: Mapping[int, BoolArray]) -> dict[int, str]:
     labels: dict[int, str] = {}
     for text in (sheet.text[j] for j in list(words)[:3]):
         # A long table that has summaries has one near its top or its bottom.
-        if not any(map(_LABEL.fullmatch, {*text[:_NEAR_END], *text[-_NEAR_END:]})):
-            continue
-        marked = np.array([bool(_LABEL.fullmatch(cell)) for cell in text.cells])
-        rows = np.flatnonzero(marked[text.codes])
-        # A word on many rows, such as "average" or "M", is an answer.
-        uses, most = Counter(text[rows]), max(1, min(_MOST_LABELS, len(text.codes) // 4))
-        labels = {row: text[row] for row in rows.tolist() if uses[text[row]] <= most} | labels
+        if any(map(_LABEL.fullmatch, {*text[:_NEAR_END], *text[-_NEAR_END:]})):
+            marked = np.array([bool(_LABEL.fullmatch(cell)) for cell in text.cells])
+            rows = np.flatnonzero(marked[text.codes])
+            # A word on many rows, such as "average" or "M", is an answer.
+            uses, most = Counter(text[rows]), max(1, min(_NEAR_END, len(text.codes) // 4))
+            labels = {row: text[row] for row in rows.tolist() if uses[text[row]] <= most} | labels
     return labels
 
 
@@ -118,36 +109,14 @@ def _chance(values: FloatArray, others: FloatArray, share: float, *, every: bool
     values, others = values[filled], others[:, filled]
     with warnings.catch_warnings(action="ignore"):  # of a column without values
         n, sums, spread = np.isfinite(others).sum(0), np.nansum(others, 0), np.nanstd(others, 0)
-        expected: list[Any] = [
-            [sums, sums / n, n, np.full(len(n), len(others))] if every else [sums, sums / n]
-        ]
+        expected = [[sums, sums / n]]
         if every:
-            spreads = np.array([spread, spread * np.sqrt(n / (n - 1))])
-            expected += [spreads, spreads**2, spreads / np.sqrt(n), [np.nanmedian(others, 0)]]
-            expected += [[np.nanmin(others, 0)], [np.nanmax(others, 0)]]
-    slack = _slack(values)
+            expected += [[n], [spread, spread * np.sqrt(n / (n - 1))]]
+            expected += [[each(others, axis=0)] for each in (np.nanmedian, np.nanmin, np.nanmax)]
+    # A labelled row may be rounded further than the rows above it.
+    shown = values[None] if every else np.vstack([values, others[:20]])
+    decimals = np.sum([(np.abs(shown.round(x) - shown) > 1e-11).any(0) for x in range(10)], axis=0)
+    slack = np.maximum(0.51 * 10.0**-decimals, 2e-4 * np.abs(values))
     matches = [(np.abs(np.array(each) - values) <= slack).any(axis=0) for each in expected]
     chances = np.fmin(1, 2 * slack / spread)
     return min((chances[near].prod() for near in matches if near.mean() >= share), default=np.inf)
-
-
-def _are_sums(values: FloatArray, others: FloatArray, beyond: BoolArray) -> bool:
-    """Whether the values that lie `beyond` the others are their sums, to the last digit.
-
-    The rest of such a row may be rates or weighted means.
-    """
-    if not beyond.any():
-        return False
-    finest = _slack(np.nan_to_num(np.vstack([values, others[:20]])[:, beyond])).min(axis=0)
-    slack = np.where(finest > 0.5, finest, finest * np.sqrt(len(others)))
-    size = np.abs(values[beyond])
-    exact = np.abs(np.nansum(others[:, beyond], axis=0) - values[beyond]) <= slack + 2e-4 * size
-    whole_row = beyond.sum() == np.isfinite(values).sum()
-    return bool(exact.all() and (whole_row or np.prod(2 * slack / size) < 1e-3))
-
-
-def _slack(values: FloatArray) -> FloatArray:
-    """How far each may be from what it was rounded from. The rows above may be rounded too."""
-    decimals = np.sum([np.abs(values.round(x) - values) > 1e-11 for x in range(10)], axis=0)
-    slack: FloatArray = np.maximum(0.51 * 10.0**-decimals, 2e-4 * np.abs(values))
-    return slack
