@@ -59,3 +59,15 @@ def test_the_default_certainty_is_calibrated():
     right = right if right.mean() > 0.5 else ~right
     doubtful = result.certainty < 0.9
     assert result.certainty[doubtful].mean() == pytest.approx(right[doubtful].mean(), abs=0.05)
+
+
+def test_resampling_stops_early_only_where_the_resamples_agree():
+    clear = tc.Population(delta=10).sample(120, rng=0).values
+    assert tc.analyze(clear).stability.resamples == 15
+    assert tc.analyze(clear, resamples=18).stability.resamples == 18
+    flat = np.random.default_rng(0).normal(size=(120, 2))
+    shaky = [
+        tc.analyze(flat, pipeline=tc.Pipeline(cluster="kmeans", k=3), n_jobs=jobs).stability
+        for jobs in (1, 2)
+    ]
+    assert shaky[0].resamples == 50 and shaky[0] == shaky[1]

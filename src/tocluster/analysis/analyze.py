@@ -18,7 +18,7 @@ from tocluster.analysis.projection import project
 from tocluster.analysis.result import Analysis, Drawn
 from tocluster.analysis.separation import separations
 from tocluster.analysis.solution import fitted, given_by, strays, tree_of
-from tocluster.analysis.stability import stability, usual_resamples
+from tocluster.analysis.stability import stability
 from tocluster.clusterability.continuum import Classes
 from tocluster.clusterability.verdict import Verdict, verdict_of
 from tocluster.models.agreement import adjusted_rand
@@ -65,7 +65,7 @@ def analyze(
     compare
         Also run every other clusterer, or those named.
     resamples
-        For the clusters' stability: by default 50, or fewer where each is costly; 0 skips it.
+        For the clusters' stability: up to 50, fewer where each is costly or they agree; 0 skips it.
     rng, n_jobs
         The seed, and the number of threads, which does not change the result.
     on_verdict
@@ -155,9 +155,8 @@ def _judged(
     rng, detected = run.rng("describe"), bool(run.decisions.detected[0])
     rows = sample_keeping_groups(labels, SILHOUETTE_ROWS, rng)
     widths = silhouette_widths(run.reduction.values[:, rows], labels[None, None, rows])[0, 0]
-    resamples = usual_resamples(run) if resamples is None else resamples
     classes = isinstance(model.placing.assigner, Classes)
-    stable = stability(run, labels, resamples, n_jobs, classes=classes) if resamples else None
+    stable = None if resamples == 0 else stability(run, labels, resamples, n_jobs, classes=classes)
     clusters = tuple(
         Cluster(
             name=name,

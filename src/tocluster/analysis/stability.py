@@ -1,6 +1,7 @@
 """Do the clusters come back when the rows are drawn again? Hennig (2007), with a reference."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,7 +26,9 @@ Cluster = Callable[[FloatArray, Features, int], IntArray]
 
 STABILITY_ROWS = 5_000
 """Past this many rows, the resamples are drawn from a sample of this size."""
-_OF_EACH_REFERENCE = 2
+_FEWEST, _ENOUGH, _MOST = 10, 15, 50
+_PRECISE = 0.015  # a standard error of every cluster's mean at which `_ENOUGH` resamples are enough
+_FEWEST_REFERENCES = 4
 _KEY = 100  # streams of the analysis's seed that no stage of the pipeline uses
 
 
@@ -42,18 +45,12 @@ class Stability:
     rows: int
 
 
-def usual_resamples(run: Run) -> int:
-    """Fifty, and fewer where each is costly."""
-    cells = min(run.rows, STABILITY_ROWS) * run.stack.shape[2]
-    quick = run.pipeline.reduce in (None, "pca") and cells <= 50_000
-    return 50 if quick else 20 if cells <= 1_000_000 else 10
-
-
 def stability(
-    run: Run, labels: IntArray, resamples: int, n_jobs: int, *, classes: bool = False
+    run: Run, labels: IntArray, resamples: int | None, n_jobs: int, *, classes: bool = False
 ) -> Stability:
     """Run the whole pipeline, at the k of `labels`, on resamples of the data and of one group.
 
+    Without a number of `resamples` there are up to 50: fewer where each is costly, or they agree.
     Where the labels are `classes`, it is the class model that is fitted again.
     """
     k = int(labels.max()) + 1
@@ -66,19 +63,38 @@ def stability(
 
     table = run.tables[0]  # missing cells are drawn once, not for each resample
     again = partial(_recovered, cluster, table.filled[rows], run.features, labels[rows])
-    found = loop(again, resamples, batch=1, key=(_KEY + 1,), label="Resampling")
-    clusters = [_mean(column) for column in np.concatenate([*found]).T]
+    most = resamples or _affordable(run, len(rows), k)
+    found: list[FloatArray] = []
+    with closing(loop(again, most, batch=1, key=(_KEY + 1,), label="Resampling")) as batches:
+        for similarities in batches:
+            found.extend(similarities)
+            if resamples is None and len(found) >= _ENOUGH and _settled(np.array(found)):
+                break
+    clusters = [_mean(column) for column in np.array(found).T]
     one_group = partial(_of_one_group, cluster, OneGroup(run.prepared[0, rows]))
-    null = loop(one_group, max(resamples // 5, 2), batch=1, key=(_KEY + 2,), label="One group")
+    references = max(len(found) // 4, _FEWEST_REFERENCES)
+    null = loop(one_group, references, batch=1, key=(_KEY + 2,), label="One group")
     reference = _mean(np.concatenate([*null]))
     return Stability(
         jaccard=tuple(mean for mean, _ in clusters),
         jaccard_intervals=tuple(interval for _, interval in clusters),
         reference=reference[0],
         reference_interval=reference[1],
-        resamples=resamples,
+        resamples=len(found),
         rows=len(rows),
     )
+
+
+def _affordable(run: Run, rows: int, k: int) -> int:
+    if run.pipeline.reduce not in (None, "pca"):
+        return 2 * _FEWEST
+    searching = run.pipeline.clusterer.follows_valley or run.pipeline.cluster == "classes"
+    work = rows * run.stack.shape[2] * k * (20 if searching else 1)
+    return int(np.clip(10_000_000 // work, _FEWEST, _MOST))
+
+
+def _settled(similarities: FloatArray) -> bool:
+    return bool((similarities.std(axis=0) <= _PRECISE * np.sqrt(len(similarities) - 1)).all())
 
 
 def jaccard(labels: IntArray, found: IntArray, k: int) -> FloatArray:
@@ -124,11 +140,11 @@ def _recovered(
 def _of_one_group(
     cluster: Cluster, one_group: OneGroup, rng: np.random.Generator, count: int
 ) -> FloatArray:
-    """The mean over the clusters and resamples of each of `count` one-group data sets."""
+    """The mean over the clusters, in one resample of each of `count` one-group data sets."""
     means = np.full(count, np.nan)
     for index, values in enumerate(one_group.draw(count, rng)):
         labels = cluster(values, None, resolve_seed(rng))
-        similarities = _recovered(cluster, values, None, labels, rng, _OF_EACH_REFERENCE)
+        similarities = _recovered(cluster, values, None, labels, rng, 1)
         if np.isfinite(similarities).any():
             means[index] = np.nanmean(similarities)
     return means

@@ -48,7 +48,7 @@ def command(
     compare
         Also run every other clusterer, and show how far they agree.
     resamples
-        For the clusters' stability: 50 by default, fewer where each is costly; 0 skips it.
+        For the clusters' stability: up to 50, fewer where each is costly or they agree; 0 skips it.
     seed
         The same seed gives the same answer.
     jobs

@@ -9,8 +9,13 @@ from tocluster.reporting.wording import count, listing
 from tocluster.table.dataset import DataSummary
 
 
-def describe_data(summary: DataSummary, preparation: Preparation | None = None) -> list[Block]:
-    """The rows and features that were used, then what was left out or changed, and why."""
+def describe_data(
+    summary: DataSummary, preparation: Preparation | None = None, *, cautioned: bool = False
+) -> list[Block]:
+    """The rows and features that were used, then what was left out or changed, and why.
+
+    Where the reader has been `cautioned` already, those notes are not repeated.
+    """
     size = f"{count(summary.n_rows, 'row')} and {count(len(summary.columns), 'feature')}"
     by_kind = defaultdict(list)
     for feature in summary.features:
@@ -19,7 +24,8 @@ def describe_data(summary: DataSummary, preparation: Preparation | None = None) 
     used = Paragraph(
         f"{size} from {summary.source}: {'; '.join(kinds) or listing(summary.columns)}."
     )
-    notes = [*summary.notes, *(_prepared(preparation) if preparation else [])]
+    notes = [note for note in summary.notes if not (cautioned and note in summary.cautions)]
+    notes += _prepared(preparation) if preparation else []
     if preparation is not None and summary.subject is None:
         notes.append(
             "Rows are taken to be independent, unlike a time series or repeated visits "

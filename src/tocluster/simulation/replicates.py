@@ -68,7 +68,7 @@ def replicate(
     n_jobs: int = -1,
     useful_threads: int | None = None,
     label: str = "Simulating",
-) -> Iterator[T]:
+) -> Generator[T, None, None]:
     """Yield `run(rng, count)` for `total` replicates in batches of `batch`, in order.
 
     Batch i draws from stream `(*key, i)` of the seed, so the results do not depend on `n_jobs`

@@ -7,12 +7,13 @@ from tocluster.analysis.doubts import OVERLAPPING, STABLE
 from tocluster.analysis.result import Analysis
 from tocluster.reporting.analysis.advice import advice
 from tocluster.reporting.analysis.profiles import typical_value
-from tocluster.reporting.analysis.tables import CLEAR, SATURATED, SURE, noun, nouns
+from tocluster.reporting.analysis.tables import CLEAR, SURE, noun, nouns
 from tocluster.reporting.document import Block, Bullets, Caution, Heading, Paragraph, Table
 from tocluster.reporting.wording import count, percent
 
 _MOST_CLUSTERS, _MOST_MARKS = 10, 3
 _MARKED = 0.4  # SDs from the mean of the other clusters' rows
+_BEYOND_CHANCE = 0.05  # in stability
 
 
 def glance(result: Analysis) -> list[Block]:
@@ -95,8 +96,7 @@ def _stable(result: Analysis) -> list[str]:
     if lowest < STABLE:
         return [f"They shift when the rows are resampled ({figure})."]
     text = f"They come back when the rows are resampled ({figure})"
-    chance = stability.reference_interval
-    if chance is not None and (lowest <= chance[1] or chance[1] > SATURATED):
+    if stability.reference is not None and lowest < stability.reference + _BEYOND_CHANCE:
         text += f", but slices of one group would too ({stability.reference:.2f})"
     return [f"{text}."]
 

@@ -50,7 +50,7 @@ methods.register(Analysis, analysis_methods)
 def _(result: Analysis) -> list[Block]:
     found = result.k > 1
     first = [*(_clusters(result) if found else _one_group(result)), *tables.comparison(result)]
-    first += describe_data(result.data, result.verdict.preparation)
+    first += describe_data(result.data, result.verdict.preparation, cautioned=found)
     if not found:
         return [*first, *_notes(result), Heading("Next"), _instead(result)]
     details = [*profile_blocks(result), *_verdict(result), *tables.evidence(result)]
@@ -98,6 +98,7 @@ def _clusters(result: Analysis) -> list[Block]:
             *sole,
             Paragraph(f"With it: {result.k} clusters, {tables.sizes_text(result)}."),
         ]
+    blocks += map(Caution, result.data.cautions)
     if result.segments:
         blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
     elif result.overlapping:

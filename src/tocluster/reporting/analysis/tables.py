@@ -14,8 +14,7 @@ from tocluster.reporting.wording import count, listing, percent
 _MOST_PAIRS, _MOST_SIZES = 15, 6
 CLEAR = 4.0
 """A separation at which few rows are misplaced."""
-SATURATED = 0.97
-"""A stability of one group's slices that no clusters could be seen to beat."""
+_SATURATED = 0.93
 SURE = 0.8
 """A certainty under which a row counts as doubtful."""
 
@@ -139,7 +138,7 @@ def _stability(result: Analysis) -> list[Block]:
         low, high = stability.reference_interval
         meaning = (
             "here even a high stability is no evidence either way: judge by the separations"
-            if high > SATURATED
+            if stability.reference > _SATURATED
             else "only stability above that speaks for the clusters"
         )
         text += (

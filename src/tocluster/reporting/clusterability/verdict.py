@@ -218,7 +218,11 @@ def _sampled(verdict: Verdict) -> bool:
 
 @describe.register
 def _describe(verdict: Verdict) -> list[Block]:
-    return verdict_blocks(verdict) + describe_data(verdict.data, verdict.preparation)
+    headline, *rest = verdict_blocks(verdict)
+    found = verdict.finding in ("separated", "overlapping")
+    cautions = map(Caution, verdict.data.cautions if found else ())
+    data = describe_data(verdict.data, verdict.preparation, cautioned=found)
+    return [headline, *cautions, *rest, *data]
 
 
 @charts.register
