@@ -70,7 +70,8 @@ def test_a_pilot_is_used_and_never_overwritten(cli, answer, tmp_path):
 
 def test_power_shows_both_rules_and_gives_the_librarys_numbers(answer):
     found = answer("power", "--n", 40, "--sims", 10)
-    assert [cell["pipeline"]["rule"] for cell in found["cells"]] == ["valley", "silhouette"]
+    rules = [cell["pipeline"]["rule"] for cell in found["cells"]]
+    assert rules == ["valley-or-classes", "silhouette"]
     expected = tc.power(tc.Population(), n=40, n_sims=10)
     names = ("power", "false_positive_rate", "correct_k", "accuracy")
     assert [found[name] for name in names] == [getattr(expected, name) for name in names]
@@ -139,7 +140,7 @@ def test_centroids_from_a_file_keep_a_constant_column(answer, tmp_path):
 
 def test_plan_gives_the_librarys_answer_and_ends_with_the_paragraph(cli):
     plan = tc.sample_size(tc.Population(delta=3.6), pipeline=PIPELINE, n_sims=50)
-    out = cli("plan", "--delta", 3.6, *KMEANS, "--sims", 50).out
+    out = cli("plan", "--delta", 3.6, *KMEANS, "--sims", 50, "--details").out
     assert out.startswith(f"You need {plan.n} observations")
     assert "For a grant or preregistration" in out
 

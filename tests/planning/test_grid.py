@@ -20,13 +20,13 @@ GRID = {"n": [20, 40], "delta": [3, 4], "pipelines": KMEANS, "n_sims": 20}
 @pytest.fixture
 def simulated(monkeypatch):
     """The trials that are really run."""
-    trials, run = [], Trial.run
+    trials, loop = [], Trial.loop
 
     def recorded(trial, *arguments, **options):
         trials.append(trial)
-        return run(trial, *arguments, **options)
+        return loop(trial, *arguments, **options)
 
-    monkeypatch.setattr(Trial, "run", recorded)
+    monkeypatch.setattr(Trial, "loop", recorded)
     return trials
 
 
@@ -123,8 +123,14 @@ def test_a_dask_cluster_gives_identical_results_and_its_loss_costs_no_cell(tmp_p
         n_workers=1, threads_per_worker=2, scheduler_kwargs=scheduler, **loopback
     ) as cluster:
         address = cluster.scheduler_address
-        remote = tc.power_grid(POPULATION, **GRID, dask=address)
-        assert cluster.scheduler.n_tasks >= 12
+        sent = []
+        remote = tc.power_grid(
+            POPULATION,
+            **GRID,
+            dask=address,
+            on_cell=lambda grid: sent.append(cluster.scheduler.n_tasks),
+        )
+        assert sent[0] == sent[-1] >= 12  # the last cell was under way when the first one ended
 
         def lose_the_workers(grid):
             cluster.scale(0)
@@ -132,10 +138,9 @@ def test_a_dask_cluster_gives_identical_results_and_its_loss_costs_no_cell(tmp_p
 
         monkeypatch.setattr("tocluster.planning.remote.GRACE_SECONDS", 0.2)
         with pytest.raises(tc.InputError, match=r"all gone\. Finished cells are kept"):
-            tc.power_grid(
-                POPULATION, **GRID, dask=address, checkpoint=tmp_path, on_cell=lose_the_workers
-            )
-        assert len(next(tmp_path.iterdir()).read_text().splitlines()) == 3
+            longer = GRID | {"n": range(20, 60, 4), "checkpoint": tmp_path}
+            tc.power_grid(POPULATION, **longer, dask=address, on_cell=lose_the_workers)
+        assert len(next(tmp_path.iterdir()).read_text().splitlines()) >= 3
         with pytest.raises(tc.InputError, match="no workers"):
             tc.power_grid(POPULATION, **GRID, dask=address)
     assert remote.to_dict() == local.to_dict()

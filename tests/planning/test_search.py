@@ -1,13 +1,14 @@
 """The search, on curves whose crossing is known."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 import pytest
 
 from tocluster._core.seeds import stream
+from tocluster.planning.aim import N_SIMS
 from tocluster.planning.search import Search, ladder
 from tocluster.planning.tally import Record
 
@@ -32,13 +33,13 @@ class Coin:
         return record
 
 
-def searches(curve, target=0.8, alarms=lambda x: 0.02, count=30):
+def searches(curve, target=0.8, alarms=lambda x: 0.02, count=30, budget=1500):
     return [
         Search(
             trial_at=lambda x: Coin(curve(x), alarms(x)),
             rungs=ladder(5, 2500, 1.5),
             target=target,
-            budget=1500,
+            budget=budget,
             seed=seed,
             n_jobs=1,
         )
@@ -99,3 +100,35 @@ def test_a_flat_curve_at_the_target_ends():
     for search in searches(lambda x: 0.8, count=10):
         search.solve()
         assert sum(point.n_sims for point in search.points()) < 30_000
+
+
+def test_the_default_budget_keeps_the_promise_and_is_not_much_exceeded():
+    each = searches(usual, count=60, budget=N_SIMS)
+    truths = np.array([usual(search.solve()[0]) for search in each])
+    assert np.abs(truths - 0.8).max() < 0.05
+    assert np.mean([search.total().data_sets for search in each]) < 1.5 * N_SIMS
+
+
+def test_a_ladder_on_which_nothing_is_found_is_leapt_but_its_top_is_tried():
+    (search,) = searches(lambda x: 0, count=1)
+    assert search.solve() is None
+    tried = [point.setting for point in search.points()]
+    assert tried[-1] == 2500
+    assert len(tried) < len(search.rungs) / 2
+
+
+@pytest.mark.parametrize("start", [30, 130, 400, 1100, 2400])
+def test_no_leap_passes_the_first_setting_that_is_enough(start):
+    (search,) = searches(lambda x: float(x >= start), count=1, budget=100)
+    assert search.solve()[0] == pytest.approx(start, rel=0.05)
+
+
+@pytest.mark.parametrize("guess", [20, 50, 150])
+def test_a_few_data_sets_place_the_answer_from_a_guess_on_either_side(guess):
+    found = [
+        replace(search, rungs=ladder(guess, 2500, 1.5), floor=5, guarded=False).solve()[0]
+        for search in searches(usual, count=40, budget=33)
+    ]
+    errors = np.log(np.array(found) / 50.5)
+    assert abs(errors.mean()) < 0.1
+    assert errors.std() < 0.22

@@ -59,7 +59,7 @@ def test_power_that_falls_with_n_is_found_and_the_fall_is_reported():
 def test_where_no_n_is_enough_the_needed_separation_is():
     plan = tc.sample_size(tc.Population(delta=2), pipeline=KMEANS, max_n=200)
     assert (plan.n, plan.power, plan.needed_n) == (None, None, 200)
-    assert f"No n is enough; you would need Δ ≥ {plan.needed_delta:g}" in str(plan)
+    assert f"you would need a separation of Δ = {plan.needed_delta:g}" in str(plan)
     enough = tc.power(plan.population.with_delta(plan.needed_delta), n=200, pipeline=KMEANS)
     assert enough.power == pytest.approx(0.8, abs=0.1)
 
@@ -146,7 +146,7 @@ def test_too_few_rows_could_show_nothing():
 def test_large_data_are_simulated_smaller_and_that_is_said():
     result = tc.what_could_be_found(np.random.default_rng(0).normal(size=(30_000, 2)))
     assert result.n < 30_000
-    assert "your 30,000 rows lower the Δ needed" in " ".join(str(result).split())
+    assert "your 30,000 rows lower the difference needed" in " ".join(str(result).split())
 
 
 def test_the_separation_needed_is_not_sought_where_clustering_is_slow():

@@ -11,6 +11,8 @@ Spelling = Callable[[str, object], str]
 
 _spelling: ContextVar[Spelling | None] = ContextVar("spelling", default=None)
 _FLAG_NAMES = {"rng": "seed", "n_jobs": "jobs", "n_sims": "sims", "n_features": "features"}
+_KEYWORDS = {"mixture_covariance": "covariance"}
+"""A pipeline's keyword that a population has too goes by a longer name outside Python."""
 
 
 class InputError(ValueError):
@@ -33,6 +35,7 @@ def option(name: str, value: object = ...) -> str:
     """Spell an option as its reader would type it: `decimal=','` or `--decimal ,`."""
     if spelling := _spelling.get():
         return spelling(name, value)
+    name = _KEYWORDS.get(name, name)
     return f"`{name}`" if value is ... else f"`{name}={value!r}`"
 
 

@@ -33,7 +33,7 @@ def command(
     """How often a pipeline finds the groups, and how often it invents them.
 
     --n, --delta, --reduce, --cluster and --rule take lists, and every combination is simulated.
-    Without --rule, the valley rule and the silhouette rule stand side by side.
+    Without --rule, the default analysis stands beside k-means with the silhouette rule.
 
     Parameters
     ----------

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class SimulationOptions:
     sims: int | None = None
-    """Data sets to simulate: 1,000 for each cell of power, 1,500 near the answer of plan."""
+    """Data sets to simulate: 1,000 for each cell of power, 500 near the answer of plan."""
     seed: int | None = None
     """The seed of the simulation; 0 by default."""
     jobs: int = -1

@@ -24,9 +24,14 @@ MOST_DELTA = 100
 RATIO = 1.5
 """Of each size, or number of features, on the ladder to the one before."""
 _DELTA_STEP = 0.01
+N_SIMS = 500
+"""Near the answer. They put the power there within 0.035, 19 times in 20."""
 _ASIDE = 15
 """What is given for orientation gets one data set for so many that the answer gets."""
-_REPORTED = ("power", "false_positive_rate", "correct_k", "accuracy", "entropy", "continuum_rate")
+FEWEST_ASIDE = 12
+STEEP = 15
+"""Power rises about six times as steeply with the separation as with n."""
+_REPORTED = ("false_positive_rate", "correct_k", "accuracy", "entropy", "continuum_rate")
 
 
 @dataclass(frozen=True)
@@ -42,17 +47,22 @@ class Aim:
 
     @property
     def quick(self) -> "Aim":
-        """For figures beside the answer, which do not need its false-positive rate again."""
-        return replace(self, n_sims=max(self.n_sims // _ASIDE, 1), guarded=False)
+        """For sizes beside the answer, which do not need its false-positive rate again."""
+        return replace(self, n_sims=max(self.n_sims // _ASIDE, FEWEST_ASIDE), guarded=False)
+
+    @property
+    def quickest(self) -> "Aim":
+        """For a separation beside the answer: so steep a curve is placed by few data sets."""
+        return replace(self.quick, n_sims=max(self.quick.n_sims // 3, FEWEST_ASIDE))
 
     def search(
-        self, design: Callable[[int], tuple[Population, int]], rungs: list[int], unit: float = 1
+        self, design: Callable[[int], tuple[Population, int]], rungs: list[int], **scale: Any
     ) -> Search:
         recovery, number = self.goal == "accuracy", self.goal == "k"
         return Search(
             trial_at=cache(lambda x: Trial(*design(x), self.pipeline, recovery, number=number)),
             rungs=rungs,
-            unit=unit,
+            **scale,
             outcome=GOALS[self.goal],
             target=self.target,
             budget=self.n_sims,
@@ -67,23 +77,28 @@ class Aim:
         step = _row_step(population)
         return int(-((1e-9 - fewest) // step)) * step
 
-    def over_n(self, population: Population, low: int, high: int) -> Search:
+    def over_n(self, population: Population, low: int, high: int, guess: float = 0) -> Search:
+        """Given a `guess`, the search starts there, and takes power to rise with n."""
         step = _row_step(population)
-        rungs = ladder(low // step, high // step, RATIO)
-        return self.search(lambda x: (population, x * step), rungs, step)
+        rungs = ladder(int(min(max(guess, low), high)) // step, high // step, RATIO)
+        return self.search(lambda x: (population, x * step), rungs, unit=step, floor=low // step)
 
-    def over_delta(self, population: Population, n: int, least: float) -> Search:
+    def over_delta(self, population: Population, n: int, least: float, guess: float) -> Search:
         high, null = round(MOST_DELTA / _DELTA_STEP), Record()
-        rungs = ladder(min(max(round(least / _DELTA_STEP), 1), high), high, 1.3)
+        floor, start = (min(max(round(x / _DELTA_STEP), 1), high) for x in (least, guess))
         known = population.replace(uncertainty=None)
-        search = self.search(
-            lambda x: (known.with_delta(round(x * _DELTA_STEP, 2)), n), rungs, _DELTA_STEP
+        return self.search(
+            lambda x: (known.with_delta(round(x * _DELTA_STEP, 2)), n),
+            ladder(max(start, floor), high, 1.25),
+            unit=_DELTA_STEP,
+            floor=floor,
+            slope=STEEP,
+            nulls=defaultdict(lambda: null),  # without groups, there is no Δ to differ in
         )
-        search.nulls = defaultdict(lambda: null)  # without groups, there is no Δ to differ in
-        return search
 
     def over_features(self, population: Population, n: int, low: int, high: int) -> Search:
-        return self.search(lambda p: (population.with_features(p), n), ladder(low, high, RATIO))
+        rungs = ladder(low, high, RATIO)
+        return self.search(lambda p: (population.with_features(p), n), rungs, slope=STEEP / 2)
 
     def solve(self, solved: str, search: Search) -> Plan:
         """The plan that a search comes to; `solved` names what it varies."""
@@ -95,8 +110,11 @@ class Aim:
                 outcomes = self._other_outcomes(trial)
                 found = Record().merge(outcomes, search.seen[x], search.nulls[x]).estimates()
                 found = {key: found[key] for key in found if key.startswith(_REPORTED)}
-                found[search.outcome] = point.estimate
-                found[f"{search.outcome}_interval"] = point.interval
+                power = search.read_off("power", x)
+                if self.goal == "k" and power.estimate < point.estimate:  # two curves may cross
+                    power = point
+                for name, one in {"power": power, search.outcome: point}.items():
+                    found |= {name: one.estimate, f"{name}_interval": one.interval}
                 found["falls_at"] = search.falls_after(x)
         everything = search.total().merge(outcomes)
         everything.refuse_if_all_failed()
@@ -126,7 +144,7 @@ class Aim:
         )
 
     def _other_outcomes(self, trial: Trial) -> Record:
-        count = max(self.n_sims // _ASIDE if self.guarded else self.n_sims, 20)
+        count = max(self.n_sims // _ASIDE, 20)
         arms = [replace(trial, recovery=True), *trial.on_a_continuum()]
         arms += [] if self.guarded else [trial.without_groups()]
         records = (arm.run(count, seed=self.seed, key=(0, 0), n_jobs=self.n_jobs) for arm in arms)

@@ -16,6 +16,8 @@ from tocluster.simulation.population import Population
 MOST_FEATURES = 200
 _MOST_MODELLED = 60
 """Features past which a class model is too slow to be tried unasked."""
+_USUALLY_ENOUGH = 3.0
+"""The Mahalanobis separation at which the search for one starts."""
 _MOST_ROWS = 1_000
 """More rows are slow to cluster, and hardly lower the separation that is needed."""
 
@@ -26,12 +28,14 @@ def with_what_would_be_enough(aim: Aim, plan: Plan, search: Search) -> Plan:
     with progress.task("No n is enough; finding what would be"):
         top = min(search.rungs[-1], max(int(_MOST_ROWS / search.unit), search.rungs[0]))
         rungs = sorted({top, *search.rungs}, key=lambda x: (x > top, -x))
-        usable = next((x for x in rungs if search.usable(x)), None)
+        # A rule that finds nothing where there are groups does not invent them either.
+        silent = search.blank(search.rungs[-1])
+        usable = next((x for x in rungs if silent or search.usable(x)), None)
         if usable is None:
             return replace(plan, usable=False)
-        # At a large n the curve is steep, so few data sets place it well.
         n, plan = round(search.setting(usable)), replace(plan, usable=True)
-        if answer := aim.quick.over_delta(population, n, population.delta).solve():
+        guess = _USUALLY_ENOUGH / (population.with_delta(1).mahalanobis or 1)
+        if answer := aim.quickest.over_delta(population, n, population.delta, guess).solve():
             delta = answer[1].setting
             features = _features(aim, population, n, population.with_delta(delta).mahalanobis)
             plan = replace(plan, needed_delta=delta, needed_n=n, needed_features=features)
@@ -63,5 +67,5 @@ def _features(aim: Aim, population: Population, n: int, mahalanobis: float) -> i
     short = bisect_left(counts, mahalanobis, key=lambda p: population.with_features(p).mahalanobis)
     if short == len(counts):
         return None
-    answer = aim.quick.over_features(population, n, counts[short], MOST_FEATURES).solve()
+    answer = aim.quickest.over_features(population, n, counts[short], MOST_FEATURES).solve()
     return answer[0] if answer else None

@@ -1,7 +1,9 @@
 """Power over sample sizes, separations and pipelines."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from tocluster.planning.power import PowerResult, result_of
 from tocluster.planning.remote import on_cluster
 from tocluster.planning.tally import MEANS, RATES, Record
 from tocluster.simulation.population import Population
-from tocluster.simulation.replicates import check_jobs
+from tocluster.simulation.replicates import batches, check_jobs, in_order, workers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,7 +74,7 @@ def _row(cell: PowerResult) -> dict[str, Any]:
             row |= {name: estimate, f"{name}_low": low, f"{name}_high": high}
     counts = ("chance_accuracy", "failures", "n_sims", "seed", "version")
     row |= {name: getattr(cell, name) for name in counts}
-    return row | settings | {"k": " ".join(map(str, settings["k"]))}
+    return row | settings | {"k": " ".join(map(str, settings["k"] or ()))}
 
 
 def side_by_side() -> list[Pipeline]:
@@ -112,7 +114,7 @@ def power_grid(
     delta
         Separations to which the population is stretched; by default its own.
     pipelines
-        By default the valley rule and the silhouette rule, side by side.
+        By default the default analysis, beside k-means with the silhouette rule.
     n_sims, rng, n_jobs, detection_only
         As for `power`.
     checkpoint
@@ -163,11 +165,12 @@ def power_grid(
         seconds = _seconds_each(left, n_jobs)
         total = grid.n_sims * sum(map(seconds, left))
         duration.announce("grid", total, max_hours, resume=saved.resuming)
-        with progress.task("Simulating", total) as advance:
+        task = progress.task("Simulating", total)
+        with task as advance, closing(_records(left, grid, n_jobs, seconds, advance)) as new:
             for pair in cell_parts:
                 for part in pair:
                     if part not in saved.records:
-                        saved.save(part, _run(parts[part], grid, n_jobs, seconds, advance))
+                        saved.save(part, next(new))
                 record = Record().merge(*(saved.records[part] for part in pair))
                 cell = result_of(parts[pair[0]], record, grid.seed)
                 complete = len(grid.cells) + 1 == len(cell_parts)
@@ -210,17 +213,28 @@ def _parts(
     return parts, cells
 
 
-def _run(
-    trial: Trial,
+def _records(
+    trials: list[Trial],
     grid: PowerGrid,
     n_jobs: int,
     seconds: Callable[[Trial], float],
     advance: Callable[[float], None],
-) -> Record:
-    each = seconds(trial)
-    return trial.run(
-        grid.n_sims, seed=grid.seed, n_jobs=n_jobs, advance=lambda sets: advance(sets * each)
-    )
+) -> Generator[Record, None, None]:
+    """Each trial's record. Workers go on to the next trials while one is being finished."""
+
+    def jobs(trial: Trial) -> Iterator[Callable[[], Record]]:
+        simulate, loop = trial.loop(grid.n_sims, grid.seed, (), n_jobs)
+        return batches(simulate, grid.n_sims, **loop)
+
+    for threads, alike in groupby(trials, lambda trial: workers(n_jobs, trial.threads)):
+        group = list(alike)
+        with in_order(chain.from_iterable(map(jobs, group)), threads) as parts:
+            for trial in group:
+                record = Record()
+                while record.data_sets < grid.n_sims:
+                    record.merge(part := next(parts))
+                    advance(part.data_sets * seconds(trial))
+                yield record
 
 
 def _seconds_each(trials: list[Trial], n_jobs: int) -> Callable[[Trial], float]:

@@ -20,7 +20,7 @@ from tocluster.planning import nulls
 from tocluster.planning.tally import ARMS, Record
 from tocluster.simulation.correlations import MOST_CORRELATED
 from tocluster.simulation.population import Population
-from tocluster.simulation.replicates import replicate
+from tocluster.simulation.replicates import Batch, replicate
 
 FEWEST_ROWS = 4
 MOST_VALUES = 100_000_000
@@ -103,9 +103,17 @@ class Trial:
         advance: Callable[[float], None] = lambda sets: None,
     ) -> Record:
         """Simulate `count` data sets. Another `key` gives independent ones."""
-        record, batch = Record(), min(self.batch, (count + 1) // 2)
-        key = (ARMS.index(self.rate), *key)
-        ratios = None
+        record, (simulate, loop) = Record(), self.loop(count, seed, key, n_jobs)
+        for part in replicate(simulate, count, **loop, n_jobs=n_jobs, useful_threads=self.threads):
+            record.merge(part)
+            advance(part.data_sets)
+        return record
+
+    def loop(
+        self, count: int, seed: int, key: tuple[int, ...], n_jobs: int
+    ) -> tuple[Batch[Record], dict[str, Any]]:
+        """What simulates a batch, and the keywords that cut `count` data sets into batches."""
+        key, ratios = (ARMS.index(self.rate), *key), None
         if nulls.tests_ratios(self.pipeline):
             ratios = nulls.shared(
                 lambda rng: self._run(rng, 1)[0],
@@ -115,11 +123,8 @@ class Trial:
                 key=(len(ARMS), *key),
                 n_jobs=n_jobs,
             )
-        loop = partial(replicate, seed=seed, key=key, n_jobs=n_jobs, useful_threads=self.threads)
-        for part in loop(partial(self.simulate, ratios=ratios), count, batch=batch):
-            record.merge(part)
-            advance(part.tallies[self.rate].count)
-        return record
+        batch = min(self.batch, (count + 1) // 2)
+        return partial(self.simulate, ratios=ratios), {"batch": batch, "seed": seed, "key": key}
 
     def simulate(
         self, rng: np.random.Generator, count: int, ratios: Mapping[int, FloatArray] | None = None

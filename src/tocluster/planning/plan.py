@@ -16,7 +16,7 @@ GOALS = {"detection": "power", "k": "found_k", "accuracy": "accuracy"}
 
 @dataclass(frozen=True)
 class Variant:
-    """The sample size for another value of an assumption, to within about 15%."""
+    """The sample size for another value of an assumption, with a standard error of about 15%."""
 
     value: float
     mahalanobis: float
@@ -51,8 +51,8 @@ class Plan(Simulated):
     with_classes
         A quick plan for a class model, which needs no valley between the groups.
     other_direction
-        The plan for differences of alternating sign, where no direction was chosen and it changes
-        the separation by more than a tenth.
+        A quicker plan for differences of alternating sign, where no direction was chosen and it
+        changes the separation by more than a tenth.
     what_if
         The sample size for other values of the assumption that matters most.
     n_interval, n_at_estimate

@@ -15,6 +15,8 @@ from tocluster.simulation.replicates import ahead, running_on
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
+_QUEUED = 8
+"""Batches for each thread. Results come in order, so a slow one must not leave the rest idle."""
 GRACE_SECONDS = 15
 """For a worker to come back: one that has crashed is often restarted."""
 
@@ -58,7 +60,7 @@ class _Cluster:
 
         futures = (self.client.submit(job, pure=False) for job in jobs)
         try:
-            yield from map(self._result, ahead(futures, 2 * self.threads))
+            yield from map(self._result, ahead(futures, _QUEUED * self.threads))
         except KilledWorker as error:
             raise self._stopped("keep dying, perhaps for lack of memory") from error
         except (OSError, CancelledError) as error:

@@ -1,27 +1,31 @@
 """Find where a simulated outcome first reaches a target, on as few data sets as will do.
 
-Nothing is assumed of the curve's shape. A ladder of settings is climbed from the bottom, and a
-rung is left as soon as it is clearly short of the target. Once one reaches it, the remaining data
-sets are spent where a logistic curve through the nearby results crosses the target (Wu 1985).
+The curve need not rise. A ladder of settings is climbed from the bottom, and a rung is left as soon
+as it is clearly short of the target. Once one reaches it, the remaining data sets are spent where a
+logistic curve through the nearby results crosses the target (Wu 1985).
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._core.intervals import Interval, Z
+from tocluster._core.arrays import IntArray
+from tocluster._core.intervals import Interval
+from tocluster.planning.logistic import Curve, logistic
 from tocluster.planning.outcomes import Trial
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE
 from tocluster.planning.tally import RATES, Record, Tally
 
 _CLEAR = 2.6
 """Standard errors from the target that settle a setting: more than 2, as we keep looking."""
-_FIRST_LOOK = 8
+_FIRST_LOOK = 4
+"""Four misses in a row have a chance of 1 in 625 at a power of 0.8."""
+_GLANCE = 16
 _ROUNDS = 12
+_NEAR = 1.5
 _FIRST_NULL_LOOK = 40
 _MOST_NULLS = (400, 1000)
 """The budget decides, within these limits."""
@@ -49,7 +53,11 @@ class Search:
 
     trial_at: Callable[[int], Trial]
     rungs: list[int]
+    floor: int | None = None
+    """The least setting, where the ladder starts above it at a guess."""
     unit: float = 1
+    slope: float = 2.5
+    """Of the outcome's log odds on the log of the setting, until the data sets show otherwise."""
     outcome: str = "power"
     target: float
     budget: int
@@ -64,16 +72,43 @@ class Search:
 
     def solve(self) -> tuple[int, Point] | None:
         """The smallest setting that reaches the target, and the outcome there."""
-        floor = self.rungs[0]
-        for rung, ceiling in zip(self.rungs, [*self.rungs[1:], self.rungs[-1]], strict=True):
-            self.settle(rung, 2 * self._round)
+        return self._climb(again=False) or self._climb(again=True)
+
+    def _climb(self, *, again: bool) -> tuple[int, Point] | None:
+        """A rung in doubt gets only a glance, unless no later one has led to an answer."""
+        floor, last = self.floor or self.rungs[0], len(self.rungs) - 1
+        for step in self._steps():
+            rung, ceiling = self.rungs[step], self.rungs[min(step + 1, last)]
+            self.settle(rung, min(_GLANCE, 2 * self._round))
+            while again and self._close(rung) and self._tally(rung).count < 2 * self._round:
+                self.simulate(rung, min(_GLANCE, self._round))
             if self._tally(rung).mean < self.target:
                 continue
-            if not self.usable(rung):
-                floor = rung + 1
-            elif answer := self._refine(floor, rung, ceiling):
+            hopeful = not self._suspect(rung) or self.usable(rung)
+            if hopeful and (answer := self._refine(floor, rung, ceiling)):
                 return answer
+            floor = max((x + 1 for x in self.unusable if x <= ceiling), default=floor)
         return None
+
+    def _steps(self) -> Iterator[int]:
+        """Up the ladder, in ever longer leaps for as long as nothing is found at either end."""
+        step, leap, last = 0, 2, len(self.rungs) - 1
+        while step <= last:
+            yield step
+            landing = min(step + leap, last)
+            if step < landing and self.blank(self.rungs[step]) and self.blank(self.rungs[landing]):
+                step, leap = landing, leap + 1
+            else:
+                step, leap = step + 1, 1 if self._found(self.rungs[landing]) else 2
+
+    def blank(self, x: int) -> bool:
+        """Whether no data set at `x` shows any groups."""
+        if not self._tally(x).count:
+            self.simulate(x, _FIRST_LOOK)
+        return not self._found(x)
+
+    def _found(self, x: int) -> bool:
+        return bool(self._tally(x).total or self.seen[x].tallies["power"].total)
 
     def settle(self, x: int, most: int) -> None:
         """Simulate at `x` until it is clearly on one side, or has `most` data sets."""
@@ -100,6 +135,13 @@ class Search:
             count = max(least, min(2 * alarms.count, most)) - alarms.count
             self._extend(self.nulls[x], self.trial_at(x).without_groups(), x, count)
 
+    def _suspect(self, x: int) -> bool:
+        """Whether a glance shows enough false positives to measure them before going on."""
+        alarms = self.nulls[x].tallies["false_positive_rate"]
+        if self.guarded and not alarms.count:
+            self._extend(self.nulls[x], self.trial_at(x).without_groups(), x, _GLANCE // 2)
+        return alarms.total > USABLE_FALSE_POSITIVE_RATE * alarms.count
+
     def points(self) -> Iterator[Point]:
         """What was seen at each setting."""
         return (self._point(x) for x in sorted(self.seen) if self._tally(x).count)
@@ -111,17 +153,18 @@ class Search:
 
     def falls_after(self, x: int) -> float | None:
         """A setting beyond `x` that is clearly short again, before any that is clearly not."""
-        for rung in [rung for rung in self.rungs if rung > x][1::2]:
-            self.settle(rung, 4 * _FIRST_LOOK)
+        for rung in [rung for rung in self.rungs if rung > 2 * x][::2]:
+            for most in (_GLANCE, 2 * _GLANCE):
+                self.settle(rung, most)
+                if self._side(rung) > 0 or self._tally(rung).mean > (3 + self.target) / 4:
+                    return None
             if self._side(rung) < 0:
                 return self.setting(rung)
-            if self._side(rung) > 0 or self._tally(rung).mean > (3 + self.target) / 4:
-                break
         return None
 
     @property
     def _round(self) -> int:
-        return max(self.budget // _ROUNDS, 2 * _FIRST_LOOK)
+        return max(self.budget // _ROUNDS, _FIRST_LOOK)
 
     def _extend(self, record: Record, trial: Trial, x: int, count: int) -> None:
         key = (x, record.data_sets)
@@ -137,7 +180,7 @@ class Search:
     def setting(self, x: int) -> float:
         return round(x * self.unit, 10)
 
-    def _side(self, x: int) -> int:
+    def _side(self, x: int, errors: float = _CLEAR) -> int:
         """1 where `x` clearly reaches the target, -1 where it clearly does not, else 0."""
         tally = self._tally(x)
         if tally.count < _FIRST_LOOK:
@@ -146,32 +189,37 @@ class Search:
         if self.outcome not in RATES:  # a few data sets may all have missed the rare bad one
             variance = tally.variance + variance / tally.count
         gap = tally.mean - self.target
-        clear = abs(gap) - 0.5 / tally.count > _CLEAR * math.sqrt(variance / tally.count)
+        clear = abs(gap) - 0.5 / tally.count > errors * math.sqrt(variance / tally.count)
         return int(math.copysign(clear, gap))
+
+    def _close(self, x: int) -> bool:
+        return not self._side(x, _CLEAR / 2)
 
     def _refine(self, floor: int, rung: int, ceiling: int) -> tuple[int, Point] | None:
         """Close in on the crossing. None where the target turns out to be out of reach here."""
-        rounds = 0
+        spent = 0
         while True:
             low, high = self._bracket(floor, ceiling)
             x, point = self._crossing(low, high)
             count = self._tally(x).count
-            if rounds * self._round > 4 * self.budget:  # on a flat curve, x never comes to rest
+            if spent > 3 * self.budget:  # on a flat curve, x never comes to rest
                 self.simulate(x, max(self.budget - count, 1))
-                point, count = self._point(x), self.budget
-            if point.n_sims >= self.budget / 3 and self._tally(low).count < self._round // 2:
-                self.simulate(low, self._round // 2)  # a first look may have dismissed it wrongly
-            elif point.n_sims < 0.9 * self.budget or count < min(2 * self._round, self.budget // 4):
-                rounds += 1
-                if self._side(x):
-                    self.simulate(x, self._round)
-                else:
-                    self.settle(x, count + self._round)
+                point = replace(self._point(x), n_sims=self.budget)
+            certain = self._side(x) > 0 and (x == floor or self._side(x - 1) < 0)
+            if point.n_sims >= 2 * _GLANCE and point.interval[1] < self.target:
+                return None
+            if point.n_sims >= self.budget / 3 and 0 < self._tally(low).count < self._round // 4:
+                self.simulate(low, self._round // 4)  # a first look may have dismissed it wrongly
+            elif point.n_sims < (0.35 if certain else 0.9) * self.budget:
+                # Early rounds are short, as the crossing is then known only roughly.
+                more = min(self._round, max(point.n_sims, _FIRST_LOOK))
+                self.simulate(x, more)
+                spent += more
             elif point.estimate < self.target:
                 return None
-            elif self.usable(x, max(self.budget // 4, _FIRST_NULL_LOOK)):
+            elif self.usable(x, max(self.budget // 5, _FIRST_NULL_LOOK)):
                 return x, point
-            elif x < rung:
+            elif x < rung and self.usable(rung):
                 floor = self._first_usable(x, rung)
             else:
                 return None
@@ -194,50 +242,24 @@ class Search:
 
     def _crossing(self, low: int, high: int) -> tuple[int, Point]:
         """The smallest setting that now seems to reach the target, or else the most promising."""
-        near = self._tried(low, high)
-        if low not in near:
-            return low, Point(self.setting(low), 0, (0, 1), 0)
         candidates = np.arange(low + (low < high and self._side(low) < 0), high + 1)
-        if len(near) == 1:
-            return low, self._point(low)
-        tallies = [self._tally(x) for x in near]
-        fitted, lower, upper, worth = _logistic(near, tallies, candidates, self.outcome in RATES)
-        reaches = fitted >= self.target
+        if not self._tried(low, high):
+            return low, Point(self.setting(low), 0, (0, 1), 0)
+        curve = self._curve(self.outcome, low, high, candidates)
+        reaches = curve.fitted >= self.target
         if self._side(high) > 0 and not reaches[:-1].any():
             return high, self._point(high)
-        best = reaches.argmax() if reaches.any() else fitted.argmax()
-        x, interval = int(candidates[best]), (float(lower[best]), float(upper[best]))
-        return x, Point(self.setting(x), float(fitted[best]), interval, round(worth[best]))
+        best = int(reaches.argmax() if reaches.any() else curve.fitted.argmax())
+        x = int(candidates[best])
+        return x, Point(self.setting(x), *curve.at(best))
 
+    def _curve(self, outcome: str, low: int, high: int, at: IntArray) -> Curve:
+        near = self._tried(low, high)
+        tallies = [self.seen[x].tallies[outcome] for x in near]
+        return logistic(near, tallies, at, slope=self.slope, binomial=outcome in RATES)
 
-def _logistic(
-    settings: list[int], tallies: list[Tally], at: IntArray, binomial: bool
-) -> tuple[FloatArray, ...]:
-    """A logistic curve in the log of the setting.
-
-    Returns its values `at`, their 95% limits, and how many data sets at that very setting would
-    give each as precisely.
-    """
-    counts = np.array([tally.count for tally in tallies])
-    # A tenth of a yes and of a no keep the curve finite where all answers were the same.
-    means = (np.array([tally.total for tally in tallies]) + 0.1) / (counts + 0.2)
-    centre = np.average(np.log(settings), weights=counts)
-    design, wanted = (np.vander(np.log(x) - centre, 2) for x in (settings, at))
-    logits, fitted = np.log(means / (1 - means)), means
-    for _ in range(20):
-        weights = counts * fitted * (1 - fitted)
-        covariance = np.linalg.pinv(design.T * weights @ design)
-        coefficients = covariance @ design.T @ (weights * logits + counts * (means - fitted))
-        logits = np.clip(design @ coefficients, -15, 15)
-        fitted = _expit(logits)
-    middle, variance = wanted @ coefficients, np.einsum("ij,jk,ik->i", wanted, covariance, wanted)
-    worth = np.minimum((2 + 2 * np.cosh(np.clip(middle, -15, 15))) / variance, counts.sum())
-    if not binomial:
-        scatter = sum(tally.variance * tally.count for tally in tallies if tally.count > 1)
-        variance *= scatter / weights.sum()
-    half = Z * np.sqrt(variance)
-    return _expit(middle), _expit(middle - half), _expit(middle + half), worth
-
-
-def _expit(logits: FloatArray) -> FloatArray:
-    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+    def read_off(self, outcome: str, x: int) -> Point:
+        """Another outcome at the answer, from the same data sets as the one that was sought."""
+        tried = [one for one in self._tried(0, self.rungs[-1]) if x / _NEAR <= one <= x * _NEAR]
+        low, high = min(tried, default=0), max(tried, default=self.rungs[-1])
+        return Point(self.setting(x), *self._curve(outcome, low, high, np.array([x])).at(0))

@@ -12,6 +12,7 @@ from tocluster._core.result import Result
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.clusterability.valley import min_group_rows
 from tocluster.pipeline.pipeline import Pipeline
+from tocluster.planning.aim import FEWEST_ASIDE, STEEP
 from tocluster.planning.outcomes import Trial
 from tocluster.planning.search import Search, ladder
 from tocluster.simulation import pilot
@@ -24,8 +25,10 @@ MOST_FEATURES = 200
 MOST_VALUES = 40_000
 """Larger data are simulated at a smaller size, which bounds the time."""
 _MAHALANOBIS_STEP = 0.02
-_MAHALANOBIS_RANGE = (2.0, 40.0)
+_LEAST, _MOST = 2.0, 40.0
 """Two equal normal groups have no valley between them below 2."""
+_STEEP_FROM = 200
+"""With fewer rows power rises more slowly with the separation, so more data sets place it."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -115,14 +118,14 @@ def what_could_be_found(
     def trial_at(steps: int) -> Trial:
         return Trial(population.with_delta(steps * delta_step), n, pipeline)
 
-    # The valley test costs several times as much on items.
-    effort = 100_000 if "answers" in population.settings() else 300_000
-    low, high = (round(end / _MAHALANOBIS_STEP) for end in _MAHALANOBIS_RANGE)
+    low, guess, high = (round(end / _MAHALANOBIS_STEP) for end in (_LEAST, _guess(n, p), _MOST))
     search = Search(
         trial_at=trial_at,
-        rungs=ladder(low, high, 1.4),
+        rungs=ladder(guess, high, 1.25),
+        floor=low,
+        slope=STEEP,
         target=target,
-        budget=int(np.clip(effort // (n * p), 30, 120)),
+        budget=FEWEST_ASIDE if n >= _STEEP_FROM else 2 * FEWEST_ASIDE,
         seed=seed,
         n_jobs=n_jobs,
         guarded=False,
@@ -141,3 +144,8 @@ def what_could_be_found(
         seed=seed,
         data=dataset.summary,
     )
+
+
+def _guess(n: int, p: int) -> float:
+    """The Mahalanobis separation at which the search starts; only its time depends on this."""
+    return min(2.5 + (14 + p / 5) / math.sqrt(n), _MOST / 2)

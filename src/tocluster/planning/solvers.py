@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError, option
 from tocluster._core.seeds import Seed
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning import duration, variants
-from tocluster.planning.aim import Aim, check_aim
+from tocluster.planning.aim import N_SIMS, Aim, check_aim
 from tocluster.planning.enough import with_what_would_be_enough
 from tocluster.planning.outcomes import check_rows
 from tocluster.planning.plan import Plan
@@ -24,7 +25,7 @@ def sample_size(
     goal: str = "k",
     max_n: int = 5000,
     what_if: bool = True,
-    n_sims: int = 1500,
+    n_sims: int = N_SIMS,
     rng: Seed = 0,
     n_jobs: int = -1,
     max_hours: float = duration.MAX_HOURS,
@@ -45,7 +46,7 @@ def sample_size(
     what_if
         Also find n for other values of the assumption that matters most.
     n_sims
-        The data sets to simulate near the answer; 1,500 put a power within about 0.02.
+        The data sets near the answer: 500 put its power within 0.035, 1,500 within 0.02.
     rng, n_jobs
         The seed, and the number of threads, which does not change the result.
     max_hours
@@ -60,7 +61,7 @@ def sample_size(
     aim = check_aim(population, pipeline, target, goal, n_sims, rng, n_jobs, max_hours)
     low, what_if = aim.fewest_rows(population), checks.flag("what_if", what_if)
     high = check_rows(population, checks.integer("max_n", max_n, low=low), "max_n")
-    plan, search = _solve(aim, "n", population, lambda one: aim.over_n(one, low, high))
+    plan, search = _solve(aim, "n", population, partial(Aim.over_n, low=low, high=high))
     if not population.delta and "delta" not in population.settings():
         return plan  # groups that share a centre have no pattern of differences to vary
     if population.uncertainty:
@@ -79,7 +80,7 @@ def detectable_delta(
     pipeline: Pipeline | None = None,
     target: float = 0.8,
     goal: str = "k",
-    n_sims: int = 1500,
+    n_sims: int = N_SIMS,
     rng: Seed = 0,
     n_jobs: int = -1,
     max_hours: float = duration.MAX_HOURS,
@@ -98,8 +99,9 @@ def detectable_delta(
     aim = check_aim(population, pipeline, target, goal, n_sims, rng, n_jobs, max_hours)
     rows = check_rows(population, n)
 
-    def search(one: Population) -> Search:
-        return aim.over_delta(one, rows, 0.5 / max(one.with_delta(1).mahalanobis, 1))
+    def search(aim: Aim, one: Population) -> Search:
+        least = 0.5 / max(one.with_delta(1).mahalanobis, 1)
+        return aim.over_delta(one, rows, least, guess=least)
 
     return _solve(aim, "delta", population, search)[0]
 
@@ -112,7 +114,7 @@ def features_needed(
     target: float = 0.8,
     goal: str = "k",
     max_features: int = 500,
-    n_sims: int = 1500,
+    n_sims: int = N_SIMS,
     rng: Seed = 0,
     n_jobs: int = -1,
     max_hours: float = duration.MAX_HOURS,
@@ -139,7 +141,7 @@ def features_needed(
     most = checks.integer("max_features", max_features, low=1)
     n = check_rows(population.with_features(most), n)
 
-    def search(one: Population) -> Search:
+    def search(aim: Aim, one: Population) -> Search:
         fewest = next(p for p in range(1, most + 1) if one.can_have(p))
         return aim.over_features(one, n, fewest, most)
 
@@ -155,13 +157,14 @@ SOLVERS: dict[str, tuple[Callable[..., Plan], tuple[str, ...]]] = {
 
 
 def _solve(
-    aim: Aim, solved: str, population: Population, search_of: Callable[[Population], Search]
+    aim: Aim, solved: str, population: Population, search_of: Callable[[Aim, Population], Search]
 ) -> tuple[Plan, Search]:
     """The plan, with that for alternating signs where their direction matters and is unsaid."""
-    search = search_of(population)
+    search = search_of(aim, population)
     aim.announce(search)
     plan = aim.solve(solved, search)
     if plan.population.other_direction is not None:
-        other = search_of(population.replace(direction="alternating"))
-        plan = replace(plan, other_direction=aim.solve(solved, other))
+        second = replace(aim, n_sims=max(aim.n_sims // 3, 1))
+        other = search_of(second, population.replace(direction="alternating"))
+        plan = replace(plan, other_direction=second.solve(solved, other))
     return plan, search

@@ -11,9 +11,11 @@ from tocluster.planning.plan import Plan, Variant, WhatIf
 from tocluster.simulation import uncertainty
 from tocluster.simulation.population import Population
 
-_STRETCHES = (0.8, 0.9, 1.1, 1.25)
+_STRETCHES = (0.8, 0.9, 1.2)
 _CORRELATION_SHIFTS = (-0.1, 0.1, 0.2)
 """A correlation that is off by 0.1 is taken to be as likely as effects that are off by a fifth."""
+_POWER_LAW = 5
+"""n falls with about this power of the Mahalanobis separation. A search starts from that."""
 _MOST_TIMES = 10
 """A sample so many times the planned one is another study, and slow to simulate."""
 
@@ -34,11 +36,11 @@ def with_what_if(aim: Aim, plan: Plan) -> Plan:
     ordered = sorted(others.items(), key=lambda pair: pair[1].mahalanobis)
     harder = [pair for pair in ordered[::-1] if pair[1].mahalanobis < population.mahalanobis]
     easier = [pair for pair in ordered if pair not in harder]
+    planned, floor = Variant(own, population.mahalanobis, n), _floor(aim, plan)
     with progress.task("Varying the assumptions"):
-        variants = [Variant(own, population.mahalanobis, n), *_rising(aim, harder, n, limit)]
-        for value, one in easier:
-            n = _size(aim, one, min(_floor(aim, plan), n), n) or n
-            variants.append(Variant(value, one.mahalanobis, n))
+        variants = [planned]
+        for ordered in (harder, easier):
+            variants += _onwards(aim, planned, ordered, floor, limit)
     variants.sort(key=lambda variant: variant.value)
     return replace(plan, what_if=WhatIf(name, tuple(variants), limit))
 
@@ -50,7 +52,9 @@ def with_interval(aim: Aim, plan: Plan) -> Plan:
     deltas = [known.delta * factor for factor in (high, 1, low)]
     others, limit = [(delta, known.with_delta(delta)) for delta in deltas], round(plan.limit)
     with progress.task("Finding an interval for n"):
-        best, middle, worst = _rising(aim, others, min(_floor(aim, plan), limit), limit)
+        floor = min(_floor(aim, plan), limit)
+        middle = _variant(aim, *others[1], floor, limit, guess=0.8 * (plan.n or 0))
+        best, worst = (_onwards(aim, middle, [end], floor, limit)[0] for end in others[::2])
     return replace(
         plan,
         what_if=WhatIf("delta", (worst, middle, best), limit),
@@ -68,15 +72,27 @@ def _other_correlations(population: Population, r: float) -> dict[float, Populat
     return others
 
 
-def _rising(
-    aim: Aim, others: Sequence[tuple[float, Population]], low: int, limit: int
+def _onwards(
+    aim: Aim, last: Variant, others: Sequence[tuple[float, Population]], floor: int, limit: int
 ) -> list[Variant]:
-    """For ever harder populations, so that each search starts where the last one ended."""
-    variants, n = [], low
-    for value, population in others:
-        n = n and (_size(aim, population, n, limit) or 0)
-        variants.append(Variant(value, population.mahalanobis, n or None))
+    """For ever harder or ever easier populations, so that each size bounds the next."""
+    variants = []
+    for value, one in others:
+        if one.mahalanobis >= last.mahalanobis:
+            found = _variant(aim, value, one, floor, last.n or limit, _guess(last, one))
+            last = replace(found, n=found.n or last.n)
+        elif last.n:
+            last = _variant(aim, value, one, last.n, limit, _guess(last, one))
+        else:
+            last = Variant(value, one.mahalanobis, None)
+        variants.append(last)
     return variants
+
+
+def _guess(last: Variant, population: Population) -> float:
+    if not (last.n and population.mahalanobis):
+        return 0
+    return float(last.n * (last.mahalanobis / population.mahalanobis) ** _POWER_LAW)
 
 
 def _floor(aim: Aim, plan: Plan) -> int:
@@ -87,6 +103,8 @@ def _floor(aim: Aim, plan: Plan) -> int:
     return round(min(point.setting for point in plan.searched if point.setting > last))
 
 
-def _size(aim: Aim, population: Population, low: int, high: int) -> int | None:
-    answer = aim.quick.over_n(population, low, high).solve()
-    return round(answer[1].setting) if answer else None
+def _variant(
+    aim: Aim, value: float, population: Population, low: int, high: int, guess: float
+) -> Variant:
+    answer = aim.quick.over_n(population, min(low, high), high, guess).solve()
+    return Variant(value, population.mahalanobis, round(answer[1].setting) if answer else None)

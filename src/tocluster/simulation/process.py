@@ -100,7 +100,9 @@ class Process:
         settings, sizes, k = self.settings, self.group_sizes(n), len(self.weights)
         stretch, at_random = None, settings["sizes"] == "random"
         if plausible and "uncertainty" in settings:
-            stretch = uncertainty.factors(settings["uncertainty"], rng.random((count, 1, 1)))
+            # One from each slice of the distribution, which averages over it with less noise.
+            levels = (rng.permutation(count) + rng.random(count)) / count
+            stretch = uncertainty.factors(settings["uncertainty"], levels[:, None, None])
         if plausible and "shares_from" in settings:
             rows = np.multiply(self.weights, settings["shares_from"])
             labels = uncertainty.labels(rows, count, sum(sizes), rng, at_random=at_random)

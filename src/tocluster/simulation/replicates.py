@@ -76,30 +76,38 @@ def replicate(
     `batch` from the size of the problem, never from a clock, so that one takes well under a
     second; work stops between batches. A loop inside a replicate runs on that replicate's thread.
     """
-    n_jobs = check_jobs(n_jobs)
     starts = range(0, total, batch)
-    watcher = progress.silent()
-    jobs = (
-        partial(_run_batch, run, seed, (*key, i), min(batch, total - at), watcher)
-        for i, at in enumerate(starts)
-    )
+    jobs = batches(run, total, batch=batch, seed=seed, key=key)
     if getattr(_thread, "in_replicate", False):
         yield from _on_threads(jobs, 1)
         return
-
-    from threadpoolctl import threadpool_limits
-
-    threads = min(workers(n_jobs, useful_threads), len(starts))
-    remote = _remote.get()
-    results = _on_threads(jobs, threads) if remote is None else remote.run(jobs)
-    with (
-        threadpool_limits(1, user_api="blas"),
-        progress.task(label, total) as advance,
-        closing(results),
-    ):
+    threads = min(workers(check_jobs(n_jobs), useful_threads), len(starts))
+    with progress.task(label, total) as advance, in_order(jobs, threads) as results:
         for start, result in zip(starts, results, strict=True):
             advance(min(batch, total - start))
             yield result
+
+
+def batches(
+    run: Batch[T], total: int, *, batch: int, seed: int, key: tuple[int, ...]
+) -> Iterator[Callable[[], T]]:
+    """The jobs of one loop. Those of several can share `in_order`, so that no worker waits."""
+    watcher = progress.silent()
+    return (
+        partial(_run_batch, run, seed, (*key, i), min(batch, total - at), watcher)
+        for i, at in enumerate(range(0, total, batch))
+    )
+
+
+@contextmanager
+def in_order(jobs: Iterable[Callable[[], T]], threads: int) -> Iterator[Iterator[T]]:
+    """Each job's result, from so many threads or from the cluster of `running_on`."""
+    from threadpoolctl import threadpool_limits
+
+    remote = _remote.get()
+    results = _on_threads(jobs, threads) if remote is None else remote.run(jobs)
+    with threadpool_limits(1, user_api="blas"), closing(results):
+        yield results
 
 
 def _on_threads(jobs: Iterable[Callable[[], T]], threads: int) -> Generator[T, None, None]:

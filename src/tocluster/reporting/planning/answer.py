@@ -6,11 +6,13 @@ from tocluster._core.errors import option
 from tocluster.planning.enough import MOST_FEATURES, more_features_can_be_tried
 from tocluster.planning.plan import Plan
 from tocluster.reporting.planning.outcomes import LIMIT, estimate_text
-from tocluster.reporting.simulation.population import figure, separation_text, sizes_text
-from tocluster.reporting.wording import count
+from tocluster.reporting.simulation.population import figure, sizes_text
+from tocluster.reporting.wording import count, listing
 from tocluster.simulation.population import Population
 
 SYMBOLS = {"n": "n", "delta": "Δ", "n_features": "number of features"}
+NOUNS = {"n": "sample size", "delta": "separation", "n_features": "number of features"}
+DELTA = "Δ is the distance between the nearest two groups' centres, in within-group SDs."
 
 
 def goal_text(plan: Plan) -> str:
@@ -34,12 +36,12 @@ def headline(plan: Plan) -> str:
     if (other := plan.other_direction) is None:
         return answer_text(plan)
     text = answer_text(plan)
-    needs = f"no {SYMBOLS[plan.solved]} is enough"
+    needs = f"no {NOUNS[plan.solved]} is enough"
     if other.answer is not None:
-        needs = f"you need {_needed(other)}"
+        needs = f"you need about {_needed(other)}"
     return (
-        f"If the groups differ in the same direction on all features, {text[0].lower()}{text[1:]} "
-        f"If the differences alternate in sign, {needs}."
+        f"If the groups differ the same way on all features, {text[0].lower()}{text[1:]} "
+        f"If a group is higher on half of them and lower on the rest, {needs}."
     )
 
 
@@ -48,23 +50,23 @@ def answer_text(plan: Plan) -> str:
     goal = goal_text(plan)
     if plan.answer is not None:
         if plan.solved == "n":
-            return f"You need {_needed(plan)} for {goal}.{_interval(plan)}"
+            return f"You need {_needed(plan)} for {goal}."
         return f"With {sample_text(plan)}, you need {_needed(plan)} for {goal}."
-    none = f"No {SYMBOLS[plan.solved]} is enough"
+    none = f"No {NOUNS[plan.solved]} is enough"
     tried = f"{goal} is not reached up to {figure(plan.limit)}"
     if plan.too_uncertain:
-        from_pilot = "notes" in plan.population.settings()
-        cause = "pilot is too small" if from_pilot else "separation is too uncertain"
-        return f"The {cause} to plan from: averaged over the doubt, {tried}.{_interval(plan)}"
+        if "notes" in plan.population.settings():
+            return "The pilot is too small to plan from."
+        return "The separation is too uncertain to plan from."
     if not plan.usable:
         return (
-            f"{none}: this rule reaches {goal}, if at all, only with a false-positive rate above "
-            f"{LIMIT}, so it is unusable for this design."
+            f"{none}: this analysis is unusable here, because it reports groups in more than "
+            f"{LIMIT} of samples that have none."
         )
     if plan.needed_delta is not None:
-        needed = _at_least(plan.population.with_delta(plan.needed_delta))
+        needed = differences(plan.population.with_delta(plan.needed_delta))
         instead = f", or about {plan.needed_features} such features" if plan.needed_features else ""
-        return f"{none}; you would need {needed}{instead}, with n = {plan.needed_n:,}."
+        return f"{none}: with {plan.needed_n:,} observations you would need {needed}{instead}."
     if plan.solved == "n":
         return f"{none}, at any separation: {tried}."
     return f"{none} with {sample_text(plan)}: {tried}."
@@ -73,15 +75,31 @@ def answer_text(plan: Plan) -> str:
 def shortfall(plan: Plan) -> str:
     """What goes with the separation that would be enough."""
     population = plan.population
-    text = (
-        f"At {separation_text(population)}, {goal_text(plan)} is not reached up to "
-        f"n = {figure(plan.limit)}."
-    )
+    text = f"With these groups, {goal_text(plan)} is not reached up to n = {figure(plan.limit)}."
     if plan.needed_features is None and more_features_can_be_tried(population):
         text += f" Up to {MOST_FEATURES} such features are not enough either"
         overlapping = population.mahalanobis < 0.95 * population.delta
         text += ", because correlated features largely repeat each other." if overlapping else "."
     return text
+
+
+def doubt(plan: Plan) -> str:
+    """What an uncertain separation does to the sample size."""
+    assert plan.n_interval is not None
+    low, high, middle = (
+        f"{n:,}" if n else f"more than {figure(plan.limit)}"
+        for n in (*plan.n_interval, plan.n_at_estimate)
+    )
+    text = (
+        "How far apart the groups really are is uncertain. If the estimate is right you need "
+        f"{middle}, but it could be anything from {low} to {high} (95% interval)."
+    )
+    if plan.n is not None:
+        return f"{text} The size above reaches the target on average over that uncertainty."
+    return (
+        f"{text} No size reaches the target on average. Collect a larger pilot, or state the "
+        f"smallest separation that you would not want to miss, with {option('delta')}."
+    )
 
 
 def by_classes(plan: Plan) -> str:
@@ -99,41 +117,45 @@ def by_classes(plan: Plan) -> str:
             f", and {estimate_text(plan, 'continuum_rate')} of the time in one whose features "
             "correlate as much as your groups make them"
         )
-    how = f"{option('cluster', 'classes')} and {option('rule', 'bic')}"
-    return f"{text}. To plan for it, use {how}{', with a tied covariance' * tied}."
+    how = [option("cluster", "classes"), option("rule", "bic")]
+    how += [option("mixture_covariance", "tied")] * tied
+    return f"{text}. To plan for it, use {listing(how)}."
 
 
 def _needed(plan: Plan) -> str:
     if plan.solved == "n":
         return sample_text(plan)
     if plan.solved == "delta":
-        return _at_least(plan.population)
+        return differences(plan.population)
     return count(plan.population.n_features, "feature")
 
 
-def _at_least(population: Population) -> str:
-    separation = separation_text(population).replace("=", "≥")
-    return f"{separation}, which is {own}" if (own := own_terms(population)) else separation
+def differences(population: Population) -> str:
+    """As `own_terms`, and for two groups what a Δ comes to on each feature."""
+    text, settings = own_terms(population), population.settings()
+    if "delta" not in settings:
+        return f"a separation of {text}" if text.startswith("Δ") else text
+    m = settings["informative"]
+    each = f" (d = {figure(population.delta / m**0.5)} on each of {m:,} features)"
+    return f"a separation of {text}" + each * (population.k == 2 and m > 1)
 
 
 def own_terms(population: Population) -> str:
-    """The separation as the user gave it; empty where that was Δ, or many numbers."""
-    settings = population.settings()
+    """The separation as the user gave it, or as Δ where that was many numbers."""
+    settings, parts = population.settings(), []
     if "effect_rate" in settings:
-        return f"a mean d of {1 / settings['effect_rate']:.2f}"
+        parts.append(f"a mean d of {1 / settings['effect_rate']:.2f}")
     if "effects" in settings and np.any(settings["effects"]):
         sizes = np.abs(np.ravel(settings["effects"]))
         ends = dict.fromkeys(map(figure, (sizes[sizes > 0].min(), sizes.max())))
-        return f"d = {' to '.join(ends)}"
-    if "probabilities" in settings and settings["distribution"] == "binary":
-        chances = np.array(settings["probabilities"])
-        widest = chances[:, np.ptp(chances, axis=0).argmax()]
-        return f"chances of {widest.min():.2f} against {widest.max():.2f}"
-    return ""
-
-
-def _interval(plan: Plan) -> str:
-    if plan.n_interval is None or (low := plan.n_interval[0]) is None:
-        return ""
-    high = f"{plan.n_interval[1]:,}" if plan.n_interval[1] else f"more than {figure(plan.limit)}"
-    return f" At the true separation, the n needed may be from {low:,} to {high} (95% interval)."
+        parts.append(f"d = {' to '.join(ends)}")
+    for name, noun in (("probabilities", "chances"), ("rates", "mean counts")):
+        if name in settings:
+            values = np.array([np.hstack(row) for row in settings[name]])
+            widest = values[:, np.ptp(values, axis=0).argmax()]
+            parts.append(f"{noun} of {widest.min():.2f} against {widest.max():.2f}")
+    return (
+        listing(parts)
+        if parts and "centroids" not in settings
+        else f"Δ = {figure(population.delta)}"
+    )

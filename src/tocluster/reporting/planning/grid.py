@@ -22,6 +22,7 @@ from tocluster.reporting.planning import curves, outcomes, power
 from tocluster.reporting.planning.outcomes import NAMES, estimate_text, labels_of, with_interval
 from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import figure, population_blocks, population_sentence
+from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import count, listing, percent
 
 _MOST_SIDE_BY_SIDE = 3
@@ -59,14 +60,14 @@ def _(result: PowerGrid) -> list[Block]:
 @charts.register
 def _(result: PowerGrid) -> list[Chart]:
     if len(result.n) == len(result.delta) == 1:
-        return [power.outcomes_chart(result.cells)]
+        return [power.outcomes_chart(result.cells), *profile_charts(result.population)]
     captions = {
         "power": "Power, above its false-positive rate. Bands are 95% intervals, and a hollow "
         f"marker is unusable: its false-positive rate is above {outcomes.LIMIT}.",
         "found_k": "How often groups are found and the true k is selected, with 95% intervals.",
         "accuracy": "The share of rows put in their own group, given the true k.",
     }
-    return [
+    drawn = [
         Chart(
             name.replace("_", "-"),
             caption,
@@ -76,6 +77,7 @@ def _(result: PowerGrid) -> list[Chart]:
         for name, caption in captions.items()
         if getattr(result.cells[0], name) is not None
     ]
+    return drawn + (profile_charts(result.population) if len(result.delta) == 1 else [])
 
 
 @methods.register
@@ -111,8 +113,11 @@ def _headline(grid: PowerGrid, label: str) -> str:
     cells = grid.cells[:: len(grid.pipelines)]
     if len(grid.n) == len(grid.delta) == 1:
         return f"{power.headline(cells[0])[:-1]} ({label})."
-    enough = [cell for cell in cells if cell.usable and cell.power >= curves.CONVENTIONAL_POWER]
-    level = f"{percent(curves.CONVENTIONAL_POWER)} power ({label})"
+    # As in a plan, finding two groups of three is not enough.
+    counted = cells[0].found_k is not None and cells[0].population.k > 2
+    outcome, least_power = "found_k" if counted else "power", curves.CONVENTIONAL_POWER
+    enough = [cell for cell in cells if cell.usable and getattr(cell, outcome) >= least_power]
+    level = f"{percent(least_power)} power{' to find the right k' * counted} ({label})"
     if not enough:
         so_far = "" if grid.complete else " so far"
         return f"No design in this grid{so_far} has a usable {level}."

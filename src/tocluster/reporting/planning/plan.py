@@ -6,6 +6,7 @@ from tocluster.reporting.document import (
     Block,
     Caution,
     Chart,
+    Fold,
     Heading,
     Headline,
     Paragraph,
@@ -16,9 +17,12 @@ from tocluster.reporting.document import (
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.answer import (
+    DELTA,
+    NOUNS,
     SYMBOLS,
     answer_text,
     by_classes,
+    doubt,
     goal_text,
     headline,
     own_terms,
@@ -31,6 +35,7 @@ from tocluster.reporting.planning.search import search_chart
 from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import (
     figure,
+    in_brief,
     population_blocks,
     population_sentence,
     separation_text,
@@ -38,37 +43,53 @@ from tocluster.reporting.simulation.population import (
 from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import count, percent
 
+_ESTIMATES = ("", "Estimate (95% interval)", "Meaning")
+
 
 @describe.register
 def _(result: Plan) -> list[Block]:
-    blocks: list[Block] = [Headline(headline(result)), *map(Caution, _cautions(result))]
+    opening, details = _opening(result), []
+    uncertain = result.what_if is not None and result.population.uncertainty
+    if result.what_if is not None:
+        (details if uncertain else opening).extend(_what_if(result, result.what_if))
+    opening += outcomes.remarks([result])
     if result.answer is not None:
         rows = [
             (NAMES[name], with_interval(result, name), MEANINGS[name])
             for name in outcomes.shown_outcomes([result])
+            if name != "correct_k" or result.goal != "k"
         ]
-        blocks.append(Table(("", "Estimate (95% interval)", "Meaning"), rows, "lrl"))
-        blocks.append(Paragraph(_advice(result)))
-    elif result.needed_delta is not None:
-        blocks.append(Paragraph(shortfall(result)))
-    if result.with_classes is not None:
-        blocks.append(Paragraph(by_classes(result.with_classes)))
-    if result.what_if is not None:
-        blocks += _what_if(result, result.what_if)
-    blocks += outcomes.remarks([result])
+        details += [Heading("What to expect"), Table(_ESTIMATES, rows, "lrl")]
     if "notes" in result.population.settings():
-        blocks += [
-            Heading("Where the numbers come from"),
-            *population_blocks(result.population)[1:],
-        ]
-    if result.too_uncertain:
-        return blocks
-    grant = grant_paragraph(result)
-    return [
-        *blocks,
-        Heading("For a grant or preregistration"),
-        *citing(grant),
-    ]
+        details += [Heading("Where the numbers come from")]
+        details += population_blocks(result.population)[1:]
+    if not result.too_uncertain:
+        grant = grant_paragraph(result)
+        opening += [Paragraph("The details end with a paragraph for a grant or preregistration.")]
+        details += [Heading("For a grant or preregistration"), *citing(grant)]
+    return [*opening, Fold(), *details]
+
+
+def _opening(plan: Plan) -> list[Block]:
+    """The answer, what it assumes, and how far it can be leaned on."""
+    sized = plan.solved != "delta" and "centroids" not in plan.population.settings()
+    texts = [in_brief(plan.population, sized=sized)]
+    if "Δ" in headline(plan) + texts[0] or own_terms(plan.population).startswith("Δ"):
+        texts[0] += f" {DELTA}"
+    if plan.other_direction is not None:
+        texts[0] += (
+            " Because the features correlate, the direction matters: state it with "
+            f"{option('direction', 'same')} or {option('direction', 'alternating')}."
+        )
+    if plan.n_interval is not None and (plan.n or plan.too_uncertain):
+        texts.insert(0, doubt(plan))
+    if plan.answer is not None:
+        texts.append(_at_the_answer(plan))
+    elif plan.needed_delta is not None:
+        texts.append(shortfall(plan))
+    if plan.with_classes is not None:
+        texts.append(by_classes(plan.with_classes))
+    return [Headline(headline(plan)), *map(Caution, _cautions(plan)), *map(Paragraph, texts)]
 
 
 @charts.register
@@ -113,20 +134,9 @@ def _falls(plan: Plan) -> str:
 
 def _cautions(plan: Plan) -> list[str]:
     texts = [_falls(plan)] if plan.falls_at else []
-    if plan.other_direction is not None:
-        texts.append(
-            "The features correlate, so the direction matters. What follows is for one group being "
-            f"higher on all of them, as with severity. For the other, use "
-            f"{option('direction', 'alternating')}."
-        )
-    if plan.too_uncertain:
-        texts.append(
-            "Collect a larger pilot, or state the smallest separation that you would not want to "
-            f"miss, with {option('delta')}."
-        )
     if plan.answer is not None and any(setting < plan.answer for setting in plan.unusable):
         texts.append(
-            f"A smaller {SYMBOLS[plan.solved]} seems to reach the target, but its false-positive "
+            f"A smaller {NOUNS[plan.solved]} seems to reach the target, but its false-positive "
             f"rate may be above {LIMIT}."
         )
     if plan.goal == "accuracy" and plan.power is not None and plan.power < CONVENTIONAL_POWER:
@@ -137,11 +147,16 @@ def _cautions(plan: Plan) -> list[str]:
     return texts
 
 
-def _advice(plan: Plan) -> str:
-    """How far the answer can be leaned on."""
-    text = f"Chance accuracy is {percent(plan.chance_accuracy)}."
+def _at_the_answer(plan: Plan) -> str:
+    text = (
+        f"With this design, {outcomes.estimate_text(plan, 'accuracy')} of people are put in their "
+        f"own group ({percent(plan.chance_accuracy)} would be by chance), and the analysis reports "
+        f"groups in {with_interval(plan, 'false_positive_rate')} of samples that have none."
+    )
+    if plan.entropy is not None:
+        text += f" The expected entropy is {plan.entropy:.2f}."
     if plan.answer == plan.searched[0].setting:
-        text += f" No smaller {SYMBOLS[plan.solved]} was tried."
+        text += f" No smaller {NOUNS[plan.solved]} was tried."
     return text + " Add to the sample for drop-out." * (plan.solved == "n")
 
 
@@ -153,19 +168,16 @@ def _what_if(plan: Plan, table: WhatIf) -> list[Block]:
     for variant in table.variants:
         value = figure(variant.value)
         if by_delta:
-            value = own_terms(population.with_delta(variant.value)) or f"Δ = {value}"
+            value = own_terms(population.with_delta(variant.value))
         size = f"over {table.limit:,}" if variant.n is None else f"{variant.n:,}"
         mark = ("as estimated" if population.uncertainty else "as planned") * (variant.value == own)
-        rows.append((value, f"{variant.mahalanobis:.1f}", size, mark))
-    name = "separation" if by_delta else "correlation"
+        rows.append((value, size, mark))
+    name = "difference between groups" if by_delta else "correlation"
     advice = "Plan for the hardest case that you would not want to miss."
     if population.uncertainty:
-        advice = (
-            "These are for the ends of the separation's 95% interval, and its estimate. The "
-            "recommended n is the one whose power, averaged over all of it, reaches the target."
-        )
+        advice = "These are for the estimated separation, and the ends of its 95% interval."
     return [
         Heading(f"If the {name} is not what you expect"),
-        Table((name.capitalize(), "Mahalanobis", "n needed", ""), rows, "lrrl"),
-        Paragraph(f"{advice} The other sizes are good to about 15%."),
+        Table((name.split()[0].capitalize(), "Sample size", ""), rows, "lrl"),
+        Paragraph(f"{advice} The other sizes are rough: they can be off by a quarter."),
     ]

@@ -123,10 +123,10 @@ def cautions(cells: Sequence[PowerResult]) -> list[Block]:
         )
     if cells and (other := cells[0].population.other_direction) is not None:
         texts.append(
-            "This is for groups that differ in the same direction on all features. As those "
-            f"correlate, {option('direction', 'alternating')} would make the "
-            f"Mahalanobis separation {other.mahalanobis / cells[0].population.mahalanobis:.1f} "
-            "times as large."
+            "This is for groups that differ the same way on all features. Because those correlate, "
+            "a group that is higher on half of them and lower on the rest would in effect be "
+            f"{other.mahalanobis / cells[0].population.mahalanobis:.1f} times as far away. For "
+            f"that, use {option('direction', 'alternating')}."
         )
     return [Caution(text) for text in dict.fromkeys(texts)]
 

@@ -1,10 +1,10 @@
 """What could have been found, in a sentence."""
 
+import math
+
 from tocluster.planning.sensitivity import Sensitivity
 from tocluster.reporting.document import Block, Paragraph, describe
 from tocluster.reporting.wording import count, percent
-
-_NOTABLY = 1.15
 
 
 @describe.register
@@ -19,15 +19,15 @@ def sentence(result: Sensitivity) -> str:
     if result.delta is None or result.mahalanobis is None:
         text = f"{size}, two equal groups are not found {often}, however far apart they are."
     else:
-        delta = f"{result.delta:.{1 if result.delta >= 1 else 2}f}"
-        text = (
-            f"{size}, two equal groups are found {often} when Δ ≥ {delta} "
-            "(the distance between their centres, in within-group SDs)."
-        )
-        if not 1 / _NOTABLY < result.mahalanobis / result.delta < _NOTABLY:
+        d = result.delta / math.sqrt(result.n_features)
+        text = f"{size}, two equal groups are found {often} if they lie {result.mahalanobis:.1f} "
+        if result.n_features == 1:
+            text += "standard deviations apart."
+        else:
             text += (
-                " That is for differences of alternating sign; as these features correlate, the "
-                f"better guide is its Mahalanobis separation, {result.mahalanobis:.1f}."
+                "standard deviations apart on the score that best tells them apart. Differences "
+                f"of d = {d:.2g} would do that, with a group higher on half of the features and "
+                "lower on the rest."
             )
     return text + _at_full_size(result)
 
@@ -41,4 +41,5 @@ def _at_full_size(result: Sensitivity) -> str:
     ]
     if not differences:
         return ""
-    return f" That size keeps the simulation quick: {', and '.join(differences)} the Δ needed."
+    moves = ", and ".join(differences)
+    return f" That size keeps the simulation quick: {moves} the difference needed."

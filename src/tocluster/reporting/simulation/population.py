@@ -26,7 +26,7 @@ _KINDS = {
     "nominal": "nominal",
     "count": "count",
 }
-_LAYOUTS = {"equidistant": "equidistant", "planar": "in a plane"}
+_LAYOUTS = {"equidistant": "equally far apart", "planar": "in a plane", "line": "on a line"}
 
 
 def separation_text(population: Population) -> str:
@@ -58,9 +58,7 @@ def population_blocks(population: Population, *, separation: bool = True) -> lis
 def population_sentence(population: Population, *, separation: bool = True) -> str:
     """Every assumption, in a few sentences; `separation=False` where Δ varies."""
     settings, k = population.settings(), population.k
-    shares = listing([f"{100 * share:.3g}%" for share in population.weights])
-    groups = f"{k} equal groups" if len(set(population.weights)) == 1 else f"{k} groups ({shares})"
-    parts = [f"The population has {groups if k > 1 else 'one group'} and {_features(settings)}."]
+    parts = [f"The population has {_groups(population)} and {_features(settings)}."]
     if k > 1:
         apart = f"are {separation_text(population)} apart, in within-group SDs"
         centres = "The centres" if k == 2 else "The nearest centres"
@@ -77,6 +75,28 @@ def population_sentence(population: Population, *, separation: bool = True) -> s
     parts += [_observed(population, separation and k > 1), _missing(settings)]
     parts.append(_uncertainty(population, separation))
     return " ".join(filter(None, parts))
+
+
+def in_brief(population: Population, *, sized: bool) -> str:
+    """The main assumptions, in the user's own terms; `sized` says how far the groups differ."""
+    settings = population.settings()
+    parts = [f"This assumes {_groups(population)} and {_features(settings)}."]
+    if "delta" in settings and population.k > 2:
+        layout = _LAYOUTS[settings["layout"]]
+        parts.append(f"The groups lie {layout}" + f", Δ = {figure(population.delta)}" * sized + ".")
+    else:
+        parts.append(_differences(population, sized))
+        if "delta" in settings and sized:
+            parts.append(f"That makes Δ = {figure(population.delta)}.")
+    parts += [_chances(settings) * sized, _spread(settings), _reliability(settings["reliability"])]
+    return " ".join(filter(None, [*parts, _missing(settings)]))
+
+
+def _groups(population: Population) -> str:
+    k, shares = population.k, listing([f"{100 * share:.3g}%" for share in population.weights])
+    if k == 1:
+        return "one group"
+    return f"{k} equal groups" if len(set(population.weights)) == 1 else f"{k} groups ({shares})"
 
 
 def _features(settings: Settings) -> str:
