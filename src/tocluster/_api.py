@@ -6,6 +6,7 @@ from tocluster._core.errors import InputError
 from tocluster._core.result import Result
 from tocluster._core.version import __version__
 from tocluster.analysis.analyze import analyze
+from tocluster.analysis.replicate import replicate
 from tocluster.clusterability.published.battery import published_tests
 from tocluster.clusterability.published.hopkins import hopkins
 from tocluster.clusterability.published.modality import modality_test
@@ -52,6 +53,7 @@ __all__ = [
     "power_grid",
     "published_tests",
     "read",
+    "replicate",
     "sample_size",
     "scenario",
     "separation",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from tocluster.analysis.comparison import check_compare, compare_clusterers
 from tocluster.analysis.doubts import FEWEST_ROWS, Cluster, Doubt, doubts
 from tocluster.analysis.evidence import candidates
 from tocluster.analysis.missingness import uneven_gaps
-from tocluster.analysis.profiles import Profiles, profiles
+from tocluster.analysis.probabilities import probabilities
 from tocluster.analysis.projection import project
 from tocluster.analysis.result import Analysis, Drawn
 from tocluster.analysis.separation import separations
@@ -21,6 +22,10 @@ from tocluster.analysis.solution import fitted, given_by, strays, tree_of
 from tocluster.analysis.stability import stability
 from tocluster.clusterability.continuum import Classes
 from tocluster.clusterability.verdict import Verdict, verdict_of
+from tocluster.files.options import Listed
+from tocluster.followup.design import Design
+from tocluster.followup.follow import follow_up
+from tocluster.followup.profiles import Profiles, profiles
 from tocluster.models.agreement import adjusted_rand
 from tocluster.models.neighbours import Neighbours
 from tocluster.models.sampling import sample_keeping_groups
@@ -45,6 +50,9 @@ def analyze(
     *,
     pipeline: Pipeline | None = None,
     labels: Any = None,
+    adjust: Listed | None = None,
+    outcomes: Listed | None = None,
+    survival: Listed | None = None,
     compare: bool | Sequence[str] = False,
     resamples: int | None = None,
     rng: Seed = 0,
@@ -62,6 +70,12 @@ def analyze(
         that many segments even where there is no evidence of clusters.
     labels
         Judge these clusters instead: a column's name, or a label for each row.
+    adjust
+        Columns such as age, sex or site, whose effects are taken out of the features first.
+    outcomes
+        Columns to compare across the clusters, allowing for misplaced rows. They are no features.
+    survival
+        The columns of a time and an event: `("days", "died")`, or `("days", "status=2")`.
     compare
         Also run every other clusterer, or those named.
     resamples
@@ -81,8 +95,15 @@ def analyze(
     if resamples is not None:
         resamples = checks.integer("resamples", resamples, low=0, high=100_000)
     rivals, seed, n_jobs = check_compare(compare), resolve_seed(rng), check_jobs(n_jobs)
-    dataset = as_dataset(data, labels=labels if isinstance(labels, str) else None)
-    dataset = dataset.as_cases()
+    known = labels if isinstance(labels, str) else None
+    design = Design.of(
+        data if isinstance(data, Dataset) else as_dataset(data, labels=known),
+        adjust=adjust,
+        outcomes=outcomes,
+        survival=survival,
+        labels=known,
+    )
+    dataset = design.dataset
     given = None if labels is None else given_by(labels, dataset)
     pipeline = pipeline.suited_to(dataset)
     settings: dict[str, Any] = {"alpha": pipeline.alpha, "min_group": pipeline.min_group}
@@ -111,13 +132,15 @@ def analyze(
         found["comparison"] = compare_clusterers(
             run, rivals, given.labels if given else None, notes
         )
+    chances = partial(probabilities, run, model, found_labels, memberships)
     result = Analysis(
         **found,
+        **follow_up(design, found_labels, chances, seed),
         k=model.k,
         names=model.names,
         labels=found_labels,
         memberships=memberships,
-        model=model,
+        model=replace(model, adjustment=design.adjustment),
         verdict=verdict,
         detected=detected,
         rule_statistic=float(run.decisions.statistic[0]),

@@ -11,15 +11,14 @@ from tocluster.analysis.comparison import Rival
 from tocluster.analysis.doubts import Cluster, Doubt
 from tocluster.analysis.evidence import Candidate
 from tocluster.analysis.missingness import UnevenGaps
-from tocluster.analysis.profiles import Profiles
 from tocluster.analysis.projection import Projection
 from tocluster.analysis.separation import Pair
 from tocluster.analysis.stability import Stability
 from tocluster.clusterability.verdict import Verdict
+from tocluster.followup.profiles import Profiles
+from tocluster.followup.result import FollowedUp
 from tocluster.models.agreement import cross_table
 from tocluster.models.cluster_tree import ClusterTree
-from tocluster.pipeline.assigned import Assigned
-from tocluster.pipeline.model import Model
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.rules import FINDING
 from tocluster.pipeline.steps import UNASSIGNED
@@ -38,7 +37,7 @@ class Drawn:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Analysis(Assigned):
+class Analysis(FollowedUp):
     """Whether there are clusters, which they are, and how far to trust them.
 
     Attributes
@@ -70,6 +69,8 @@ class Analysis(Assigned):
         The description and validation of the clusters.
     descriptors
         The profiles on the columns that describe the rows, and took no part in the clustering.
+    outcomes, survival, misplaced, coincides
+        The columns that were compared across the clusters; see `FollowedUp`.
     uneven_gaps
         Where the clusters differ in how many of their values are missing.
     tree, plausible_k
@@ -109,7 +110,6 @@ class Analysis(Assigned):
     descriptors: Profiles | None = None
     certainty_kind: str | None = None
     outliers: IntArray
-    model: Model = field(metadata=UNSAVED)
     drawn: Drawn = field(metadata=UNSAVED)
 
     @property

@@ -56,7 +56,8 @@ def fitted(run: Run, dataset: Dataset, given: Given | None) -> tuple[Model, IntA
     standing = "clusters" if detected else "segments"
     if run.pipeline.rule == FINDING and detected and run.valleys[0].pvalue > run.alpha:
         standing = "classes"
-    return Model.fit(dataset, placing, standing)
+    model, labels, memberships = Model.fit(dataset, placing, standing)
+    return replace(model, settings=run.pipeline.settings), labels, memberships
 
 
 def tree_of(run: Run, model: Model) -> ClusterTree | None:

@@ -17,6 +17,7 @@ COMMANDS = {
     "check": "Are there clusters at all?",
     "classes": "Latent class and profile analysis, beside the best single continuous group.",
     "predict": "Assign new rows to the clusters of a saved model.",
+    "replicate": "Do a saved model's clusters turn up again in another cohort?",
     "plan": "The sample size, separation or number of features that a study needs.",
     "power": "How often a pipeline finds the groups, and how often it invents them.",
     "effect": "The separation that per-feature effect sizes add up to.",
@@ -44,6 +45,10 @@ def _load(name: str) -> Any:
             import tocluster.cli.predict
 
             return tocluster.cli.predict.command
+        case "replicate":
+            import tocluster.cli.replicate
+
+            return tocluster.cli.replicate.command
         case "plan":
             import tocluster.cli.plan
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from tocluster.cli.followup import FollowUpFlags
 from tocluster.cli.output import Output
 from tocluster.cli.pipeline import PipelineOptions
 from tocluster.cli.reading import ReadOptions
@@ -25,6 +26,7 @@ def command(
     resamples: int | None = None,
     seed: int = 0,
     jobs: int = -1,
+    follow_up: FollowUpFlags | None = None,
     pipeline: PipelineOptions | None = None,
     reading: ReadOptions | None = None,
     output: Output | None = None,
@@ -66,6 +68,7 @@ def command(
             dataset,
             pipeline=chosen,
             labels=labels,
+            **(follow_up or FollowUpFlags()).given(),
             compare=compare,
             resamples=resamples,
             rng=seed,

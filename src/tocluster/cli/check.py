@@ -4,7 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from tocluster._core.errors import InputError
 from tocluster._core.result import Result
+from tocluster.cli.followup import AdjustFlags
 from tocluster.cli.output import Output
 from tocluster.cli.published import PublishedOptions
 from tocluster.cli.reading import ReadOptions
@@ -21,6 +23,7 @@ def command(
     min_group: Annotated[float | None, _Verdict] = None,
     transform: Annotated[bool, _Verdict] = True,
     seed: Annotated[int, _Verdict] = 0,
+    adjusting: AdjustFlags | None = None,
     published: PublishedOptions | None = None,
     reading: ReadOptions | None = None,
     output: Output | None = None,
@@ -43,6 +46,9 @@ def command(
     """
     output, options = output or Output(), published or PublishedOptions()
     output.check(file)
+    adjust = (adjusting or AdjustFlags()).given()
+    if adjust and options.precomputed:
+        raise InputError("Distances cannot be adjusted: --adjust needs the features.")
 
     def work() -> Result:
         from tocluster.clusterability.published.battery import published_tests
@@ -56,6 +62,7 @@ def command(
             alpha=alpha,
             min_group=min_group,
             transform=transform,
+            **adjust,
             rng=seed,
             **options.keywords(),
         )

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from tocluster._core.options import declared
 from tocluster.cli.flags import Flags, flags
+from tocluster.cli.followup import FollowUpFlags
 from tocluster.cli.output import Output
 from tocluster.cli.reading import ReadOptions
 from tocluster.cli.running import compute
@@ -28,6 +29,7 @@ def command(
     seed: int = 0,
     jobs: int = -1,
     model: ClassFlags | None = None,
+    follow_up: FollowUpFlags | None = None,
     reading: ReadOptions | None = None,
     output: Output | None = None,
 ) -> None:
@@ -54,7 +56,8 @@ def command(
     output.check(file, table=out, also=[save_model])
     options = ClassOptions(**(model or ClassFlags()).given())
     dataset = compute(lambda: (reading or ReadOptions()).read(file))
-    result = compute(lambda: classes(dataset, **vars(options), rng=seed, n_jobs=jobs))
+    asked = vars(options) | (follow_up or FollowUpFlags()).given()
+    result = compute(lambda: classes(dataset, **asked, rng=seed, n_jobs=jobs))
 
     def save(path: Path) -> None:
         result.model.save(path, include_rows=include_rows)

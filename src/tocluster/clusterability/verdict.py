@@ -13,10 +13,12 @@ from tocluster.clusterability.sole import SoleFeature, sole_feature
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
 from tocluster.clusterability.valley.evidence import Carrier, Evidence, evidence_of
 from tocluster.clusterability.valley.reach import could_show, too_few_items
+from tocluster.files.options import Listed
+from tocluster.preparation.adjustment import cases_adjusted
+from tocluster.preparation.coincidence import Coincidence, coincidences
 from tocluster.preparation.prepared import Prepared
 from tocluster.preparation.record import Preparation
 from tocluster.table.dataset import Dataset, DataSummary
-from tocluster.table.reading import as_dataset
 
 Finding: TypeAlias = Literal["separated", "overlapping", "none", "undecided"]
 
@@ -47,6 +49,8 @@ class Verdict(Result):
         and each row's `labels` and `memberships`.
     sole_feature
         After a yes that one feature carries alone: its `name`, and the `pvalue_without` it.
+    coincides
+        After a yes: the descriptors, such as a site, that the two sides largely follow.
     preparation
         What was transformed, and how much was missing.
     outlier_rows
@@ -63,6 +67,7 @@ class Verdict(Result):
     overlap: Comparison | None = None
     classes: Overlap | None = field(default=None, metadata=UNSAVED)
     sole_feature: SoleFeature | None
+    coincides: tuple[Coincidence, ...] = ()
     preparation: Preparation
     outlier_rows: tuple[int, ...]
     valley: Valley
@@ -78,6 +83,7 @@ def check(
     alpha: float = 0.05,
     min_group: float | None = None,
     transform: bool = True,
+    adjust: Listed | None = None,
     rng: Seed = 0,
 ) -> Verdict:
     """Test whether the data form one group, or groups with a valley of low density between them.
@@ -98,6 +104,8 @@ def check(
         By default 6 rows, and more in a large sample. Below 6, a long tail can count as a group.
     transform
         Take strong skew out of a feature first, by a shifted logarithm.
+    adjust
+        Columns such as age, sex or site, whose effects are taken out of the features first.
     rng
         The seed. The valley test needs it only for tied or missing values and past 50,000 rows.
 
@@ -112,7 +120,7 @@ def check(
     """
     alpha = checks.number("alpha", alpha, low=0, high=1, ends=False)
     min_group, seed = check_min_group(min_group), resolve_seed(rng)
-    dataset, transform = as_dataset(data).as_cases(), checks.flag("transform", transform)
+    dataset, transform = cases_adjusted(data, adjust), checks.flag("transform", transform)
     prepared = Prepared(
         dataset.values, dataset.features, seed, transform and not dataset.components
     )
@@ -151,6 +159,7 @@ def verdict_of(
         overlap=classes.evidence if classes else None,
         classes=classes,
         sole_feature=sole,
+        coincides=coincidences(dataset, valley.labels) if clusterable else (),
         preparation=prepared.summary,
         outlier_rows=tuple((dataset.rows[valley.outliers] + 1).tolist()),
         valley=valley,

@@ -11,6 +11,9 @@ from tocluster._core.prose import count
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.clusterability.continuum import single_group
 from tocluster.clusterability.verdict import check
+from tocluster.files.options import Listed
+from tocluster.followup.design import Design
+from tocluster.followup.follow import follow_up
 from tocluster.latent import criteria, residuals
 from tocluster.latent.estimates import estimates
 from tocluster.latent.options import ClassOptions
@@ -20,6 +23,7 @@ from tocluster.models.mixture.cases import Cases
 from tocluster.models.mixture.errors import MOST_PARAMETERS, standard_errors
 from tocluster.models.mixture.series import Series
 from tocluster.pipeline.model import Model
+from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.placing import Placing
 from tocluster.preparation.encoding import Encoding
 from tocluster.simulation.replicates import check_jobs
@@ -39,6 +43,9 @@ def classes(
     blrt: bool = ClassOptions.blrt,
     draws: int | None = ClassOptions.draws,
     select: str = ClassOptions.select,
+    adjust: Listed | None = None,
+    outcomes: Listed | None = None,
+    survival: Listed | None = None,
     rng: Seed = 0,
     n_jobs: int = -1,
 ) -> LatentClasses:
@@ -62,6 +69,12 @@ def classes(
         many as its answer at 0.05 needs.
     select
         What chooses k: "bic", "sabic", "aic" or "blrt".
+    adjust
+        Columns such as age, sex or site, whose effects are taken out of the features first.
+    outcomes
+        Columns to compare across the classes, allowing for misplaced rows. They are no features.
+    survival
+        The columns of a time and an event: `("days", "died")`, or `("days", "status=2")`.
     rng, n_jobs
         The seed, and the number of threads, which does not change the answer.
 
@@ -79,7 +92,10 @@ def classes(
         draws=draws,
         select=select,
     )
-    dataset, seed, n_jobs = as_dataset(data), resolve_seed(rng), check_jobs(n_jobs)
+    design = Design.of(
+        as_dataset(data), adjust=adjust, outcomes=outcomes, survival=survival, as_cases=False
+    )
+    dataset, seed, n_jobs = design.dataset, resolve_seed(rng), check_jobs(n_jobs)
     cases = Cases.of(dataset.values, dataset.features, dataset.weights, dataset.frequencies)
     series = _fitted(cases, options, seed)
     table = []
@@ -91,10 +107,13 @@ def classes(
     estimable = table[fit.k - 1].sound and fit.n_parameters <= MOST_PARAMETERS
     errors = standard_errors(fit, cases) if estimable else None
     finding = check(dataset, rng=seed).finding
+    settings = Pipeline(cluster="classes", covariance=covariance, k=(*options.k, max(fit.k, 2)))
     model = _model(dataset, fit, finding)
+    model = replace(model, adjustment=design.adjustment, settings=settings.settings)
     labels, memberships = model.place(dataset.values)
     assigned, average_posteriors = residuals.average_posteriors(fit)
     return LatentClasses(
+        **follow_up(design, labels, lambda: memberships, seed),
         k=fit.k,
         finding=finding,
         table=tuple(table),

@@ -1,16 +1,14 @@
 """What `classes` returns."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from tocluster._core.arrays import BoolArray, FloatArray
-from tocluster._core.result import UNSAVED
+from tocluster.followup.result import FollowedUp
 from tocluster.latent.criteria import OneGroup, Solution
 from tocluster.latent.estimates import Estimate
 from tocluster.latent.options import ClassOptions
 from tocluster.latent.residuals import PatternFit, Residual
-from tocluster.pipeline.assigned import Assigned
-from tocluster.pipeline.model import Model
 from tocluster.pipeline.steps import UNASSIGNED
 
 if TYPE_CHECKING:
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class LatentClasses(Assigned):
+class LatentClasses(FollowedUp):
     """A latent class or profile analysis.
 
     Attributes
@@ -40,6 +38,8 @@ class LatentClasses(Assigned):
         For each class, the cases whose likeliest class it is, and their mean probability of each.
     residuals, pattern_fit
         The bivariate residuals, largest first; for complete categories, G² and chi-square.
+    outcomes, survival, misplaced, coincides
+        The columns that were compared across the classes; see `FollowedUp`.
     n, design_effect
         The number of cases, and by what factor their unequal weights multiply a variance.
     """
@@ -60,7 +60,6 @@ class LatentClasses(Assigned):
     missing_cells: int
     options: ClassOptions
     seed: int
-    model: Model = field(metadata=UNSAVED)
 
     @property
     def solution(self) -> Solution:

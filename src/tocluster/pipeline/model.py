@@ -1,6 +1,7 @@
 """What a fitted pipeline leaves: a model that assigns new rows, and can be saved."""
 
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,10 +17,11 @@ from tocluster.models.neighbours import Neighbours
 from tocluster.pipeline import model_file
 from tocluster.pipeline.assigned import Assigned, by_size
 from tocluster.pipeline.outline import Outline
+from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.placing import Placing
 from tocluster.pipeline.steps import UNASSIGNED
+from tocluster.preparation.adjustment import Adjustment, read_adjusted
 from tocluster.table.dataset import Dataset
-from tocluster.table.reading import read_like
 from tocluster.table.schema import Column
 
 _FEWEST_HIDDEN = 2.5  # the mean and spread of two rows give both away
@@ -77,6 +79,10 @@ class Model:
     order: IntArray
     """For each cluster, its column among the placing's memberships."""
     outline: Outline | None
+    adjustment: Adjustment | None = None
+    """What was taken out of the features first, and is taken out of new rows too."""
+    settings: tuple[tuple[str, Any], ...] = ()
+    """The keywords of `pipeline`."""
     version: str = __version__
     source: str | None = field(default=None, metadata=UNSAVED)
     """The file that was analysed, which saving must not overwrite."""
@@ -132,8 +138,13 @@ class Model:
     def shares(self) -> tuple[float, ...]:
         return tuple(size / self.n_rows for size in self.sizes)
 
+    @property
+    def pipeline(self) -> Pipeline:
+        """The pipeline that found the clusters."""
+        return Pipeline(**dict(self.settings))
+
     def place(self, values: FloatArray) -> tuple[IntArray, FloatArray]:
-        """The labels and memberships of values that are coded as `features` say."""
+        """The labels and memberships of values that are coded as `features` say, and adjusted."""
         if self.placing is None:
             return np.full(len(values), UNASSIGNED), np.ones((len(values), 1))
         labels, memberships = _renumbered(*self.placing.place(values), self.order)
@@ -147,7 +158,7 @@ class Model:
         `data` is whatever `read` takes or returns, and `options` are those of `read`. Columns are
         matched by name, and every row gets an answer.
         """
-        dataset = read_like(data, self.features, **options)
+        dataset = read_adjusted(data, self.features, self.adjustment, **options)
         labels, memberships = self.place(dataset.values)
         unlike = np.zeros(len(dataset), np.bool_)
         if self.outline is not None:
@@ -213,12 +224,24 @@ class Model:
 def load_model(path: StrPath | BinaryIO) -> Model:
     """Read a model that `Model.save` or `analyze --save-model` wrote."""
     with model_file.reading(path, Model) as model:
+        _ = model.pipeline
         trial = np.zeros((2, len(model.features)))
         trial[0, 0] = np.nan
         with np.errstate(all="ignore"):
+            if model.adjustment is not None:
+                model.adjustment.apply(trial, np.full((2, len(model.adjustment.columns)), np.nan))
             if model.place(trial)[1].shape != (2, model.k) or len(model.sizes) != len(model.names):
                 raise ValueError("its clusters do not match their names")
         return model
+
+
+def check_model(model: object) -> Model:
+    """The model that a user passed, or the one in the file that they named."""
+    if isinstance(model, str | PathLike):
+        return load_model(model)
+    if not isinstance(model, Model):
+        checks.refuse("model", "a fitted model, or its file", model)
+    return model
 
 
 def _renumbered(

@@ -25,8 +25,12 @@ from tocluster.models.neighbours import Neighbours
 from tocluster.models.projected import Projected
 from tocluster.pipeline.outline import Outline
 from tocluster.pipeline.placing import Placing
+from tocluster.preparation.adjustment import Adjustment
+from tocluster.preparation.covariates import Covariate
+from tocluster.preparation.effects import Effects
 from tocluster.preparation.encoding import Categories, Encoding
 from tocluster.preparation.filling import Factors, Filler
+from tocluster.preparation.recoding import Recoding
 from tocluster.preparation.skew import Logarithm
 from tocluster.table.schema import Column
 
@@ -35,6 +39,7 @@ T = TypeVar("T")
 KIND, FORMAT = "tocluster model", 1
 _PARTS = (
     *(Column, Logarithm, Scaling, Categories, Encoding, Filler, Factors, Placing, Outline),
+    *(Adjustment, Covariate, Effects, Recoding),
     *(Centres, Classes, ClusterMixture, Mixture, Neighbours, Projected),
 )
 _DTYPES = {"f": np.float64, "i": np.int64, "b": np.bool_}

@@ -223,6 +223,12 @@ class Pipeline:
             steps.insert(0, name.replace("TSNE", "t-SNE"))
         return ", ".join(steps)
 
+    @property
+    def settings(self) -> tuple[tuple[str, Any], ...]:
+        """The keywords that were passed, less any scikit-learn object, which no file can hold."""
+        plain = str | int | float | tuple | None
+        return tuple((name, x) for name, x in self.given.items() if isinstance(x, plain))
+
     def to_dict(self) -> dict[str, Any]:
         """Every setting, resolved; None if no step takes it. A scikit-learn object is described."""
         settings = dict.fromkeys(_BY_NAME) | {name: getattr(self, name) for name in _OWN}

@@ -11,10 +11,11 @@ from tocluster._core.seeds import Seed, resolve_seed
 from tocluster.clusterability.published.battery import PublishedTests, published_tests
 from tocluster.clusterability.published.views import FEWEST_ROWS
 from tocluster.clusterability.verdict import Verdict, check
+from tocluster.files.options import Listed
 from tocluster.planning.sensitivity import Sensitivity, what_could_be_found
+from tocluster.preparation.adjustment import cases_adjusted
 from tocluster.preparation.prepared import Prepared
 from tocluster.table.dataset import Dataset, DataSummary
-from tocluster.table.reading import as_dataset
 
 _ROWS_DESCRIBED = 5000
 _SKEWED = 1.0
@@ -55,6 +56,7 @@ def checkup(
     alpha: float = 0.05,
     min_group: float | None = None,
     transform: bool = True,
+    adjust: Listed | None = None,
     rng: Seed = 0,
     **published: Any,
 ) -> Checkup:
@@ -62,7 +64,7 @@ def checkup(
 
     Parameters
     ----------
-    data, alpha, min_group, transform, rng
+    data, alpha, min_group, transform, adjust, rng
         As for `check`.
     **published
         Options of `published_tests`, such as `tests="all"`. They leave the verdict alone.
@@ -74,7 +76,7 @@ def checkup(
     >>> result.clusterable, len(result.published.tests)
     (True, 4)
     """
-    dataset, seed = as_dataset(data).as_cases(), resolve_seed(rng)
+    dataset, seed = cases_adjusted(data, adjust), resolve_seed(rng)
     verdict = check(dataset, alpha=alpha, min_group=min_group, transform=transform, rng=seed)
     tests = sensitivity = None
     if len(dataset) >= FEWEST_ROWS:

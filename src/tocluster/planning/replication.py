@@ -1,18 +1,16 @@
 """The population that a fitted model describes, from which to plan a replication."""
 
 from dataclasses import replace
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from tocluster._core import checks
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.files import StrPath
 from tocluster._core.seeds import stream
 from tocluster.models.mixture import Mixture
-from tocluster.pipeline.model import Model, load_model
+from tocluster.pipeline.model import Model, check_model
 from tocluster.preparation.skew import transformed
 from tocluster.simulation import inputs, margins, sampling_error
 from tocluster.simulation.estimates import estimate
@@ -78,10 +76,7 @@ def population_from_model(model: Model | StrPath, **options: Any) -> Population:
 
 
 def _checked(model: object) -> Model:
-    if isinstance(model, str | PathLike):
-        model = load_model(model)
-    if not isinstance(model, Model):
-        checks.refuse("model", "a fitted model, or its file", model)
+    model = check_model(model)
     if model.standing in ("none", "segments"):
         raise InputError(
             "The analysis behind this model found no groups, so there are none to find again.",

@@ -9,6 +9,10 @@ WORKS = {
         "answer the question. Published as: To cluster, or not to cluster: an analysis of "
         "clusterability methods. Pattern Recognition 88:13–26 (2019)."
     ),
+    "Bakk and Vermunt 2016": (
+        "Bakk Z, Vermunt JK (2016). Robustness of stepwise latent class modeling with continuous "
+        "distal outcomes. Structural Equation Modeling 23:20–31."
+    ),
     "Campello and Hruschka 2006": (
         "Campello RJGB, Hruschka ER (2006). A fuzzy extension of the silhouette width criterion "
         "for cluster analysis. Fuzzy Sets and Systems 157:2858–2875."

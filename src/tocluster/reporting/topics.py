@@ -20,3 +20,4 @@ def load(result: Result) -> None:
             import tocluster.reporting.classes.result
         case "analysis":
             import tocluster.reporting.analysis.result
+            import tocluster.reporting.followup.replication

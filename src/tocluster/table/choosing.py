@@ -65,6 +65,7 @@ def choose(source: Source) -> Choice:
         typed = getattr(options, keyword)
         if typed is not None and (typed != "none" or keyword not in ("subject", "case_weight")):
             refused[names.index(find_column(str(typed), names, keyword))] = role, REASONS[role]
+    refused |= {names.index(name): (role, REASONS[role]) for name, role in options.aside}
     named = {j for j in wanted if wanted[j] or j in source.kinds} - refused.keys()
 
     variables, left_out = {}, {}

@@ -226,7 +226,7 @@ class Dataset:
         if keep.all():
             return self
         return replace(
-            self._taking(keep),
+            self.taking(keep),
             dropped=(*self.dropped, (reason, self.rows[~keep])),
             notes=(*self.notes, note),
         )
@@ -242,7 +242,7 @@ class Dataset:
             )
         cases = np.repeat(np.arange(len(self)), self.frequencies.astype(np.int64))
         note = f"The {count(len(self), 'row')} stand for {count(len(cases), 'case')}."
-        return replace(self._taking(cases), frequencies=None, notes=(*self.notes, note))
+        return replace(self.taking(cases), frequencies=None, notes=(*self.notes, note))
 
     def table(self) -> "DataFrame":
         """The user's own table: every column and data row, in order."""
@@ -265,7 +265,8 @@ class Dataset:
         target = writing.check_table_target(path, inputs=[self.path])
         writing.write_bytes(self.to_bytes(added, writing.suffix_of(path)), target)
 
-    def _taking(self, rows: BoolArray | IntArray) -> "Dataset":
+    def taking(self, rows: BoolArray | IntArray) -> "Dataset":
+        """These rows, in this order, with no note of it."""
         return replace(
             self,
             values=self.values[rows],

@@ -8,6 +8,7 @@ from tocluster._core import checks
 from tocluster._core.options import declare
 from tocluster.files.cells import fold
 from tocluster.files.options import FileOptions, Listed, items
+from tocluster.table.schema import Role
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,8 @@ class ColumnOptions:
     )
     labels: str | None = None
     """A column of known groups. Each command that takes it says what it is for."""
+    aside: tuple[tuple[str, Role], ...] = ()
+    """The outcomes and covariates of an analysis, by name."""
 
 
 @dataclass(frozen=True, kw_only=True)

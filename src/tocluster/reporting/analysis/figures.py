@@ -13,6 +13,7 @@ from tocluster.reporting.analysis.tables import noun, outliers_text
 from tocluster.reporting.analysis.tree import tree_charts
 from tocluster.reporting.document import Chart, charts
 from tocluster.reporting.figures import COLORS, GREY, series_style
+from tocluster.reporting.followup.figures import follow_up_charts
 from tocluster.reporting.labels import short_labels
 
 if TYPE_CHECKING:
@@ -62,7 +63,9 @@ def analysis_charts(result: Analysis) -> list[Chart]:
     height = max(1.3 + 0.24 * len(most_telling(result.profiles)), 2.4)
     draw_profiles = _profile_lines if result.k <= _MOST_LINES else _profile_grid
     return [
-        *found,
+        found[0],
+        *follow_up_charts(result),
+        *found[1:],
         *tree_charts(result),
         Chart("silhouettes", silhouettes, partial(_silhouettes, result), (6.4, 3.2)),
         Chart("profiles", profiles, partial(draw_profiles, result), (6.4, height)),

@@ -3,8 +3,10 @@
 from tocluster.analysis.result import Analysis
 from tocluster.reporting.analysis.tables import nouns, sizes_text
 from tocluster.reporting.analysis.tree import stated_k
+from tocluster.reporting.covariates import adjustment_methods
 from tocluster.reporting.data import preparation_methods
 from tocluster.reporting.document import Block, Heading
+from tocluster.reporting.followup.result import outcome_methods
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.references import citing
 from tocluster.reporting.wording import ADOLFSSON, count, p_text
@@ -18,12 +20,14 @@ def analysis_methods(result: Analysis) -> list[Block]:
         f"We analyse {count(data.n_rows, 'observation')} of {count(len(data.columns), 'feature')}"
         f"{left_out * bool(data.n_rows_left_out)}, with tocluster {result.version} (seed "
         f"{result.seed}). Following {ADOLFSSON}, clusterability is tested before clustering.",
+        adjustment_methods(data),
         preparation_methods(result.verdict.preparation),
         pipeline_sentence(result.pipeline),
         "There are too few observations for the valley test."
         if verdict.too_few_rows
         else f"The valley test finds {finding} ({p_text(verdict.pvalue)}).",
         *(["No clusters are assigned."] if result.k == 1 else _solution(result)),
+        outcome_methods(result),
     ]
     text = " ".join(filter(None, parts))
     return [Heading("Methods"), *citing(text)]

@@ -114,6 +114,11 @@ def _sure(result: Analysis) -> str:
 def next_step(result: Analysis) -> list[Block]:
     if result.segments and not result.given:
         text = "Use the segments as a convenience, and the features themselves in any test."
+    elif result.outcomes or result.survival:
+        text = (
+            f"See whether the {nouns(result)} come back in a second sample: save the model, and "
+            "replicate it there."
+        )
     else:
         text = (
             f"See whether the {nouns(result)} differ on something that took no part in making "

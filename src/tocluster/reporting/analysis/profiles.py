@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster.analysis.profiles import Profiles
 from tocluster.analysis.result import Analysis
+from tocluster.followup.profiles import Profiles
 from tocluster.reporting.analysis.tables import noun, nouns, outliers_text
 from tocluster.reporting.document import Block, Caution, Heading, Paragraph, Table
 from tocluster.reporting.wording import listing, percent

@@ -10,6 +10,7 @@ from tocluster.reporting.analysis.methods import analysis_methods
 from tocluster.reporting.analysis.profiles import profile_blocks, uneven_gaps
 from tocluster.reporting.analysis.tree import stated_k, tree_blocks
 from tocluster.reporting.clusterability.verdict import sole_blocks, verdict_blocks
+from tocluster.reporting.covariates import coincidence_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import (
     Block,
@@ -23,6 +24,7 @@ from tocluster.reporting.document import (
     describe,
     methods,
 )
+from tocluster.reporting.followup.result import outcomes_in_brief, outcomes_in_full
 from tocluster.reporting.pipeline import rule_text
 from tocluster.reporting.planning import sensitivity  # noqa: F401  (it registers its wording)
 from tocluster.reporting.wording import count, p_text
@@ -50,11 +52,12 @@ methods.register(Analysis, analysis_methods)
 def _(result: Analysis) -> list[Block]:
     found = result.k > 1
     first = [*(_clusters(result) if found else _one_group(result)), *tables.comparison(result)]
+    first += outcomes_in_brief(result)
     first += describe_data(result.data, result.verdict.preparation, cautioned=found)
     if not found:
         return [*first, *_notes(result), Heading("Next"), _instead(result)]
-    details = [*profile_blocks(result), *_verdict(result), *tables.evidence(result)]
-    details += tables.trust(result)
+    details = [*outcomes_in_full(result), *profile_blocks(result), *_verdict(result)]
+    details += tables.evidence(result) + tables.trust(result)
     return [*first, *_notes(result), *opening.next_step(result), Fold(), *details]
 
 
@@ -103,6 +106,7 @@ def _clusters(result: Analysis) -> list[Block]:
         blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
     elif result.overlapping:
         blocks.append(Caution(_OVERLAPPING))
+    blocks += coincidence_blocks(result.coincides, tables.nouns(result), result.data)
     blocks += opening.glance(result) + tree_blocks(result)
     return blocks + opening.trust(result) + uneven_gaps(result)
 

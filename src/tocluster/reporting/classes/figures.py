@@ -13,6 +13,7 @@ from tocluster.latent.estimates import Estimate
 from tocluster.latent.result import LatentClasses
 from tocluster.reporting.document import Chart
 from tocluster.reporting.figures import COLORS, GREY, series_style
+from tocluster.reporting.followup.figures import follow_up_charts
 from tocluster.reporting.labels import short_labels
 from tocluster.reporting.wording import percent
 
@@ -61,6 +62,7 @@ def class_charts(result: LatentClasses) -> list[Chart]:
     )
     return [
         Chart("profiles", caption, partial(_profiles, result, panels, heights), size),
+        *follow_up_charts(result),
         Chart("criteria", criteria, partial(_criteria, result)),
     ]
 

@@ -6,6 +6,7 @@ from tocluster._core.errors import option
 from tocluster.latent.result import LatentClasses
 from tocluster.reporting.classes import tables
 from tocluster.reporting.classes.figures import class_charts
+from tocluster.reporting.covariates import adjustment_methods, coincidence_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import (
     Block,
@@ -17,6 +18,7 @@ from tocluster.reporting.document import (
     describe,
     methods,
 )
+from tocluster.reporting.followup.result import outcome_methods, outcomes_in_brief, outcomes_in_full
 from tocluster.reporting.references import citing
 from tocluster.reporting.wording import count, listing, percent
 
@@ -43,10 +45,13 @@ def _describe(result: LatentClasses) -> list[Block]:
         Headline(_headline(result)),
         *map(Paragraph, filter(None, [_meaning(result)])),
         *map(Caution, _cautions(result)),
+        *coincidence_blocks(result.coincides, "classes", result.data),
+        *outcomes_in_brief(result),
         *tables.fit_table(result),
         *tables.estimates(result),
         *(tables.classification(result) if result.k > 1 else []),
         *tables.residuals(result),
+        *outcomes_in_full(result),
         *describe_data(result.data),
         Paragraph(f"{_model(result)} Rows are taken to be independent."),
     ]
@@ -169,6 +174,7 @@ def _methods(result: LatentClasses) -> list[Block]:
         f"{count(len(result.table), 'class', 'classes')} to {count(result.n, 'case')} and "
         f"{count(len(result.data.columns), 'feature')} by maximum likelihood, with tocluster "
         f"{result.version} ({count(options.starts, 'start')}, seed {result.seed}).",
+        adjustment_methods(result.data),
         _model(result),
         "Each model is tested against that with one class fewer by the bootstrap likelihood-ratio "
         "test (McLachlan 1987)." * any(row.blrt for row in result.table),
@@ -187,6 +193,7 @@ def _methods(result: LatentClasses) -> list[Block]:
             "none": "It describes the data as well, so classes may be slices of a continuum.",
             "undecided": "The data are too few to decide between the two.",
         }[result.finding],
+        outcome_methods(result),
     ]
     text = " ".join(filter(None, parts))
     return [Heading("Methods"), *citing(text)]

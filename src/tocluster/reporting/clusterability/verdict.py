@@ -12,6 +12,7 @@ from tocluster.clusterability.valley import FEWEST_ROWS
 from tocluster.clusterability.valley.evidence import Evidence
 from tocluster.clusterability.verdict import Verdict
 from tocluster.reporting.clusterability.overlap import overlap_blocks, overlap_methods
+from tocluster.reporting.covariates import adjustment_methods, coincidence_blocks
 from tocluster.reporting.data import describe_data, preparation_methods
 from tocluster.reporting.document import (
     Block,
@@ -222,7 +223,8 @@ def _describe(verdict: Verdict) -> list[Block]:
     found = verdict.finding in ("separated", "overlapping")
     cautions = map(Caution, verdict.data.cautions if found else ())
     data = describe_data(verdict.data, verdict.preparation, cautioned=found)
-    return [headline, *cautions, *rest, *data]
+    coinciding = coincidence_blocks(verdict.coincides, "groups", verdict.data)
+    return [headline, *cautions, *coinciding, *rest, *data]
 
 
 @charts.register
@@ -283,6 +285,7 @@ def _methods(verdict: Verdict) -> list[Block]:
         "features, discriminant directions and the boundaries between neighbouring k-means cells "
         "for a valley of low density, compares its depth with that in uniform samples, and "
         "corrects for the search.",
+        adjustment_methods(verdict.data),
         preparation_methods(verdict.preparation),
         "Tied values were spread over their rounding interval, and ordinal or censored features "
         "replaced by draws from a latent normal model." * valley.ties,

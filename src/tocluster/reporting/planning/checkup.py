@@ -7,6 +7,7 @@ from tocluster.reporting.clusterability import published as _published  # noqa: 
 from tocluster.reporting.clusterability import remarks
 from tocluster.reporting.clusterability.published import published_blocks
 from tocluster.reporting.clusterability.verdict import answer_blocks, detail_blocks
+from tocluster.reporting.covariates import coincidence_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import Block, Chart, Paragraph, charts, describe, methods
 from tocluster.reporting.planning import sensitivity as _sensitivity  # noqa: F401
@@ -18,6 +19,7 @@ def _describe(result: Checkup) -> list[Block]:
     published = published_blocks(result.published) if result.published else []
     return [
         *answer_blocks(result.verdict),
+        *coincidence_blocks(result.verdict.coincides, "groups", result.data),
         *(describe(result.sensitivity) if result.sensitivity else []),
         *detail_blocks(result.verdict),
         *published[:2],

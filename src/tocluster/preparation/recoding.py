@@ -1,0 +1,75 @@
+"""Adjust answers and categories, so that they stay answers and categories.
+
+A residual would split each answer into one value for each site. Here a row keeps its place in the
+distribution of answers at its covariates, and gets the answer at that place among all rows. So as
+few answers change as can; which of the rows with one answer do is left to chance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.models.regression import fit_ridge, multinomial, softmax
+
+_PRIOR = 0.1  # only so that an answer that one site never gives has a finite coefficient
+
+
+@dataclass(frozen=True, eq=False)
+class Recoding:
+    """Of the column `feature`. Both regressions also know where the row's other features put it.
+
+    Without that, the answers that change would be those of any row, and groups would blur.
+    """
+
+    feature: int
+    codes: FloatArray
+    ordered: bool
+    with_covariates: FloatArray
+    without: FloatArray
+
+    @classmethod
+    def of(
+        cls, feature: int, values: FloatArray, ordered: bool, places: FloatArray, design: FloatArray
+    ) -> "Recoding":
+        seen = ~np.isnan(values)
+        codes, predictors = np.unique(values[seen]), _predictors(places, design)[seen]
+        chosen, weights = (values[seen, None] == codes).astype(np.float64), np.ones(seen.sum())
+        penalties = np.full(predictors.shape[1], _PRIOR)
+        full = fit_ridge(multinomial, predictors, chosen, weights, penalties, len(codes))
+        # The answers that these rows would give with the covariates of others, taken at even steps.
+        shifts = np.linspace(0, len(design), 7)[1:-1].astype(np.int64)
+        mixed = (_predictors(places, np.roll(design, shift, axis=0))[seen] for shift in shifts)
+        typical = np.mean([softmax(one @ full) for one in mixed], axis=0)
+        own = slice(1 + places.shape[1])
+        bare = fit_ridge(
+            multinomial, predictors[:, own], typical, weights, penalties[own], len(codes)
+        )
+        return cls(feature, codes, ordered, full, bare)
+
+    def apply(
+        self, values: FloatArray, places: FloatArray, design: FloatArray, uniforms: FloatArray
+    ) -> FloatArray:
+        predictors, rows = _predictors(places, design), np.arange(len(values))
+        have = softmax(predictors @ self.with_covariates)
+        want = softmax(predictors[:, : len(self.without)] @ self.without)
+        known = np.isin(values, self.codes)
+        own = np.where(known, self.codes.searchsorted(values), 0)
+        share = have[rows, own]
+        if self.ordered:
+            new = _at(want, have.cumsum(axis=1)[rows, own] - uniforms * share)
+        else:  # the surplus of a category goes to those that lack rows
+            surplus = share - want[rows, own]
+            lacking = (want - have).clip(0)
+            place = uniforms * share / np.maximum(surplus, 1e-300)
+            new = np.where(place < 1, _at(lacking, place.clip(0, 1) * lacking.sum(axis=1)), own)
+        return np.where(known, self.codes[new], values)
+
+
+def _predictors(places: FloatArray, design: FloatArray) -> FloatArray:
+    return np.column_stack([np.ones(len(design)), places, design])
+
+
+def _at(shares: FloatArray, place: FloatArray) -> IntArray:
+    found: IntArray = (shares.cumsum(axis=1)[:, :-1] < place[:, None]).sum(axis=1)
+    return found

@@ -1,0 +1,1 @@
+"""Outcomes, survival, Table 1 and replication, in words and figures."""
