@@ -55,8 +55,6 @@ def test_one_group_gets_no_clusters():
     assert result.k == 1 and set(result.labels) == {-1} and not result.clusters
     assert result.to_frame()["cluster"].isna().all()
     assert "o evidence of" in str(result) and "two equal groups" in str(result)
-        str(result).split()
-    )
 
 
 def test_a_fixed_k_partitions_a_continuum_no_more_stably_than_one_group():
