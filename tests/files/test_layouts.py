@@ -306,3 +306,23 @@ def test_options_overrule_what_is_found(read_text):
     data = read_text(spectra.T.to_csv(index_label="nm"), transpose=True)
     assert data.columns == ("400", "410", "420")
     assert list(data.column("nm")) == list(spectra.index)
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        (["id,Before,,After", ",size,cost,size"], ("Before size", "cost", "After size")),
+        (["id,Rate these,,", ",size,cost,score"], ("size", "cost", "score")),
+    ],
+)
+def test_two_rows_of_headings_make_one_name(read_text, top, names):
+    data = read_text(lines(top, BODY))
+    assert data.header == ("id", *names) and len(data) == 24
+
+
+@pytest.mark.parametrize(
+    "row", ["Maria de la Cruz van der Berg,,,", "(left) P9,,,", "#P9,20,3000,1", "Total,20,3000,1"]
+)
+def test_a_row_that_could_be_someones_comes_back(read_text, row):
+    data = read_text(lines(HEAD, BODY, row))
+    assert len(data) == 24 and data.table()["id"].iloc[-1] == row.split(",")[0]

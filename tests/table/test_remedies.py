@@ -105,3 +105,37 @@ def test_the_remedy_for_a_label_that_may_mean_missing(name):
     content = text(name, ["EU", "NA", "APAC"] * 10)
     (remedy,) = in_python(read(content, labels=name).labels(name).notes[0])
     assert read(content, labels=name, **remedy).labels(name).names == ("APAC", "EU")
+
+
+def test_remedies_add_up_until_a_file_is_read():
+    frame = pd.DataFrame({"a": A, "b": B, "c": A.astype(object), "d": B.astype(object)})
+    frame.loc[:1, "a"], frame.loc[2:3, "b"] = -999, -99
+    frame.loc[4:5, "c"], frame.loc[6, "d"] = ["<5", "x=1"], "n.d."
+    for keyword, columns, gaps in ("missing", "abcd", 7), ("exclude", "ab", 4):
+        options = {}
+        while True:
+            try:
+                data = read(frame.to_csv(index=False), **options)
+                break
+            except tc.InputError as error:
+                offered = in_python(str(error))
+                remedy = next((x for x in offered if keyword in x), offered[0])
+                assert options | remedy != options
+                options |= remedy
+        assert data.columns == tuple(columns) and np.isnan(data.values).sum() == gaps
+
+
+def test_one_remedy_covers_a_surveys_codes_in_every_item():
+    items = pd.DataFrame(_rng.integers(0, 4, (40, 3)), columns=["q1", "q2", "q3"])
+    items.iloc[:2, 0], items.iloc[:4, 1], items.iloc[0, 2] = 9, [7, 7, 9, 9], 7
+    content = items.assign(sleep=np.arange(40) % 7 + 4).to_csv(index=False)
+    data = read(content, **in_python(stop(content, {}))[0])
+    assert np.isnan(data.values).sum(axis=0).tolist() == [2, 4, 1, 0]
+
+
+def test_a_measure_in_long_format_can_be_excluded(inputs):
+    whole, data = tc.read(inputs / "long.csv"), tc.read(inputs / "long.csv", exclude="mood")
+    assert data.columns == ("anxiety", "sleep")
+    np.testing.assert_array_equal(data.variable("mood")[1], whole.values[:, 1])
+    with pytest.raises(tc.InputError, match="no column 'P01'"):
+        tc.read(inputs / "clean.csv", exclude="P01")

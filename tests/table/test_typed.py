@@ -339,3 +339,41 @@ def test_a_row_of_words_after_an_empty_line_comes_back(read_text):
     assert len(data) == N and data.table().name.iloc[-1] == "Mary Ann"
     data = read_text(frame.iloc[:, ::-1].to_csv(index=False) + "Bath,Mary Ann,withdrew,\n")
     assert len(data) == N and data.table().b.iloc[-1] == "withdrew"
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "merged"),
+    [
+        ("Name", [f"{x}{y}son" for x in "KLMR" for y in "aeiou"], True),
+        ("code", [f"X{i}" for i in range(20)], True),
+        ("Tier", [f"{x}{y}" for x in "KLMR" for y in "aeiou"], False),
+        ("Ratte", range(1, 21), False),
+    ],
+)
+def test_subjects_under_any_name_are_one_row_or_a_caution(name, people, merged):
+    frame = pd.DataFrame({name: np.tile(people, 3), "a": A, "b": B})
+    unrelated = tc.read(frame)
+    assert len(unrelated) == N and not unrelated.cautions
+    frame[["a", "b"]] += 3 * np.tile(C[:40].reshape(20, 2), (3, 1))
+    data = tc.read(frame)
+    assert len(data) == (20 if merged else N)
+    assert (f"subject={name!r}" in " ".join(data.cautions)) != merged
+    assert len(tc.read(frame, subject=name)) == 20
+    assert not tc.read(frame.rename(columns={name: "diagnosis"})).cautions
+
+
+def test_long_format_under_names_that_tell_nothing():
+    frame = pd.DataFrame({"who": np.arange(N) // 3, "what": ["u", "v", "w"] * 20, "much": A})
+    np.testing.assert_array_equal(tc.read(frame).values, A.reshape(20, 3))
+
+
+@pytest.mark.parametrize("groups", [["1", "2", "3", "3a"], [-1, 1, 2, 3]])
+def test_any_labels_are_groups(groups):
+    found = tc.analyze(table(g=groups * 15), labels="g", resamples=0)
+    assert found.k == 4
+
+
+def test_a_result_records_how_its_table_was_read(inputs):
+    assert tc.read(inputs / "clean.csv").summary.read_with == {}
+    given = tc.read(inputs / "lab999.xlsx", missing=(-999,)).summary.read_with
+    assert given.keys() == {"missing", "sheet"} and len(tc.read(inputs / "lab999.xlsx", **given))

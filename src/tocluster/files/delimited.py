@@ -34,15 +34,15 @@ def read_delimited(stream: BinaryIO, options: FileOptions) -> Sheet:
     stream.seek(0)
     stream.readinto(content)  # type: ignore[attr-defined]
     encoding = options.encoding or _encoding(content)
-    if encoding.replace("_", "-") == "utf-8" and bytes(content[:3]) == codecs.BOM_UTF8:
-        encoding = "utf-8-sig"
-    if encoding or not _count(content[:BLOCK], "\n"):
+    if encoding:
         try:
-            text = str(content.data, encoding or "ascii").removeprefix("\ufeff")
+            text = str(content.data, encoding)
         except UnicodeError as error:
             raise _not_text() from error
-        text = text if "\n" in text else text.replace("\r", "\n")  # as Excel for the Mac saves
-        content = np.frombuffer(text.encode(errors="replace"), np.uint8)
+        encoding += "-sig" * (encoding == "utf-8" and text.startswith("\ufeff"))
+        content = np.frombuffer(text.removeprefix("\ufeff").encode(errors="replace"), np.uint8)
+    if not re.search(b"\n", content.data):  # as Excel for the Mac saves
+        content = np.where(content == ord("\r"), np.uint8(ord("\n")), content)
     with progress.task("Reading", len(content)) as advance:
         blocks = _blocks(content)
         head = next(blocks, content)
@@ -65,7 +65,7 @@ def read_delimited(stream: BinaryIO, options: FileOptions) -> Sheet:
 
 def _encoding(content: Bytes) -> str:
     """Empty for plain ASCII."""
-    if content.max(initial=0) < 128 and content[:2].all():
+    if content.max(initial=0) < 128:
         return ""
     from charset_normalizer import from_bytes
 
@@ -73,7 +73,7 @@ def _encoding(content: Bytes) -> str:
     if not matches:
         raise _not_text()
     # Numbers are no prose to rank encodings by; but nearly any bytes are valid Windows-1252.
-    return min(matches, key=lambda match: match.encoding == "cp1252").encoding
+    return codecs.lookup(min(matches, key=lambda x: x.encoding == "cp1252").encoding).name
 
 
 def _not_text() -> InputError:

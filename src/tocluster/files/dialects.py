@@ -79,8 +79,15 @@ def find_dialect(text: str, separator: str | None, decimal: str | None) -> Diale
     if separator is None and any(map(_WRAPPED.fullmatch, lines)) and _is_wrapped(lines):
         inner = Dialect(",", wrapped=True).unpadded("\n".join(lines) + "\n")
         return replace(find_dialect(inner, None, decimal), wrapped=True)
-    best = max(_CANDIDATES if separator is None else _SPACED, key=lambda d: _merit(d, lines))
-    if separator is None and (not any(_merit(best, lines)) or _is_one_column(best, lines, decimal)):
+    sample = "".join(lines)
+    merits = {
+        each: _merit(each, lines)
+        if re.search(each.padding or f"[{each.separator}]", sample)
+        else (0,)
+        for each in (_CANDIDATES if separator is None else _SPACED)
+    }
+    best = max(merits, key=merits.__getitem__)
+    if separator is None and (not any(merits[best]) or _is_one_column(best, lines, decimal)):
         return _ONE_COLUMN
     if separator is None and decimal is None and _may_be_fractions(lines):
         raise InputError(
@@ -93,17 +100,14 @@ def find_dialect(text: str, separator: str | None, decimal: str | None) -> Diale
 
 def _may_be_fractions(lines: list[str]) -> bool:
     """Whether each line is like 53,5, with digits after the comma as varied as decimals are."""
-    if not all(re.fullmatch(r"\s*-?[0-9]+,[0-9]{1,9}\s*", line) for line in lines):
+    digits = len(lines[0].strip().partition(",")[2])
+    if not all(re.fullmatch(rf"\s*-?[0-9]+,[0-9]{{{digits or 1}}}\s*", line) for line in lines):
         return False
-    before, after = zip(*(line.strip().split(",") for line in lines), strict=True)
-    whole, fraction = (
-        np.array(part, dtype=float) / 10 ** len(after[0]) for part in (before, after)
-    )
+    whole, fraction = np.array([line.split(",") for line in lines], dtype=float).T / 10.0**digits
     alike = whole.max() < 1 and np.ptp(whole) >= 0.5  # two columns on one scale
     even = np.ptp(fraction) >= 0.7 and 0.3 < fraction.mean() < 0.7
     # Among many fractions of two digits, one would start with 0 and have settled it.
-    unsettled = len(after[0]) == 1 or len(lines) < 30
-    return bool(len({*map(len, after)}) == 1 and unsettled and even and not alike)
+    return bool((digits == 1 or len(lines) < 30) and even and not alike)
 
 
 def _is_wrapped(lines: list[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -190,6 +191,9 @@ class _Sketch:
         body = [row for row in self.rows[start:] if len(row) == width]
         if len(names) == width - 1 and _has_row_names(names, body):
             return ["", *names]
+        for row in header - 1, header + 1:
+            if 0 <= row < start and len(self.rows[row]) == len(names) and self.filled[row] > 1:
+                names = _completed(names, [*map(clean_name, self.rows[row])])
         if len(names) <= len(self.numeric) and self.numeric[len(names) - 1]:
             # Words to the right of the last column of numbers are remarks without a heading.
             beside = self.kinds[start:, len(names) :][self.is_data[start:]]
@@ -265,6 +269,15 @@ def _is_axis(first: np.ndarray, rest: np.ndarray, no_corner: bool) -> bool:
     alone = not (other_steps * np.sign(steps[0]) > 0).all(axis=1).any()
     far = (beyond > high - low).mean() > 0.5 and len(rest) > 5
     return bool(far or (rounder and len(rest) > 5) or (alone and len(first) >= 8 and len(rest) > 2))
+
+
+def _completed(names: list[str], headings: list[str]) -> list[str]:
+    """Names that are empty or repeat, with a second row of headings, which may span columns."""
+    uses, spanning = Counter(names), accumulate(headings, lambda last, new: new or last)
+    return [
+        own if not name else f"{over} {name}".strip() if uses[name] > 1 and over != name else name
+        for name, own, over in zip(names, headings, spanning, strict=True)
+    ]
 
 
 def _has_row_names(names: list[str], body: list[Row]) -> bool:

@@ -14,7 +14,7 @@ from tocluster.files.cells import as_text, fold, is_missing, parse_number
 
 Listed: TypeAlias = str | float | Iterable[str | float]
 
-EVERY = "*="
+_EVERY = "*="
 """In front of a value that has an = of its own: for every column."""
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _MARKS = {".": ".", ",": ",", "point": ".", "comma": ","}
@@ -107,11 +107,18 @@ def pairs(name: str, value: Listed | Mapping[str, Listed]) -> list[tuple[str | N
         return [(str(key), item) for key in value for item in items(name, value[key])]
     found: list[tuple[str | None, str]] = []
     for item in items(name, value):
-        match = None if item.startswith(EVERY) else re.fullmatch(r"(.*[^<>=])=(.+)", item)
+        match = None if item.startswith(_EVERY) else re.fullmatch(r"(.*[^<>=])=(.+)", item)
         found.append(
-            (match[1].strip(), match[2].strip()) if match else (None, item.removeprefix(EVERY))
+            (match[1].strip(), match[2].strip()) if match else (None, item.removeprefix(_EVERY))
         )
     return found
+
+
+def missing_item(value: str, column: str | None = None) -> str:
+    """What `pairs` reads as this column and value."""
+    if column is not None:
+        return f"{column}={value}"
+    return _EVERY + value if pairs("missing", [value])[0][0] else value
 
 
 def _separator(value: str) -> str:

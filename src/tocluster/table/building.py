@@ -11,7 +11,6 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, listing, naming, quoted
 from tocluster.table.choosing import Choice, choose
 from tocluster.table.dataset import Dataset
-from tocluster.table.names import as_typed
 from tocluster.table.schema import MOST_LEVELS, Column, Role, are_whole, columns_of_numbers
 from tocluster.table.source import Source
 from tocluster.table.subjects import by_subject, find_subjects
@@ -35,13 +34,15 @@ def to_dataset(source: Source, name: str, path: str | None, notes: Sequence[str]
     if not choice.features:
         raise _no_features(source, choice, name)
     subjects = find_subjects(source, choice)
-    rows, notes = np.searchsorted(source.listed, source.rows), list(notes)
+    rows, notes = source.positions, [*notes, *choice.cautions]
     remarks = [(source.names[j], variables[j].remark) for j in choice.features if j in variables]
+    measures = {}
     if subjects:
         found, note = by_subject(source, choice, subjects)
         values = side_by_side([each.values for each in found if each.values is not None])
         known = {i: each.column for i, each in enumerate(found) if not each.plain}
         names, rows = [each.column.name for each in found], rows[subjects.first]
+        measures = {x.column.name: x for x in found if x.column.name not in source.names}
         notes.append(note)
     else:
         values, names = _values(source, choice), [source.names[j] for j in choice.features]
@@ -54,12 +55,14 @@ def to_dataset(source: Source, name: str, path: str | None, notes: Sequence[str]
         values=values,
         features=_features(names, values, known),
         notes=tuple(notes),
+        cautions=tuple(choice.cautions),
         rows=rows,
         left_out=tuple(choice.left_out[j] for j in sorted(choice.left_out)),
         source=name,
         path=path,
         origin=source,
         subjects=subjects,
+        measures=measures,
     )
     if not variables:  # complete numbers, with nothing more to say
         return data
@@ -73,7 +76,8 @@ def to_dataset(source: Source, name: str, path: str | None, notes: Sequence[str]
             option="columns",
         )
     said = [remark.replace("{}", group, 1) for remark, group in _grouped(remarks)]
-    return replace(data, notes=(*notes, *why(data.left_out), *data.notes[len(notes) :], *said))
+    data = replace(data, notes=(*notes, *why(data.left_out), *data.notes[len(notes) :], *said))
+    return data.without(choice.later, keyword="exclude") if choice.later else data
 
 
 def side_by_side(columns: Sequence[FloatArray]) -> FloatArray:
@@ -162,7 +166,7 @@ def _with_enough(data: Dataset) -> Dataset:
     where = listing([f"{quoted(data.columns[j])} ({counts[j]:,})" for j in worst], 6)
     filled = n_features - gaps.sum(axis=1)
     unused = _never_used(data.values, filled)
-    if data.origin.options.incomplete == "drop":
+    if (options := data.origin.options).incomplete == "drop":
         keep = filled == n_features
         lost = f"{(~keep).sum():,} of {count(len(data), 'row')}"
         asked = n_features == 1  # there is no other column to give up for the sake of the rows
@@ -171,7 +175,7 @@ def _with_enough(data: Dataset) -> Dataset:
             example = culprits if len(culprits) < min(n_features, 7) else culprits[:1]
             raise InputError(
                 f"{lost} have missing values, most of them in {where}. Leave out the worst "
-                f"columns, as with {option('exclude', as_typed(example))}, or keep the incomplete "
+                f"columns, as with {options.adding('exclude', *example)}, or keep the incomplete "
                 f"rows with {option('incomplete', 'keep')}.",
                 option="exclude",
             )

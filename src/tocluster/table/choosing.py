@@ -1,7 +1,7 @@
 """Which columns are the features, and what each of the others is for."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import quoted
+from tocluster.files.options import items
 from tocluster.table import roles
 from tocluster.table.codes import MISSING_CODES
 from tocluster.table.names import find_column, find_columns
@@ -42,6 +43,9 @@ class Choice:
     left_out: dict[int, Column]
     variables: dict[int, Variable]
     """The columns that needed a closer look. The others are complete, finite and varied numbers."""
+    later: list[str]
+    """What the user excluded that is no column but a cell, as a measure is in long format."""
+    cautions: list[str] = field(default_factory=list)
 
     def with_role(self, role: Role) -> list[int]:
         return [j for j, column in self.left_out.items() if column.role == role]
@@ -58,8 +62,12 @@ def choose(source: Source) -> Choice:
             raise InputError(f"{option('columns')} names no column.", option="columns")
         unchosen = (j for j in range(len(names)) if j not in wanted)
         refused = dict.fromkeys(unchosen, ("descriptor", "not among the columns chosen"))
-    if options.exclude is not None:
-        excluded = find_columns(options.exclude, names, "exclude")
+    later = []
+    if (typed := options.exclude) is not None:
+        listed = [typed] if isinstance(typed, str) and typed in names else items("exclude", typed)
+        texts = source.sheet.text.values()
+        later = [x for x in listed if x not in names and any(x in text.cells for text in texts)]
+        excluded = find_columns([x for x in listed if x not in later], names, "exclude")
         refused |= dict.fromkeys(excluded, ("descriptor", "as asked"))
     for keyword, role in _OPTIONS.items():
         typed = getattr(options, keyword)
@@ -92,7 +100,7 @@ def choose(source: Source) -> Choice:
     # One category alone would be the clusters, and a few beside many measurements describe them.
     if len(categories) >= max(2, len(names) - len(left_out)):
         left_out = {j: column for j, column in left_out.items() if j not in categories}
-    return Choice([j for j in wanted if j not in left_out], named, left_out, variables)
+    return Choice([j for j in wanted if j not in left_out], named, left_out, variables, later)
 
 
 def _frequencies(source: Source, usable: list[int], named: set[int]) -> list[int]:

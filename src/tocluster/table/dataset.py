@@ -23,7 +23,7 @@ from tocluster.table.names import find_column
 from tocluster.table.schema import Column, Kind, Role
 from tocluster.table.source import Source
 from tocluster.table.subjects import Subjects
-from tocluster.table.variables import examine, of_categories
+from tocluster.table.variables import Variable, examine, of_categories
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -87,6 +87,8 @@ class Dataset:
     path: str | None = None
     origin: Source
     subjects: Subjects | None = None
+    measures: Mapping[str, Variable] = field(default_factory=dict)
+    """The features that long format gave, which are no columns of the user's table."""
     dropped: tuple[tuple[str, IntArray], ...] = ()
     """Each reason why rows were left out, with their positions in `table()`."""
 
@@ -155,13 +157,7 @@ class Dataset:
         if name in self.columns:
             j = self.columns.index(name)
             return self.features[j], self.values[:, j].copy()
-        j = self.header.index(name)
-        found = examine(self.origin, j)
-        if found.problem:
-            raise found.problem
-        if found.values is None:
-            found = of_categories(name, *self.origin.categories(j))
-        found = self.subjects.summarise(found) if self.subjects else found
+        found = self.measures.get(name) or self._examined(self.header.index(name))
         assert found.values is not None
         listed = next((c for c in self.left_out if c.name == name), found.column)
         column = replace(found.column, role=listed.role, reason=listed.reason)
@@ -265,6 +261,14 @@ class Dataset:
         target = writing.check_table_target(path, inputs=[self.path])
         writing.write_bytes(self.to_bytes(added, writing.suffix_of(path)), target)
 
+    def _examined(self, j: int) -> Variable:
+        found = examine(self.origin, j)
+        if found.problem:
+            raise found.problem
+        if found.values is None:
+            found = of_categories(self.header[j], *self.origin.categories(j))
+        return self.subjects.summarise(found) if self.subjects else found
+
     def taking(self, rows: BoolArray | IntArray) -> "Dataset":
         """These rows, in this order, with no note of it."""
         return replace(
@@ -276,21 +280,16 @@ class Dataset:
         )
 
     def _find(self, name: str, keyword: str) -> str:
-        return find_column(str(name), [*dict.fromkeys((*self.header, *self.columns))], keyword)
-
-    @property
-    def _positions(self) -> IntArray:
-        """For each observation, the position in `table()` that `rows` knows it by."""
-        positions = np.searchsorted(self.origin.listed, self.origin.rows)
-        return positions[self.subjects.first[self.subjects.of_row]] if self.subjects else positions
+        return find_column(
+            str(name), [*dict.fromkeys((*self.header, *self.columns, *self.measures))], keyword
+        )
 
     @property
     def kept(self) -> IntArray:
         """Which observations, or subjects, the rows of `values` are."""
-        positions = self._positions
-        return np.searchsorted(
-            positions[self.subjects.first] if self.subjects else positions, self.rows
-        )
+        positions = self.origin.positions
+        known = positions[self.subjects.first] if self.subjects else positions
+        return np.searchsorted(known, self.rows)
 
     def _spread(self, added: Mapping[str, Any]) -> dict[str, Any]:
         listed = self.origin.listed
@@ -299,8 +298,10 @@ class Dataset:
         which[self.rows] = np.arange(len(self))
         for reason, rows in self.dropped:
             reasons[rows] = f"left out: {reason}"
-        observed, first = np.searchsorted(listed, self.origin.rows), self._positions
-        which[observed], reasons[observed] = which[first], reasons[first]
+        if self.subjects:
+            observed = self.origin.positions
+            first = observed[self.subjects.first[self.subjects.of_row]]
+            which[observed], reasons[observed] = which[first], reasons[first]
         return output.spread(added, which, reasons)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:

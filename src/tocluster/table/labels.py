@@ -10,7 +10,6 @@ from tocluster._core.prose import count, quoted
 from tocluster.files.cells import as_text, fold, is_missing, parse_number
 from tocluster.table.answers import naturally
 from tocluster.table.codes import MISSING_CODES
-from tocluster.table.names import as_typed
 from tocluster.table.source import Source
 
 
@@ -44,7 +43,7 @@ def labels_in(source: Source, j: int) -> Labels:
     doubtful = [x for x in levels if x in real or (x[0] in "-9" and _is_code(x))]
     notes = tuple(
         f"In {quoted(name)}, {quoted(level)} is taken as a group. If it means that a row has none, "
-        f"add {option('missing', as_typed([f'{name}={level}']))}."
+        f"add {source.options.adding('missing', f'{name}={level}')}."
         for level in doubtful
         if "none" not in declared and len(levels) < 50
     )
@@ -82,7 +81,7 @@ def labels_given(given: Any, source: Source, n_used: int, keyword: str) -> Label
             )
     cells = np.asarray(given, dtype=object)
     if cells.shape == (len(source.listed),) != (n_used,):
-        cells = cells[np.searchsorted(source.listed, source.rows)]
+        cells = cells[source.positions]
     if cells.shape not in ((n_used,), (len(source.rows),)):
         raise InputError(
             f"{option(keyword)} must be a column's name, or one label for each of the "

@@ -72,7 +72,7 @@ def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dat
         values=np.empty((len(source.rows), 0)),
         features=(),
         notes=tuple(notes),
-        rows=np.searchsorted(source.listed, source.rows),
+        rows=source.positions,
         source=name,
         path=path,
         origin=source,

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tocluster._core import checks
+from tocluster._core.errors import option
 from tocluster._core.options import declare
 from tocluster.files.cells import fold
-from tocluster.files.options import FileOptions, Listed, items
+from tocluster.files.options import FileOptions, Listed, items, missing_item, pairs
+from tocluster.table.names import as_typed
 from tocluster.table.schema import Role
 
 
@@ -71,6 +73,14 @@ class ReadOptions(FileOptions, ColumnOptions):
         for answers in self.scales:
             if len(answers) < 2 or len({*map(fold, answers)}) < len(answers):
                 checks.refuse("levels", "two or more different answers, lowest first", self.levels)
+
+    def adding(self, keyword: str, *more: str) -> str:
+        """The option `exclude` or `missing`, spelled with what it already has and `more`."""
+        given = getattr(self, keyword)
+        if given is not None and keyword == "missing":
+            given = [missing_item(value, column) for column, value in pairs(keyword, given)]
+        own = [] if given is None else items(keyword, given)
+        return option(keyword, as_typed(dict.fromkeys([*own, *more])))
 
     @cached_property
     def scales(self) -> list[list[str]]:

@@ -10,9 +10,9 @@ from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import quoted
 from tocluster.files.cells import Number, as_text, parse_number, proven_marks
-from tocluster.files.options import FileOptions
 from tocluster.files.sheet import Sheet, Text
 from tocluster.table.answers import anchor_of
+from tocluster.table.options import ReadOptions
 
 _SAMPLE = 2000
 _OTHER = {".": ",", ",": "."}
@@ -33,7 +33,7 @@ class Parsed:
     """Why the numbers cannot be trusted; it matters only if the column is used."""
 
 
-def parse_text(sheet: Sheet, names: Sequence[str], options: FileOptions) -> dict[int, Parsed]:
+def parse_text(sheet: Sheet, names: Sequence[str], options: ReadOptions) -> dict[int, Parsed]:
     """Move the numbers among `sheet.text` into `sheet.numbers`, and say what else there is."""
     parsed, found = {}, {}
     for j, text in sheet.text.items():
@@ -75,7 +75,7 @@ class _Column:
     column: int
     name: str
     found: Mapping[str, Number | None]
-    options: FileOptions
+    options: ReadOptions
 
     def parse(self, file_marks: frozenset[str]) -> Parsed:
         text, parsed = self.sheet.text[self.column], Parsed(np.empty(0, dtype=bool))
@@ -152,7 +152,7 @@ class _Column:
             return None
         return InputError(
             f"{quoted(self.name)} mixes units: {self._locate(examples[units[0]])}, and {other}. "
-            f"Put the column in one unit, or add {option('exclude', self.name)}."
+            f"Put the column in one unit, or add {self.options.adding('exclude', self.name)}."
         )
 
     def _ready(self) -> FloatArray:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster._core.errors import InputError
+from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count
 from tocluster.files.options import Listed
 from tocluster.table.building import to_dataset
@@ -128,10 +128,11 @@ def as_dataset(data: Any, *, min_rows: int = 3, labels: str | None = None) -> Da
         dataset = _read(data, _DEFAULTS if labels is None else ReadOptions(labels=labels))
     if len(dataset) < min_rows:
         lost = f" (and {dataset.n_rows_left_out:,} with missing values)"
+        undo = f" If its rows are independent, add {option('subject', 'none')}."
         raise InputError(
             f"Too few rows: this needs at least {min_rows:,}, and {dataset.source} has "
             f"{count(len(dataset), 'subject' if dataset.subjects else 'row')}"
-            f"{lost * bool(dataset.n_rows_left_out)}."
+            f"{lost * bool(dataset.n_rows_left_out)}.{undo * bool(dataset.subjects)}"
         )
     return dataset
 

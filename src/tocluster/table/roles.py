@@ -82,12 +82,15 @@ def names_counts(name: str) -> bool:
 def subject_rank(name: str) -> int:
     """2 for "patient", 1 for "id" or "cow_id", and 0 for what many subjects share, as "site_id"."""
     parts = {*tokens(name)}
-    if (parts & PERSON - {"hospital"} and parts <= PERSON | COUNTER | ID) or parts == {
-        "hospital",
-        "number",
-    }:
+    person = parts & PERSON - {"hospital"} and parts <= PERSON | COUNTER | ID
+    if person or parts == {"hospital", "number"}:
         return 2
-    return int(bool(parts & ID) and parts.isdisjoint(_SHARED))
+    return int(bool(parts & ID) and not is_shared(name))
+
+
+def is_shared(name: str) -> bool:
+    """Whether a column of this name says what many subjects have in common."""
+    return not _SHARED.isdisjoint(tokens(name))
 
 
 def guess(
@@ -112,18 +115,10 @@ def guess(
         return IDENTIFIERS if named and 2 * len(np.unique(values)) > len(values) else None
     rising = bool((np.diff(values) > 0).all())
     distinct = values if rising else np.unique(values)
-    if (
-        not item
-        and names_groups(name, _GROUP)
-        and len(distinct) <= max(5, min(50, len(values) // 2))
-    ):
-        return GROUPS
-    if (
-        not item
-        and names_rows(name)
-        and parts & PERSON
-        and len(distinct) < min(FEWEST_SUBJECTS, len(values))
-    ):
+    most = max(5, min(50, len(values) // 3)) if names_groups(name, _GROUP) else 0
+    if names_rows(name) and parts & PERSON:  # "patient" may be yes or no
+        most = max(most, min(FEWEST_SUBJECTS, len(values)) - 1)
+    if not item and len(distinct) <= most:
         return GROUPS
     if _are_codes(written, len(distinct) == len(values)):
         return IDENTIFIERS

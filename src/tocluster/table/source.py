@@ -13,11 +13,10 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, quoted
 from tocluster._core.result import plain
 from tocluster.files.cells import as_text, fold, shape_of
-from tocluster.files.options import EVERY, pairs
+from tocluster.files.options import missing_item
 from tocluster.files.sheet import Declared, Sheet, Text
 from tocluster.table.answers import SCALES, is_non_answer, key_of, naturally
-from tocluster.table.codes import far_codes
-from tocluster.table.names import as_typed
+from tocluster.table.codes import MISSING_CODES, far_codes
 from tocluster.table.options import ReadOptions
 from tocluster.table.parsing import Parsed
 from tocluster.table.schema import Column, Kind, are_whole
@@ -49,6 +48,12 @@ class Source:
         given = {x.name: plain(getattr(self.options, x.name)) for x in fields(self.options)}
         given["sheet"] = self.sheet.title or None
         return {x.name: given[x.name] for x in fields(self.options) if given[x.name] != x.default}
+
+    @cached_property
+    def positions(self) -> IntArray:
+        """Where each of `rows` stands in the output."""
+        whole = len(self.listed) == len(self.sheet.numbers)
+        return self.rows if whole else np.searchsorted(self.listed, self.rows)
 
     def declared(self, j: int) -> Declared:
         return self.sheet.declared.get(j, _UNDECLARED)
@@ -138,9 +143,10 @@ class Source:
             return self.parsed[j].problem
         if (endless := np.isinf(values)).any():
             row = int(endless.argmax())
+            remedy = self.options.adding("missing", as_text(float(values[row])))
             return InputError(
                 f"{quoted(name)} is infinite in {self.sheet.place(self.rows[row])}. Correct it, or "
-                f"declare it missing with {option('missing', as_text(float(values[row])))}.",
+                f"declare it missing with {remedy}.",
                 option="missing",
             )
         if self.sheet.computed or self.typed or "none" in self.options.missing_words(name):
@@ -150,15 +156,15 @@ class Source:
 
     def stray(self, j: int, rows: IntArray, holds: str = "numbers") -> InputError:
         """The error for words, in these rows of the sheet, that do not belong in a column."""
-        word = self.sheet.cells(j)[rows[0]].strip()
+        word, *others = dict.fromkeys(cell.strip() for cell in self.sheet.cells(j)[rows])
         more = f" (and {count(len(rows) - 1, 'more cell')} of text)" if len(rows) > 1 else ""
-        typed = as_typed([EVERY + word if pairs("missing", [word])[0][0] else word])
+        typed = self.options.adding("missing", *map(missing_item, [word, *others[:7]]))
         listed = f", list all answers in {option('levels')}" if holds != "numbers" else ""
         return InputError(
             f"{quoted(self.names[j])} holds {holds}, but {self.sheet.place(rows[0])} has "
             f"{quoted(word)}{more}. Correct it, declare it missing with "
-            f"{option('missing', typed)}{listed}, or add "
-            f"{option('exclude', self.names[j])}.",
+            f"{typed}{listed}, or add "
+            f"{self.options.adding('exclude', self.names[j])}.",
             option="missing",
         )
 
@@ -176,25 +182,29 @@ class Source:
             uses[text.cells[code].strip()] += int(n)
         return Counter({word: n for word, n in uses.items() if not is_non_answer(word)})
 
+    @cached_property
+    def _codes_everywhere(self) -> list[str]:
+        """What declares the far codes of all columns missing, and no real value."""
+        holding = np.isin(self.sheet.numbers, [7, 8, *MISSING_CODES]).any(axis=0)
+        columns = {self.names[j]: self.numbers(j) for j in np.flatnonzero(holding).tolist()}
+        far = {name: far_codes(values) for name, values in columns.items()}
+        codes, advice = sorted(set().union(*far.values())), []
+        for code in codes:
+            rest = {name: x[~np.isin(x, codes)] for name, x in columns.items() if code in x}
+            # A code that is far in one item is a code in the others; beside 98 and 104, 99 is real.
+            gap = {name: np.nanmin(np.abs(x - code), initial=np.inf) for name, x in rest.items()}
+            least = min(gap[name] for name in rest if code in far[name])
+            coded = [name for name in rest if gap[name] >= least]
+            everywhere = len(coded) == len(rest)
+            advice += [missing_item(as_text(code), x) for x in ([None] if everywhere else coded)]
+        return advice
+
     def _far(self, j: int, found: dict[float, int]) -> InputError:
-        # Where 99 is a real value in another column, the advice must not make that missing too.
-        own = self.numbers(j)[~np.isin(self.numbers(j), list(found))]
-        holders = np.flatnonzero(np.isin(self.sheet.numbers, list(found)).any(axis=0)).tolist()
-
-        def has_codes(values: FloatArray) -> bool:
-            rest = values[~np.isin(values, list(found))]
-            alike = not ((rest < np.nanmin(own)) | (rest > np.nanmax(own))).any()
-            return alike or not found.keys().isdisjoint(far_codes(values))
-
-        coded = [self.names[i] for i in holders if has_codes(self.numbers(i))]
-        advice = [as_text(code) for code in found]
-        if len(coded) < len(holders):
-            advice = [f"{name}={code}" for name in coded for code in advice]
         held = " and ".join(f"{as_text(code)} {_times(n)}" for code, n in found.items())
         return InputError(
             f"{quoted(self.names[j])} holds {held}, far from its other values. If that means "
-            f'"missing", add {option("missing", as_typed(advice))}; if it is real, add '
-            f"{option('missing', 'none')}.",
+            f'"missing", add {self.options.adding("missing", *self._codes_everywhere)}; if it is '
+            f"real, add {self.options.adding('missing', 'none')}.",
             option="missing",
         )
 

@@ -1,5 +1,6 @@
 """Several rows of one subject become one, since they are not independent."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from tocluster.files import limits
 from tocluster.files.headings import words
 from tocluster.table import roles
 from tocluster.table.choosing import REASONS, Choice
-from tocluster.table.schema import Column, column_of_numbers
+from tocluster.table.schema import Column, are_whole, column_of_numbers
 from tocluster.table.source import Source
 from tocluster.table.variables import CATEGORIES, Variable, examine, of_categories
 
@@ -21,6 +22,8 @@ _MEASURES = words(
 )
 _APART = words("site centre center hospital school cohort study country group species sex gender")
 _FEWEST_NAMES = 10  # fewer may be the levels of an experiment
+# Intraclass correlations: of repeated measurements at the least, and of few other groupings.
+_ALIKE, _MUCH_ALIKE = 0.3, 0.5
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,13 @@ class Subjects:
         own += sums / np.maximum(np.bincount(whose, minlength=len(own)), 1)
         return own
 
+    def likeness(self, values: FloatArray) -> float:
+        """The share of the variance that lies between subjects."""
+        within = np.nansum((values - self.mean(values)[self.of_row]) ** 2)
+        seen = ~np.isnan(values)
+        spare = seen.sum() - len(np.unique(self.of_row[seen]))
+        return float(1 - within / spare / values[seen].var()) if spare else 0.0
+
     def mode(self, values: FloatArray) -> FloatArray:
         """Each subject's commonest value; of several, the lowest."""
         pairs = np.column_stack([self.of_row, values])[~np.isnan(values)]
@@ -82,12 +92,13 @@ class Subjects:
 def find_subjects(source: Source, choice: Choice) -> Subjects | None:
     """The subjects, if some have several rows. The column that tells gets its role in `choice`."""
     named = choice.with_role("subject")
-    if not named and (source.options.subject or source.sheet.computed or not choice.variables):
+    sheet = source.sheet
+    if not named and (source.options.subject or sheet.computed or sheet.is_array or source.typed):
         return None
     coded = (j for j, column in choice.left_out.items() if column.kind == "identifier")
     ranks = {j: rank for j in coded if (rank := roles.subject_rank(source.names[j]))}
     likely = named or [j for j in ranks if ranks[j] == max(ranks.values())]
-    found = {j: _subjects_in(source, j) for j in likely} or _of_long_format(source, choice)
+    found = {j: _subjects_in(source, j) for j in likely} or _by_values(source, choice)
     j = max(found, key=lambda j: len(x.first) if (x := found[j]) else np.inf, default=0)
     subjects = found.get(j)
     for each in choice.variables.values() if subjects and not named else ():
@@ -98,7 +109,7 @@ def find_subjects(source: Source, choice: Choice) -> Subjects | None:
         if subjects and len(subjects.first) == len(source.rows):
             return None
     if subjects:
-        column = choice.left_out.get(j) or choice.variables[j].column
+        column = choice.left_out.get(j) or choice.variables.setdefault(j, examine(source, j)).column
         choice.left_out[j] = replace(column, role="subject", reason=REASONS["subject"])
         choice.features = [other for other in choice.features if other != j]
     return subjects
@@ -117,18 +128,50 @@ def _subjects_in(source: Source, j: int) -> Subjects | None:
     return subjects if len(subjects.first) < len(cells) else None
 
 
-def _of_long_format(source: Source, choice: Choice) -> dict[int, Subjects | None]:
-    """Beside one column of numbers, a column of names that has each measure once."""
-    keys = {j: each for j, each in choice.variables.items() if each.guess is CATEGORIES}
-    if len({*choice.features} - keys.keys()) != 1 or not keys:
-        return {}
+def _by_values(source: Source, choice: Choice) -> dict[int, Subjects | None]:
+    """Columns whose names tell nothing, but that repeat as subjects do.
+
+    Known groups also have rows that are alike, so a column that may hold them only gets a caution.
+    """
+    keys = {j: each.values for j, each in choice.variables.items() if each.guess is CATEGORIES}
     found: dict[int, Subjects | None] = {}
-    for j in source.parsed.keys() - choice.named:
-        if (subjects := _subjects_in(source, j)) and len(subjects.first) >= _FEWEST_NAMES:
-            pairs = (subjects.paired(key.values) for key in keys.values() if key.values is not None)
-            if any(len(np.unique(each)) == len(source.rows) for each in pairs):
-                found[j] = subjects
+    for j in _may_name_subjects(source, choice):
+        subjects, name = _subjects_in(source, j), source.names[j]
+        if not subjects or not _FEWEST_NAMES <= len(subjects.first) <= len(source.rows) / 1.5:
+            continue
+        others = [other for other in choice.features if other != j and other not in keys]
+        pairs = (subjects.paired(key) for key in keys.values() if key is not None)
+        if len(others) == 1 and any(len(np.unique(each)) == len(source.rows) for each in pairs):
+            found[j] = subjects  # long format: each has each measure once
+            continue
+        alike = np.mean([subjects.likeness(source.numbers(other)) for other in others[:20]] or 0)
+        coded = j in choice.left_out and choice.left_out[j].kind == "identifier"
+        if alike >= _ALIKE and coded and not roles.is_shared(name):
+            found[j] = subjects
+        elif alike >= _MUCH_ALIKE:
+            choice.cautions.append(
+                f"Rows with the same {quoted(name)} are much alike (intraclass correlation "
+                f"{alike:.2f}). If it says whose each row is, its {len(subjects.first):,} subjects "
+                f"can pass for clusters: add {option('subject', name)}."
+            )
     return found
+
+
+def _may_name_subjects(source: Source, choice: Choice) -> Iterator[int]:
+    """Identifiers, words of many kinds, and a first column whose numbers come equally often."""
+    for j in sorted({0, *choice.variables} - choice.named):
+        name, column = source.names[j], choice.left_out.get(j)
+        if not column and j in source.parsed and choice.variables[j].guess is CATEGORIES:
+            column = choice.variables[j].column
+        if roles.names_groups(name) or name == source.options.labels:
+            continue
+        if column:
+            if column.kind in ("identifier", "text") or len(column.levels) >= _FEWEST_NAMES:
+                yield j
+        elif j == 0 and are_whole(numbers := source.numbers(j)[:5000]):
+            uses = np.unique(numbers, return_counts=True)[1]
+            if len(uses) >= _FEWEST_NAMES and np.bincount(uses).max() >= 0.8 * len(uses):
+                yield j
 
 
 def by_subject(source: Source, choice: Choice, subjects: Subjects) -> tuple[list[Variable], str]:
