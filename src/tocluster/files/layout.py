@@ -193,7 +193,11 @@ class _Sketch:
             return ["", *names]
         for row in header - 1, header + 1:
             if 0 <= row < start and len(self.rows[row]) == len(names) and self.filled[row] > 1:
-                names = _completed(names, [*map(clean_name, self.rows[row])])
+                other = [*map(clean_name, self.rows[row])]
+                spans = row > header and any(
+                    y and not x for x, y in zip(names[1:], other[1:], strict=True)
+                )
+                names = _completed(other, names) if spans else _completed(names, other)
         if len(names) <= len(self.numeric) and self.numeric[len(names) - 1]:
             # Words to the right of the last column of numbers are remarks without a heading.
             beside = self.kinds[start:, len(names) :][self.is_data[start:]]
