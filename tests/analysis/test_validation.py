@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 from sklearn.neighbors import NearestNeighbors
 
 import tocluster as tc
+from tocluster.analysis.condensing import condensed
 from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.separation import separations
 from tocluster.analysis.stability import jaccard
@@ -71,3 +73,13 @@ def test_resampling_stops_early_only_where_the_resamples_agree():
         for jobs in (1, 2)
     ]
     assert shaky[0].resamples == 50 and shaky[0] == shaky[1]
+
+
+def test_condensed_wide_data_keep_their_distances_and_their_telling_features():
+    rng, labels = np.random.default_rng(0), np.repeat([0, 1], 30)
+    values = rng.normal(size=(60, 1500))
+    values[:, [7, 900]] += 6 * labels[:, None]
+    few = condensed(values, labels, rng)
+    assert few.shape == (60, 62) and pdist(few) == pytest.approx(pdist(values))
+    assert np.corrcoef(few[:, 0], labels)[0, 1] > 0.9
+    assert min(tc.analyze(values, resamples=5).stability.jaccard) > 0.9

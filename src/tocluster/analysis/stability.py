@@ -10,6 +10,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.intervals import Interval
 from tocluster._core.seeds import resolve_seed, stream
+from tocluster.analysis.condensing import condensed, is_very_wide
 from tocluster.models.agreement import cross_table
 from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.classes_instead import classes_in
@@ -57,12 +58,16 @@ def stability(
     rows = sample_keeping_groups(labels, STABILITY_ROWS, stream(run.seed, _KEY))
     share = None if run.min_group is None else min(run.min_group / run.rows, 0.49)
     pipeline = run.pipeline.replace(k=k, min_group=share, transform=False, rule="valley")
+    # Missing cells are drawn once, not for each resample.
+    values, features, numbers = run.tables[0].filled, run.features, run.prepared[0]
+    if pipeline.clusterer.follows_valley and not classes and is_very_wide(numbers):
+        values = numbers = condensed(numbers, labels, stream(run.seed, _KEY, 1))
+        features, pipeline = None, pipeline.replace(scale=False)
     cluster = partial(_classes if classes else _clusters, pipeline)
-    threads = useful_threads(pipeline, len(rows) * run.stack.shape[2])
+    threads = useful_threads(pipeline, len(rows) * values.shape[1])
     loop = partial(replicate, seed=run.seed, n_jobs=n_jobs, useful_threads=threads)
 
-    table = run.tables[0]  # missing cells are drawn once, not for each resample
-    again = partial(_recovered, cluster, table.filled[rows], run.features, labels[rows])
+    again = partial(_recovered, cluster, values[rows], features, labels[rows])
     most = resamples or _affordable(run, len(rows), k)
     found: list[FloatArray] = []
     with closing(loop(again, most, batch=1, key=(_KEY + 1,), label="Resampling")) as batches:
@@ -71,7 +76,7 @@ def stability(
             if resamples is None and len(found) >= _ENOUGH and _settled(np.array(found)):
                 break
     clusters = [_mean(column) for column in np.array(found).T]
-    one_group = partial(_of_one_group, cluster, OneGroup(run.prepared[0, rows]))
+    one_group = partial(_of_one_group, cluster, OneGroup(numbers[rows]))
     references = max(len(found) // 4, _FEWEST_REFERENCES)
     null = loop(one_group, references, batch=1, key=(_KEY + 2,), label="One group")
     reference = _mean(np.concatenate([*null]))
