@@ -83,6 +83,8 @@ def reading(file: StrPath | BinaryIO, top: type[T]) -> Iterator[T]:
         model = _built(content["model"], {part.__name__: part for part in (top, *_PARTS)})
         if not isinstance(model, top):
             raise TypeError("it holds only a part of a model")
+        if not all(isinstance(x.name, str) for x in parts(model) if isinstance(x, Column)):
+            raise TypeError("a column has no name")
         yield model
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise InputError(f"The model in {path} is damaged: {error}") from error

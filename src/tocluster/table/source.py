@@ -45,9 +45,9 @@ class Source:
     @cached_property
     def read_with(self) -> dict[str, Any]:
         """The options that would read this table again, as plain values."""
-        given = {x.name: plain(getattr(self.options, x.name)) for x in fields(self.options)}
-        given["sheet"] = self.sheet.title or None
-        return {x.name: given[x.name] for x in fields(self.options) if given[x.name] != x.default}
+        own = (x for x in fields(self.options) if x.name != "aside")
+        given = {x.name: y for x in own if (y := plain(getattr(self.options, x.name))) != x.default}
+        return given | ({"sheet": self.sheet.title} if self.sheet.title else {})
 
     @cached_property
     def positions(self) -> IntArray:

@@ -30,7 +30,7 @@ from tocluster.reporting.document import (
 from tocluster.reporting.figures import GREY, SIDES
 from tocluster.reporting.references import citing
 from tocluster.reporting.wording import count, listing, p_text
-from tocluster.table.names import as_typed
+from tocluster.table.options import ReadOptions
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -98,6 +98,7 @@ def sole_blocks(verdict: Verdict) -> list[Block]:
     """The headline where one column carries the whole verdict; otherwise nothing."""
     if (sole := verdict.sole_feature) is None:
         return []
+    remedy = ReadOptions(exclude=verdict.data.read_with.get("exclude")).adding("exclude", sole.name)
     return [
         Headline(
             f"The rows split on one column alone, {quoted(sole.name)} (valley test, "
@@ -106,7 +107,7 @@ def sole_blocks(verdict: Verdict) -> list[Block]:
         ),
         Caution(
             "If that column is a code, a date or a record number and no measurement, these groups "
-            f"mean nothing: leave it out with {option('exclude', as_typed([sole.name]))}."
+            f"mean nothing: leave it out with {remedy}."
         ),
     ]
 
