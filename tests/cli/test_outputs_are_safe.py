@@ -55,7 +55,7 @@ def test_an_output_that_fails_late_costs_neither_the_others_nor_the_work(cli, mo
     assert ran.status == 2
     assert "Finished cells are kept" in ran.err
     assert Path("s.toml").exists()
-    monkeypatch.setattr(Trial, "run", None)
+    monkeypatch.setattr(Trial, "loop", None)
     assert "in place of the file that was there" in cli(*line).err
     assert Path("t.csv").exists()
     assert not list(Path("cache").iterdir())

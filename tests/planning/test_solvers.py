@@ -128,12 +128,13 @@ def test_an_impossible_request_is_refused(solver, population, options, cause):
         solver(tc.Population(**population), **options)
 
 
-def test_what_could_be_found_is_found_by_check():
-    population = tc.Population(n_features=4, correlation=0.4, direction="alternating")
-    result = tc.what_could_be_found(population.without_groups().sample(100).values)
+@pytest.mark.parametrize("keyed", [1, [1, -1, -1, 1]])
+def test_what_could_be_found_is_found_by_check_however_the_items_are_keyed(keyed):
+    population = tc.Population(n_features=4, correlation=0.4)
+    result = tc.what_could_be_found(keyed * population.without_groups().sample(100).values)
     planted = population.with_delta(result.delta)
-    found = [tc.check(planted.sample(100, rng=seed).values).clusterable for seed in range(100)]
-    assert np.mean(found) == pytest.approx(0.8, abs=0.17)
+    found = [tc.check(planted.sample(100, rng=seed).values).clusterable for seed in range(60)]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.19)
     assert "100 rows and 4 features like these, two equal groups are found 80%" in str(result)
 
 

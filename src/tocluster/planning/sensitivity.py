@@ -16,13 +16,14 @@ from tocluster.planning.aim import FEWEST_ASIDE, STEEP
 from tocluster.planning.outcomes import Trial
 from tocluster.planning.search import Search, ladder
 from tocluster.simulation import pilot
+from tocluster.simulation.correlations import to_correlation
 from tocluster.simulation.population import Population
 from tocluster.table.dataset import DataSummary
 from tocluster.table.reading import as_dataset
 
-MOST_ROWS = 2_000
-MOST_FEATURES = 200
-MOST_VALUES = 40_000
+MOST_ROWS = 1_000
+MOST_FEATURES = 100
+MOST_VALUES = 20_000
 """Larger data are simulated at a smaller size, which bounds the time."""
 _MAHALANOBIS_STEP = 0.02
 _LEAST, _MOST = 2.0, 40.0
@@ -68,8 +69,9 @@ def what_could_be_found(
 ) -> Sensitivity:
     """How far apart two equal groups must be for `check` to find them in data like these.
 
-    The groups have the data's correlations and kinds of features, and differ on every feature
-    with alternating signs. This is a quick estimate; `detectable_delta` gives a precise one.
+    The groups have the data's correlations and kinds of features. They differ equally on every
+    feature, in the direction in which the features vary together, where a difference is hardest to
+    see. This is a quick estimate; `detectable_delta` gives a precise one.
 
     Parameters
     ----------
@@ -111,7 +113,7 @@ def what_could_be_found(
     # A population holds variances, which data in extreme units would overflow.
     measures = np.array([feature.kind == "continuous" for feature in features])
     values /= np.where(measures, np.nanmax(np.abs(values), axis=0), 1)
-    population = Population(**pilot.like(values, features, delta=1, direction="alternating"))
+    population = _hardest_to_see(Population(**pilot.like(values, features)))
     delta_step = _MAHALANOBIS_STEP / population.mahalanobis
 
     @cache
@@ -144,6 +146,13 @@ def what_could_be_found(
         seed=seed,
         data=dataset.summary,
     )
+
+
+def _hardest_to_see(population: Population) -> Population:
+    """Δ = 1, with the signs of the first principal axis, so that reversed items change nothing."""
+    axis = np.linalg.eigh(to_correlation(population.covariance()))[1][:, -1]
+    effects = np.where(axis * axis.sum() < 0, -1, 1) / math.sqrt(len(axis))
+    return population.replace(delta=None, informative=None, effects=effects)
 
 
 def _guess(n: int, p: int) -> float:

@@ -6,6 +6,8 @@ from tocluster.planning.sensitivity import Sensitivity
 from tocluster.reporting.document import Block, Paragraph, describe
 from tocluster.reporting.wording import count, percent
 
+_NOTABLY = 1.15
+
 
 @describe.register
 def _(result: Sensitivity) -> list[Block]:
@@ -20,15 +22,12 @@ def sentence(result: Sensitivity) -> str:
         text = f"{size}, two equal groups are not found {often}, however far apart they are."
     else:
         d = result.delta / math.sqrt(result.n_features)
-        text = f"{size}, two equal groups are found {often} if they lie {result.mahalanobis:.1f} "
-        if result.n_features == 1:
-            text += "standard deviations apart."
-        else:
-            text += (
-                "standard deviations apart on the score that best tells them apart. Differences "
-                f"of d = {d:.2g} would do that, with a group higher on half of the features and "
-                "lower on the rest."
-            )
+        text = f"{size}, two equal groups are found {often} if they differ by d = {d:.2g}"
+        if result.n_features > 1:
+            text += f" on every feature, or {result.delta:.1f} standard deviations in all"
+        text += "."
+        if result.delta > _NOTABLY * result.mahalanobis:
+            text += " Less can be enough where the differences go against the correlations."
     return text + _at_full_size(result)
 
 
