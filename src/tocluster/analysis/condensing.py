@@ -17,16 +17,17 @@ def condensed(values: FloatArray, labels: IntArray, rng: np.random.Generator) ->
 
     A rotation of them all would hide a few telling features among the many.
     """
-    from scipy.stats import beta, ortho_group
+    from scipy.special import betainccinv
 
     (n, p), centred = values.shape, values - values.mean(axis=0)
     members = indicator(labels, k := int(labels.max()) + 1)
     between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
     explained = between / np.maximum(np.einsum("ij,ij->j", centred, centred), 1e-300)
     best = np.argsort(-explained, kind="stable")[:_MOST_KEPT]
-    telling = best[explained[best] > beta.isf(0.05 / p, (k - 1) / 2, (n - k) / 2)]
+    telling = best[explained[best] > betainccinv((k - 1) / 2, (n - k) / 2, 0.05 / p)]
     kept = centred[:, telling]
     centred[:, telling] = 0
     variances, axes = np.linalg.eigh(centred @ centred.T)
-    others = axes * np.sqrt(np.maximum(variances, 0)) @ ortho_group.rvs(n, random_state=rng)
+    rotation = np.linalg.qr(rng.standard_normal((n, n))).Q
+    others = axes * np.sqrt(np.maximum(variances, 0)) @ rotation
     return np.hstack([kept, others])
