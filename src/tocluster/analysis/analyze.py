@@ -132,7 +132,7 @@ def analyze(
         found["comparison"] = compare_clusterers(
             run, rivals, given.labels if given else None, notes
         )
-    chances = partial(probabilities, run, model, found_labels, memberships)
+    chances = partial(probabilities, run, model, found_labels, memberships, dataset.weights)
     result = Analysis(
         **found,
         **follow_up(design, found_labels, chances, seed),

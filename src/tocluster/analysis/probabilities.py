@@ -1,44 +1,78 @@
-"""How likely each row is to belong to each cluster, for methods that do not say."""
+"""The probabilities behind an analysis's labels, by which outcomes are corrected.
+
+A clusterer's own memberships serve to assign rows. Where clusters overlap they are too sure: it
+cuts them cleanly, and takes the parts for the groups. So a mixture is fitted from its labels.
+"""
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.axes import principal_axes
-from tocluster.models.kmeans import Centres
-from tocluster.models.mixture import Form, Rows, fit
-from tocluster.models.neighbours import Neighbours
+from tocluster._core.scaling import Scaling
+from tocluster.followup.probabilities import ClassModel, Probabilities
+from tocluster.followup.weights import NEGLIGIBLE
+from tocluster.models.cluster_mixture import ClusterMixture
+from tocluster.models.mixture import Fit, Form
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline import model_file
 from tocluster.pipeline.model import Model
 from tocluster.pipeline.run import Run
+from tocluster.preparation.prepared import Prepared
+from tocluster.table.schema import Column
 
-_MOST_DIMENSIONS, _ROWS_A_DIMENSION = 10, 20
-_FITTED_ROWS = 20_000
-_SAME_CLUSTERS = 0.6  # of each cluster's rows, which normal groups must keep to stand for them
+_COVARIANCES = ("tied-diagonal", "tied", "diagonal", "full")
+_MOST_DIMENSIONS, _ROWS_A_DIMENSION = 20, 10
+_FITTED_ROWS = 10_000
+_SAME_CLUSTERS = 0.5  # of each cluster's rows, which its component must keep to stand for it
 
 
 def probabilities(
-    run: Run, model: Model, labels: IntArray, memberships: FloatArray
-) -> FloatArray | None:
+    run: Run, model: Model, labels: IntArray, memberships: FloatArray, weights: FloatArray | None
+) -> Probabilities | None:
     """None where the labels must be taken as they stand."""
     if model.standing in ("given", "none"):
         return None
-    if not any(isinstance(part, Centres | Neighbours) for part in model_file.parts(model.placing)):
-        return memberships
-    assigned, found = labels >= 0, np.zeros_like(memberships)
-    own = labels[assigned]
-    found[assigned] = _of_normal_groups(run.prepared[0, assigned], own)
-    kept = np.bincount(own, found[assigned].argmax(axis=1) == own) / np.bincount(own)
-    return found if kept.min() >= _SAME_CLUSTERS else None
+    own, assigned = Probabilities(memberships), np.flatnonzero(labels >= 0)
+    if 1 - memberships[assigned, labels[assigned]].mean() < NEGLIGIBLE or _shaped(run, model):
+        return own
+    values, features = _described(run.tested[0], model.k, run.pipeline.scale)
+    rows = assigned[sample_keeping_groups(labels[assigned], _FITTED_ROWS, run.rng("describe"))]
+    start = (indicator(labels, model.k).T + 1e-6) / (1 + 1e-6 * model.k)
+    cases = np.ones(len(labels)) if weights is None else weights / weights.mean()
+    measured = sum(not feature.categorical for feature in features)
+    fits = []
+    for covariance in _COVARIANCES[: None if measured else 1]:
+        candidate = ClassModel(Form(covariance, smoothing=0.1), values, features)
+        if _stands_for(found := candidate.fitted(start, cases, rows), labels[rows]):
+            fits.append((found, candidate))
+    if not fits:
+        return own
+    found, best = min(fits, key=lambda pair: pair[0].bic)
+    return Probabilities(found.mixture.memberships(values), best)
 
 
-def _of_normal_groups(values: FloatArray, labels: IntArray) -> FloatArray:
-    """k-means and Ward cut overlapping groups cleanly, which flatters their certainty."""
-    k, some = int(labels.max()) + 1, slice(None, None, len(values) // _FITTED_ROWS + 1)
-    centred = values - values.mean(axis=0)
-    centred /= np.abs(centred).max() or 1.0
-    most = max(min(_MOST_DIMENSIONS, len(values) // _ROWS_A_DIMENSION), k - 1)
-    variances, axes = principal_axes(centred[some], min(most, values.shape[1]))
-    scores = centred @ axes[:, variances > 1e-10 * variances[0]]
-    start = indicator(labels[some], k) + 1e-6
-    rows = Rows.of(scores[some])
-    return fit(rows, Form("tied"), start / start.sum(axis=0)).mixture.memberships(scores)
+def _shaped(run: Run, model: Model) -> bool:
+    """Whether the clusters are known to have shapes that one component each would not follow."""
+    if run.valleys[0].pvalue <= run.alpha and not run.valleys[0].straight:
+        return True
+    mixtures = (x for x in model_file.parts(model.placing) if isinstance(x, ClusterMixture))
+    return any(one.mixture.k > one.k for one in mixtures)
+
+
+def _described(table: Prepared, k: int, scale: bool) -> tuple[FloatArray, tuple[Column, ...]]:
+    """Categories as they are; and the measurements, or of too many their principal components."""
+    items = np.array([feature.categorical for feature in table.features])
+    most = max(min(_MOST_DIMENSIONS, len(table.values) // _ROWS_A_DIMENSION), k - 1)
+    numbers = table.cells[:, ~items]
+    if numbers.shape[1] > most:
+        numbers, scaling = table.filled[:, ~items], Scaling.of(table.filled[:, ~items])
+        numbers = scaling.apply(numbers) if scale else numbers - scaling.centre
+        numbers = numbers @ principal_axes(numbers[:: len(numbers) // _FITTED_ROWS + 1], most)[1]
+    features = [Column(str(j), "continuous") for j in range(numbers.shape[1])]
+    features += [feature for feature in table.features if feature.categorical]
+    return np.hstack([numbers, table.cells[:, items]]), tuple(features)
+
+
+def _stands_for(fit: Fit, labels: IntArray) -> bool:
+    kept = np.bincount(labels, fit.memberships.argmax(axis=1) == labels) / np.bincount(labels)
+    return not fit.collapsed and bool(kept.min() > _SAME_CLUSTERS)

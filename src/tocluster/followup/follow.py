@@ -19,21 +19,20 @@ from tocluster.followup.added_value import (
 from tocluster.followup.design import Design
 from tocluster.followup.events import TimeToEvent
 from tocluster.followup.outcomes import Outcome, compare, unanswered
+from tocluster.followup.probabilities import Probabilities
 from tocluster.followup.survival import Survival, compare_survival
 from tocluster.followup.weights import Weighting
 from tocluster.models.regression import Loss, multinomial, squared
 from tocluster.preparation.coincidence import coincidences
 
-Probabilities: TypeAlias = Callable[[], FloatArray | None]
+Source: TypeAlias = Callable[[], Probabilities | None]
 """Gives each row's probability of each cluster, or None if the labels are taken to be right."""
 
 _KEY = 70  # a stream of the seed that nothing else uses
 _MOST_LEVELS = 20
 
 
-def follow_up(
-    design: Design, labels: IntArray, probabilities: Probabilities, seed: int
-) -> dict[str, Any]:
+def follow_up(design: Design, labels: IntArray, probabilities: Source, seed: int) -> dict[str, Any]:
     """The fields of a `FollowedUp`."""
     fields: dict[str, Any] = {"recorded": design.recorded}
     if labels.max() < 1:
@@ -56,9 +55,7 @@ def follow_up(
 class _Rows:
     """The cases that are in a cluster."""
 
-    def __init__(
-        self, design: Design, labels: IntArray, probabilities: Probabilities, seed: int
-    ) -> None:
+    def __init__(self, design: Design, labels: IntArray, probabilities: Source, seed: int) -> None:
         dataset, self.seed = design.dataset, seed
         counts = 1 if dataset.frequencies is None else dataset.frequencies.astype(np.int64)
         cases = np.repeat(np.arange(len(labels)), counts * (labels >= 0))
@@ -66,9 +63,9 @@ class _Rows:
         self.k, self._cases, self._probabilities = int(labels.max()) + 1, cases, probabilities
 
     @lazy
-    def probabilities(self) -> FloatArray | None:
+    def probabilities(self) -> Probabilities | None:
         found = self._probabilities()
-        return None if found is None else found[self._cases]
+        return None if found is None else found.of_rows(self._cases)
 
     @lazy
     def weighting(self) -> Weighting:
@@ -76,7 +73,7 @@ class _Rows:
         cases = np.ones(len(self.labels)) if weights is None else weights / weights.mean()
         if self.probabilities is None:
             return Weighting.plain(self.labels, self.k, cases)
-        return Weighting.of(self.labels, self.probabilities, cases)
+        return Weighting.of(self.labels, self.probabilities, cases, stream(self.seed, _KEY, 1))
 
     @lazy
     def scores(self) -> FloatArray:
@@ -107,6 +104,6 @@ class _Rows:
 
     def _added(self, loss: Loss, responses: FloatArray, seen: np.ndarray) -> AddedValue | None:
         members = np.eye(self.k)[self.labels[seen]]
-        shares = members if self.probabilities is None else self.probabilities[seen]
+        shares = members if self.probabilities is None else self.probabilities.values[seen]
         weights, rng = self.weighting.cases[seen], stream(self.seed, _KEY)
         return added_value(loss, responses, self.scores[seen], shares, weights, rng)

@@ -157,8 +157,11 @@ class _Means:
         self._freedom = np.maximum(np.minimum(sizes, np.bincount(weighting.labels)) - 1, 1)
         influence = weights * (scaled - self._centres) * np.sqrt(1 + 1 / self._freedom)
         self._covariance = influence.T @ influence + 1e-24 * np.eye(weighting.k)
+        # Equal means do not depend on the weights, so their errors have no part in a test.
+        doubts = weighting.doubts(lambda other: _normalised(other).T @ scaled[:, 0])
+        self._total = self._covariance + doubts.T @ doubts
         self.means = scaling.undo(self._centres[:, None])
-        self.errors = self._unit * np.sqrt(self._covariance.diagonal())[:, None]
+        self.errors = self._unit * np.sqrt(self._total.diagonal())[:, None]
         self.plain = scaling.undo(_normalised(weighting.uncorrected()).T @ scaled)
 
     def limits(self, alpha: float) -> tuple[FloatArray, FloatArray]:
@@ -172,7 +175,7 @@ class _Means:
 
         step = _against_first(len(self.means), [first, second])[0]
         reach = stdtrit(1 / self._unsteadiness([first, second]), 1 - alpha / 2)
-        centre, error = step @ self._centres, np.sqrt(step @ self._covariance @ step)
+        centre, error = step @ self._centres, np.sqrt(step @ self._total @ step)
         return self._unit * float(centre - reach * error), self._unit * float(
             centre + reach * error
         )
@@ -206,8 +209,10 @@ class _Shares:
         squares = (weights**2).T @ chosen
         total = (weights**2).sum(axis=0)[:, None]
         variances = (squares * (1 - self._raw) ** 2 + (total - squares) * self._raw**2).clip(0)
-        self.errors, self._spreads = np.sqrt(variances), total
-        last = weights * (chosen[:, -1:] - self._raw[:, -1]) / (self.errors[:, -1] + 1e-12)
+        doubts = weighting.doubts(lambda other: _normalised(other).T @ chosen)
+        self.errors, self._spreads = np.sqrt(variances + (doubts**2).sum(axis=0)), total
+        last = np.vstack([weights * (chosen[:, -1:] - self._raw[:, -1]), doubts[..., -1]])
+        last /= self.errors[:, -1] + 1e-12
         self._correlations = last.T @ last
         expected = np.outer(np.bincount(weighting.labels), chosen.mean(axis=0))
         expected = expected[:, chosen.any(axis=0)]

@@ -143,6 +143,12 @@ def curves(sets: RiskSets, weighting: Weighting) -> tuple[Curve, ...]:
     ending2, at_risk2 = sets.ending(weights**2), sets.at_risk(weights**2)
     noise = np.sqrt(sets.at_risk(np.minimum(weights, 0) ** 2))
     known = np.logical_and.accumulate(at_risk > _ABOVE_NOISE * noise + 1e-9, axis=0)
+
+    def log_survival(other: Weighting) -> FloatArray:
+        hazards = sets.ending(other.matrix) / np.maximum(sets.at_risk(other.matrix), 1e-9)
+        return np.log1p(-np.minimum(hazards * known, 1 - 1e-9)).cumsum(axis=0)
+
+    doubts = (weighting.doubts(log_survival) ** 2).sum(axis=0)
     for c, own in enumerate(known.T):
         d, d2, n, n2 = (x[own, c] for x in (ending, ending2, at_risk, at_risk2))
         hazard = np.minimum(d / n, 1)
@@ -150,7 +156,7 @@ def curves(sets: RiskSets, weighting: Weighting) -> tuple[Curve, ...]:
         # A negative weight can make a curve rise a little, as no true one does.
         survival = isotonic_regression(np.cumprod(np.r_[1, 1 - hazard]), increasing=False).x
         survival, times = np.r_[1, survival[1:].clip(0, 1)], np.r_[0, sets.times[own]]
-        error = np.sqrt(np.r_[0, steps.clip(0).cumsum()])
+        error = np.sqrt(np.r_[0, steps.clip(0).cumsum() + doubts[own, c]])
         reach = -ndtri(ALPHA / 2) * error / np.maximum(-np.log(survival + 1e-300), 1e-12)
         factor = np.exp(np.minimum(reach, 20))
         # Near 1 that scale breaks down, and the plain log scale takes over.
@@ -202,7 +208,9 @@ def hazard_ratios(sets: RiskSets, weighting: Weighting) -> tuple[Contrast, ...]:
         return ()
     cox = _Cox(sets, weights[:, clusters])
     logs = cox.fit()
-    influence = cox.influence(logs) @ np.linalg.pinv(cox.information(logs), hermitian=True)
+    doubts = weighting.doubts(lambda other: _Cox(sets, other.matrix[:, clusters]).score(logs))
+    influence = np.vstack([cox.influence(logs), doubts])
+    influence = influence @ np.linalg.pinv(cox.information(logs), hermitian=True)
     pairs = [
         (a, b, logs[b] - logs[a], float(np.linalg.norm(influence[:, b] - influence[:, a])))
         for a, b in combinations(range(len(clusters)), 2)
@@ -260,12 +268,15 @@ class _Cox:
         risks = self.at_risk * np.exp(logs)
         return np.asarray(risks / risks.sum(axis=1, keepdims=True))
 
+    def score(self, logs: FloatArray) -> FloatArray:
+        return np.asarray(self.counts - self.mass @ self.shares(logs))
+
     def fit(self) -> FloatArray:
         from scipy.optimize import minimize
 
         def objective(logs: FloatArray) -> tuple[float, FloatArray]:
             value = self.mass @ np.log(self.at_risk @ np.exp(logs)) - self.counts @ logs
-            return float(value), self.mass @ self.shares(logs) - self.counts
+            return float(value), -self.score(logs)
 
         k, limit = len(self.counts), _LARGEST_LOG_RATIO
         found = minimize(objective, np.zeros(k), jac=True, bounds=[(-limit, limit)] * k, tol=1e-14)

@@ -14,6 +14,7 @@ from tocluster.clusterability.verdict import check
 from tocluster.files.options import Listed
 from tocluster.followup.design import Design
 from tocluster.followup.follow import follow_up
+from tocluster.followup.probabilities import ClassModel, Probabilities
 from tocluster.latent import criteria, residuals
 from tocluster.latent.estimates import estimates
 from tocluster.latent.options import ClassOptions
@@ -112,8 +113,11 @@ def classes(
     model = replace(model, adjustment=design.adjustment, settings=settings.settings)
     labels, memberships = model.place(dataset.values)
     assigned, average_posteriors = residuals.average_posteriors(fit)
+    probabilities = Probabilities(
+        memberships, ClassModel(fit.form, dataset.values, dataset.features)
+    )
     return LatentClasses(
-        **follow_up(design, labels, lambda: memberships, seed),
+        **follow_up(design, labels, lambda: probabilities, seed),
         k=fit.k,
         finding=finding,
         table=tuple(table),

@@ -1,14 +1,13 @@
 """What `analyze` and `classes` say of outcomes: a sentence each at first, and the tables later."""
 
 from tocluster.followup.result import FollowedUp
+from tocluster.followup.weights import NEGLIGIBLE
 from tocluster.reporting.document import Block, Bullets, Heading, Paragraph
 from tocluster.reporting.followup.added_value import added_blocks
 from tocluster.reporting.followup.outcomes import outcome_blocks, outcome_sentence
 from tocluster.reporting.followup.parts import Parts
 from tocluster.reporting.followup.survival import survival_blocks, survival_sentence
 from tocluster.reporting.wording import percent
-
-_NEGLIGIBLE = 0.005
 
 
 def was_asked(result: FollowedUp) -> bool:
@@ -39,7 +38,7 @@ def _compared(result: FollowedUp) -> int:
 def _basis(result: FollowedUp, parts: Parts) -> str:
     if result.misplaced is None:
         said = ["The labels are taken as they stand; any that are wrong shrink a difference."]
-    elif result.misplaced < _NEGLIGIBLE:
+    elif result.misplaced < NEGLIGIBLE:
         said = [f"Hardly any row is expected to be in the wrong {parts.noun}."]
     elif result.model.standing == "segments":
         said = [
