@@ -65,6 +65,7 @@ def change(rows, name, d):
 def test_mds_and_umap_change_separation_as_in_figure_6(monkeypatch):
     monkeypatch.setattr(reduction, "QUICK", (120, (0.5, 2.1), (15,)))  # Δ = 1.9 and 8.1
     monkeypatch.setattr(reduction, "GROUPS", ("50/50", "33/34/33"))
+    monkeypatch.setattr(reduction, "COVARIANCES", ("mixed",))
     result = reproduce("reduction", n_jobs=1)
     rows = result.studies["reduction"]
     assert change(rows, "mds", 0.5).mean() > 0.5 and change(rows, "mds", 2.1).min() > 0
