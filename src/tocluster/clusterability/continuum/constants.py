@@ -77,6 +77,9 @@ SKEWS, TAILS = (-1.2, -0.7, -0.3, 0.0, 0.3, 0.7, 1.2), (0.3, 0.45, 0.7, 1.0, 1.5
 ANCHORS = (0.05, 0.25)
 """A shape is placed by the quantiles this far from each end; the inner ones suit heavy tails."""
 
+SLICES = 24
+"""A margin's shape is chosen on the means of so many slices of its sorted values."""
+
 DEGREES_OF_FREEDOM = (12.0, 5.0, 2.5)
 """The joint tails that are tried, for as long as heavier ones fit better."""
 
