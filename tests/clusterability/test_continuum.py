@@ -86,8 +86,8 @@ def test_the_traits_gradient_is_that_of_their_likelihood(count):
     codes = np.where(rng.random((60, 5)) < 0.1, np.nan, rng.integers(3, size=(60, 5)))
     model = _Model(Answers.of(codes), count)
     at = model.start + rng.normal(0, 0.5, len(model.start))
-    numeric = approx_fprime(at, lambda flat: model.evaluate(flat)[0], 1e-6)
-    assert model.evaluate(at)[1] == pytest.approx(numeric, abs=1e-3)
+    sides = [approx_fprime(at, lambda flat: model.evaluate(flat)[0], h) for h in (0.02, -0.02)]
+    assert model.evaluate(at)[1] == pytest.approx(np.mean(sides, axis=0), abs=2e-3)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import comparing
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.latent_classes import ANSWERED, latent_classes
+from tocluster.clusterability.continuum.screen import promising
 from tocluster.clusterability.continuum.table import Table
 from tocluster.clusterability.valley.recording import find_recording
 from tocluster.models.discriminant import shrinkage
@@ -60,6 +61,10 @@ class _Found:
     evidence: comparing.Comparison | None = None
     class_of: IntArray | None = None
 
+    @property
+    def k(self) -> int:
+        return self.memberships.shape[1] if self.class_of is None else int(self.class_of.max()) + 1
+
 
 def find_classes(
     cells: FloatArray,
@@ -88,14 +93,18 @@ def find_classes(
     categorical = np.mean([feature.categorical for feature in features])
     if (separated and categorical <= 0.5) or len(cells) < (2 * k if k else tuned.FEWEST_ROWS):
         return None
-    table = Table(cells, features, find_recording(cells if numbers is None else numbers, rng), rng)
+    numbers, kinds = cells if numbers is None else numbers, {one.kind for one in features}
+    screened = not (k or separated or "nominal" in kinds)
+    if screened and not promising(numbers, rng, items=kinds != {"continuous"}):
+        return None
+    table = Table(cells, features, find_recording(numbers, rng), rng)
     if not table.comparable(2 * k if k else tuned.FEWEST_ROWS):
         return None
     found = list(_fixed(table, k) if k else _compared(table, separated=separated))
     if not found:
         return None
-    if not k:
-        found = [max(found, key=lambda one: one.evidence.lead_a_row if one.evidence else 0)]
+    if not k:  # leads over different rivals do not compare, so the finer classes are taken
+        found = [max(found, key=lambda one: one.k)]
     fits = ((_of_cells(cells[one.rows], features, one.memberships), one) for one in found)
     fitted, best = min(fits, key=lambda pair: pair[0].bic / len(pair[1].rows))
     class_of = np.arange(fitted.k) if best.class_of is None else best.class_of

@@ -5,7 +5,7 @@ measurements also pay for their overlap (Biernacki, Celeux and Govaert 2000): co
 patch up one group's odd shape overlap so much that they gain nothing.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -18,7 +18,7 @@ from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.margins import normalised
 from tocluster.clusterability.continuum.single import SingleGroup, of_measurements
-from tocluster.models.mixture import Fit, Form, Rows, search
+from tocluster.models.mixture import Fit, Form, Rows, fit, search
 
 Compared: TypeAlias = Literal["answers", "features", "axes"]
 
@@ -48,10 +48,6 @@ class Comparison:
     needed: float
     traits: int | None
 
-    @property
-    def lead_a_row(self) -> float:
-        return self.lead / self.n_rows
-
 
 @dataclass(frozen=True)
 class Profiles:
@@ -66,15 +62,21 @@ def among_measurements(values: FloatArray, rng: np.random.Generator) -> Profiles
 
     The axes come first, since classes without correlations cut correlated groups into slices.
     """
-    scaled = standardize(values)
-    if (found := _on_axes(scaled, rng)) is not None:
+    scaled, correlated = standardize(values), ("tied", "full")
+    axes = Rows.of(on_axes(scaled))
+    fits = [one for name in correlated for one in _supported(axes, name, tuned.MOST_ON_AXES, rng)]
+    if found := _ahead("axes", fits):
         # Axes mix the features' own shapes, which the single group must be free to take out first.
         margins = normalised(scaled, np.ones(len(scaled)))
-        if not margins.n_parameters or _on_axes(standardize(margins.scores), rng):
+        if not margins.n_parameters:
+            return found
+        axes = Rows.of(on_axes(standardize(margins.scores)))
+        again = (_from(found.memberships, axes, name) for name in correlated)
+        if _ahead("axes", list(filter(_sound, again))):
             return found
     if scaled.shape[1] > tuned.MOST_PROFILED:
         return None
-    return _measured("features", scaled, ("tied-diagonal", "diagonal"), tuned.MOST_PROFILES, rng)
+    return _ahead("features", _profiles(Rows.of(scaled), rng))
 
 
 def rising(
@@ -83,24 +85,24 @@ def rising(
     most: int,
     rng: np.random.Generator,
     criteria: Callable[[Fit], tuple[float, ...]] = lambda one: (-one.bic,),
-    patience: int = 1,
+    patience: int = 0,
 ) -> list[Fit]:
     """Fits of 1, 2 and more classes, but for those in which a class is tiny or has collapsed.
 
-    They end once more than `patience` in a row have raised none of the `criteria`.
+    They end once more than `patience` in a row have raised none of the `criteria`. Three classes
+    are always tried, since they can show where two do not.
     """
     fits = [last := search(rows, form, 1, rng)]
     best, at = np.array(criteria(last)), 1
-    smallest = max(tuned.SMALLEST_CLASS, tuned.SMALLEST_SHARE / most * rows.total)
     for k in range(2, min(most, len(rows)) + 1):
-        if k > at + 1 + patience:
+        if k > max(at + 1 + patience, 3):
             break
         progress.stop_if_cancelled()
         fewer = last if k > 2 else None
         last = search(rows, form, k, rng, tuned.STARTS, tolerance=tuned.TOLERANCE, fewer=fewer)
         if ((now := criteria(last)) > best).any():
             best, at = np.maximum(best, now), k
-        if not last.collapsed and (rows.weights @ last.memberships).min() >= smallest:
+        if _sound(last, most):
             fits.append(last)
     return fits
 
@@ -115,39 +117,54 @@ def ahead(
     return Comparison(on, classes.k, n, score - single.score, needed, single.traits)
 
 
+def standing(variances: FloatArray, n: int, p: int) -> int:
+    """How many principal axes stand above the noise (Marchenko and Pastur 1967); at least two."""
+    return max(int(np.count_nonzero(variances > (1 + (p / n) ** 0.5) ** 2)), 2)
+
+
 def on_axes(scaled: FloatArray) -> FloatArray:
-    """The rows on the principal axes that stand above the noise (Marchenko and Pastur 1967)."""
-    n, p = scaled.shape
+    """The rows on the principal axes that stand above the noise."""
     variances, axes = principal_axes(scaled, tuned.MOST_AXES)
-    standing = int(np.count_nonzero(variances > (1 + np.sqrt(p / n)) ** 2))
+    count = standing(variances, *scaled.shape)
     # Turning all the features would gain nothing, and mix their shapes.
-    return scaled if max(standing, 2) >= p else scaled @ axes[:, : max(standing, 2)]
+    return scaled if count >= scaled.shape[1] else scaled @ axes[:, :count]
 
 
-def _on_axes(scaled: FloatArray, rng: np.random.Generator) -> Profiles | None:
-    return _measured("axes", on_axes(scaled), ("tied", "full"), tuned.MOST_ON_AXES, rng)
+def _sound(classes: Fit, most: int = tuned.MOST_ON_AXES) -> bool:
+    smallest = max(tuned.SMALLEST_CLASS, tuned.SMALLEST_SHARE / most * classes.rows.total)
+    return not classes.collapsed and (classes.rows.weights @ classes.memberships).min() >= smallest
 
 
-def _measured(
-    on: Compared,
-    values: FloatArray,
-    covariances: Sequence[str],
-    most: int,
-    rng: np.random.Generator,
-) -> Profiles | None:
+def _supported(rows: Rows, covariance: str, most: int, rng: np.random.Generator) -> list[Fit]:
+    """Fits from two classes up to the number of best BIC."""
+    fits = rising(rows, Form(covariance), most, rng)
+    return fits[1 : int(np.argmin([one.bic for one in fits])) + 1]
+
+
+def _profiles(rows: Rows, rng: np.random.Generator) -> list[Fit]:
+    """With equal variances, and with unequal ones unless those gain nothing in the same classes."""
+    fits = _supported(rows, "tied-diagonal", tuned.MOST_PROFILES, rng)
+    if fits and _from(fits[-1].memberships, rows, "diagonal").bic > fits[-1].bic:
+        return fits
+    return fits + _supported(rows, "diagonal", tuned.MOST_PROFILES, rng)
+
+
+def _from(memberships: FloatArray, rows: Rows, covariance: str) -> Fit:
+    return fit(rows, Form(covariance), memberships.T, tolerance=tuned.TOLERANCE)
+
+
+def _ahead(on: Compared, fits: list[Fit]) -> Profiles | None:
+    """The best of these classes, if they beat one group."""
     from scipy.special import entr
 
-    rows, scores = Rows.of(values), []
-    for covariance in covariances:
-        classes = min(rising(rows, Form(covariance), most, rng), key=lambda one: one.bic)
-        if classes.k > 1:
-            price = tuned.PLAIN_OVERLAP if covariance == "tied-diagonal" else 1.0
-            cost = classes.n_parameters + price * float(entr(classes.memberships).sum())
-            scores.append((classes.log_likelihood - cost, classes))
-    if not scores:
+    def score(one: Fit) -> float:
+        price = tuned.PLAIN_OVERLAP if one.form.covariance == "tied-diagonal" else 1.0
+        return one.log_likelihood - one.n_parameters - price * float(entr(one.memberships).sum())
+
+    if not fits:
         return None
-    score, classes = max(scores, key=lambda pair: pair[0])
-    needed = tuned.LEAD + tuned.LEAD_A_ROW * len(values)
-    single = of_measurements(values, rows.weights, score - needed)
-    evidence = ahead(on, classes, score, needed, single)
+    rows = (classes := max(fits, key=score)).rows
+    needed = tuned.LEAD + tuned.LEAD_A_ROW * len(rows)
+    single = of_measurements(rows.values, rows.weights, score(classes) - needed)
+    evidence = ahead(on, classes, score(classes), needed, single)
     return None if evidence is None else Profiles(evidence, classes.memberships)

@@ -39,10 +39,24 @@ STARTS, TOLERANCE = 8, 1e-4
 SMOOTHING = 0.5
 """Rows added to each class, so that no answer is impossible in it."""
 
+# The screen
+
+SCREENED_AXES, SCREENED_ROWS = 12, 2000
+"""The most principal axes and rows that it looks at."""
+
+SCREEN_TWO, SCREEN_TWO_OF_ITEMS, SCREEN_MORE = 0.08, -0.03, 0.02
+"""The gain for each row that a partition in two, or in more, must pass; one normal group gives
+about -0.18. A flat margin explains most of what two classes of measurements gain, and classes of
+items pay nothing for their overlap."""
+
 # Answers
 
 CATEGORICAL = 0.25
 """With this share of categorical features, all features are compared as answers."""
+
+GRADED = 4
+"""An ordered item with so many answers is also compared as a measurement, which takes far fewer
+parameters."""
 
 MOST_CATEGORIES, BINS = 7, 4
 """A feature with more ordered levels than the first is cut into so many bands."""
@@ -65,6 +79,10 @@ SLOPE_SD = 8.0
 
 MOST_SKEW = 0.8
 """A trait may be as skewed as a lognormal variable with this σ, whose skewness is 3.7."""
+
+HOPELESS, RECENT = 0.04, 4
+"""The search for traits gives up when its last so many evaluations closed under this share of the
+gap to the classes."""
 
 TRAIT_STEPS, TRAIT_TOLERANCE = 150, 2e-6
 """When the search for traits ends: after so many evaluations, or at so small a relative gain."""

@@ -1,6 +1,7 @@
 """Latent classes of answers: how many there are, and whether they beat latent traits."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -34,17 +35,24 @@ def latent_classes(
     decide the class, that hides classes, so exact criteria have their say too.
     """
 
+    @cache
     def criteria(one: Fit) -> tuple[float, float]:
         return -one.bic, _integrated(answers, one)
 
     most = tuned.MOST_SEPARATED if separated else tuned.MOST_CLASSES
-    fits = rising(answers.rows(), ANSWERED, most, rng, criteria, patience=1 + separated)
+    fits = rising(answers.rows(), ANSWERED, most, rng, criteria, patience=2 if separated else 1)
     plain = min(fits, key=lambda one: one.bic)
-    finest = max(fits, key=lambda one: _integrated(answers, one))
-    by_plain, by_sharp = _against_traits(answers, plain, fits, rng)
+    finest = max(fits, key=lambda one: criteria(one)[1])
+    by_plain, by_sharp = (None, None) if separated else _against_traits(answers, plain, fits, rng)
     if not (separated or by_plain or by_sharp):
         return None
     chosen, class_of = finest, _merged(answers, finest)
+    if (
+        separated
+        and plain.k > class_of.max()
+        and (plain is not finest or plain.k > class_of.max() + 1)
+    ):
+        by_plain = _against_traits(answers, plain, [], rng)[0]
     if by_plain and plain.k > class_of.max():
         chosen, class_of = plain, np.arange(plain.k)
     elif separated and 2 * (class_of.max() + 1) <= finest.k:

@@ -11,7 +11,7 @@ from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers, coded
 from tocluster.clusterability.continuum.margins import normalised
-from tocluster.clusterability.continuum.traits import fit_traits
+from tocluster.clusterability.continuum.traits import fit_traits, trait_parameters
 from tocluster.models.mixture import Form, Rows, fit
 from tocluster.table.schema import Column, is_item
 
@@ -68,9 +68,9 @@ def of_answers(answers: Answers, enough: float = math.inf) -> SingleGroup:
                 return
             # Past three, a trait has to be plainly there, as it would for BIC.
             price = math.log(answers.total) / 2 - 1 if count > 3 else 0.0
-            group = SingleGroup(*fit_traits(answers, count, math.inf if price else enough), count)
-            more = group.n_parameters - last.n_parameters
-            if count > 1 and group.score - price * more < last.score:
+            least = last.score + price * (trait_parameters(answers, count) - last.n_parameters)
+            group = SingleGroup(*fit_traits(answers, count, max(enough, least)), count)
+            if count > 1 and group.score < least:
                 return
             yield (last := group)
 

@@ -42,8 +42,10 @@ class Table:
         return rows[some], Answers.of(codes[some])
 
     def measurements(self) -> tuple[IntArray, FloatArray] | None:
-        """Some rows that are no outliers, and their features other than items, with ties undone."""
-        chosen = self._free & ~self._items
+        """Some rows that are no outliers, and their features of many values, with ties undone."""
+        ordered = np.array([feature.kind != "nominal" for feature in self.features])
+        graded = ordered & (self.recording.levels.max(axis=1) >= tuned.GRADED - 1)
+        chosen = self._free & (graded | ~self._items)
         if np.count_nonzero(chosen) < 2:
             return None
         measured = self.recording.ties(chosen, self.features).undo(self.rng)[0].T

@@ -19,17 +19,19 @@ from tocluster.clusterability.continuum.answers import Answers
 def fit_traits(answers: Answers, count: int, enough: float = np.inf) -> tuple[float, int]:
     """The log-likelihood of `count` traits, and their number of parameters.
 
-    The search ends early once the first less the second is `enough`.
+    The search ends early once the first less the second is `enough`, or plainly never will be.
     """
     from scipy.optimize import minimize
 
-    model, free = _Model(answers, count), int((answers.levels - 1).sum())
-    n_parameters = free * (count + 1) + 2 * count - count * (count - 1) // 2
+    model, n_parameters = _Model(answers, count), trait_parameters(answers, count)
+    gaps: list[float] = []
 
     def loss(flat: FloatArray) -> tuple[float, FloatArray]:
         progress.stop_if_cancelled()
         value, gradient = model.evaluate(flat)
-        if model.best - n_parameters >= enough:
+        gaps.append(gap := enough - model.best + n_parameters)
+        closed = gaps[-1 - tuned.RECENT] - gap if len(gaps) > 2 * tuned.RECENT else np.inf
+        if gap <= 0 or closed < tuned.HOPELESS * gap:
             return -np.inf, 0 * gradient  # which tells the optimiser that it has arrived
         return -value, -gradient
 
@@ -38,12 +40,20 @@ def fit_traits(answers: Answers, count: int, enough: float = np.inf) -> tuple[fl
     return model.best, n_parameters
 
 
+def trait_parameters(answers: Answers, count: int) -> int:
+    """Intercepts, slopes but for their rotation, and each trait's skew and flatness."""
+    return int((answers.levels - 1).sum()) * (count + 1) + 2 * count - count * (count - 1) // 2
+
+
 class _Model:
     """The likelihood on a grid of the traits, in units that make its curvature about even."""
 
     def __init__(self, answers: Answers, count: int) -> None:
         self.answers, self.count, self.best = answers, count, -np.inf
-        self.normal, self.flatter, self.priors = _grid(count)
+        self.normal, self.flatter, priors = _grid(count)
+        # What is as large as points times patterns is in single precision, for half the time.
+        self.priors = priors[:, None].astype(np.float32)
+        self.indicators = answers.indicators.astype(np.float32)
         self.units = 1 / np.sqrt(answers.weights @ answers.indicators + 1)
         self.unit = 1 / np.sqrt(answers.total)
         weights = np.vstack([np.log(answers.shares), _first_slopes(answers, count)])
@@ -59,16 +69,17 @@ class _Model:
         logits = np.clip(weights[0] + nodes @ slopes, -300, 300)
         odds = np.exp(logits)
         sums = answers.by_feature(odds)
-        joint = (logits - np.log(sums)) @ answers.indicators.T + self.priors[:, None]
+        joint = (logits - np.log(sums)).astype(np.float32) @ self.indicators.T
+        joint += self.priors
         top = joint.max(axis=0)
         joint -= top
-        np.exp(np.maximum(joint, -60, out=joint), out=joint)  # tiny numbers are slow to multiply
+        np.exp(np.maximum(joint, -40, out=joint), out=joint)  # tiny numbers are slow to multiply
         densities = joint.sum(axis=0)
-        likelihood = float(answers.weights @ (top + np.log(densities)))
+        likelihood = float(answers.weights @ (top + np.log(densities, dtype=np.float64)))
         self.best = max(self.best, likelihood)
 
-        joint *= answers.weights / densities
-        chosen = joint @ answers.indicators
+        joint *= (answers.weights / densities).astype(np.float32)
+        chosen = (joint @ self.indicators).astype(np.float64)
         surplus = chosen - answers.by_feature(chosen) * odds / sums
         pull, by_node = slopes / tuned.SLOPE_SD**2, surplus @ slopes.T
         by_weight = np.vstack([surplus.sum(axis=0), nodes.T @ surplus - pull])

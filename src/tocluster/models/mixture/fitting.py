@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture.elementary import CONVERGED, EMPTY, HELD, SHARE, SINGULAR, SIZE
 from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.layout import Layout
@@ -62,7 +62,7 @@ class Fit:
         """It is degenerate, or a component would have shrunk onto a few rows or one value."""
         return self.degenerate or bool(self.flags & HELD)
 
-    @cached_property
+    @lazy
     def mixture(self) -> Mixture:
         return Mixture.unpacked(self.model, self.rows, self.form)
 
@@ -96,7 +96,7 @@ class Fit:
         rows, models = self.rows if rows is None else rows, self.model[None].copy()
         return best(rows, self.form, models, *run(rows, self.form, models, steps, tolerance))
 
-    @cached_property
+    @lazy
     def _report(self) -> FloatArray:
         report = np.empty((len(self.rows), 2 * self.k + 1))
         self.rows.improve(self.form, self.model[None].copy(), 0, report=report)

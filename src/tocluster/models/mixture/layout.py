@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture.elementary import MEANS
 from tocluster.models.mixture.form import Form
 from tocluster.table.schema import Column
@@ -33,15 +33,15 @@ class Features:
     def columns_of(self, kind: str) -> list[int]:
         return [f for f, own in enumerate(self.kinds) if own == kind]
 
-    @cached_property
+    @lazy
     def continuous(self) -> list[int]:
         return self.columns_of("continuous")
 
-    @cached_property
+    @lazy
     def counts(self) -> list[int]:
         return self.columns_of("count")
 
-    @cached_property
+    @lazy
     def categories(self) -> dict[int, slice]:
         """For each categorical feature, its part of `codes` and of a mixture's probabilities."""
         ends = np.cumsum(self.levels).tolist()

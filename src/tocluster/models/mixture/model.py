@@ -1,12 +1,12 @@
 """A fitted mixture: it assigns rows, fills their missing cells, and draws new ones."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture.elementary import SHARE, SIZE
 from tocluster.models.mixture.form import COVARIANCES, Form
 from tocluster.models.mixture.layout import Features, Layout
@@ -63,11 +63,15 @@ class Mixture(Features):
             array = getattr(self, name)
             # Saved as text, an empty array loses its shape and type.
             fits = array.shape == shape if array.size else 0 in shape
-            signed = name in ("codes", "means", "shapes")
-            if not (fits and np.isfinite(array).all() and (signed or (array >= 0).all())):
+            if not fits:
                 raise ValueError(f"the mixture's {name} do not fit its features")
             dtype = np.int64 if name == "levels" else np.float64
             object.__setattr__(self, name, array.astype(dtype, copy=False).reshape(shape))
+        signed = [self.codes, self.means, self.shapes]
+        others = [getattr(self, name) for name in shapes.keys() - {"codes", "means", "shapes"}]
+        finite = np.isfinite(np.concatenate(signed + others, axis=None)).all()
+        if not finite or np.concatenate(others, axis=None).min() < 0:
+            raise ValueError("the mixture's parameters are out of range")
 
     @classmethod
     def unpacked(cls, model: FloatArray, rows: Rows, form: Form) -> "Mixture":
@@ -181,12 +185,12 @@ class Mixture(Features):
         completed[rows] = values
         return completed
 
-    @cached_property
+    @lazy
     def _deviations(self) -> FloatArray:
         """(k, p), without correlations."""
         return np.sqrt(self.shapes * self.sizes[:, None])
 
-    @cached_property
+    @lazy
     def _matrices(self) -> FloatArray:
         """(k, p, p), in units of `scales`."""
         if self.form.structure.correlated:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
+from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture import loop
 from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.layout import Features, Layout
@@ -132,7 +132,7 @@ class Rows:
         normalisers = np.array([_normaliser(p - m, df) for m in range(p + 1)])
         return np.asarray(normalisers[self._absent.sum(axis=1)] + self._fixed)
 
-    @cached_property
+    @lazy
     def _fixed(self) -> FloatArray | float:
         logs = np.log(self.units)
         fixed = (
@@ -142,7 +142,7 @@ class Rows:
             fixed = fixed - np.array([*map(math.lgamma, distinct + 1), 0.0])[levels]
         return fixed
 
-    @cached_property
+    @lazy
     def answers(self) -> list[IntArray]:
         """Each row's category in each categorical feature; one past the last if it is unknown."""
         found = []
@@ -154,7 +154,7 @@ class Rows:
             found.append(levels)
         return found
 
-    @cached_property
+    @lazy
     def scores(self) -> FloatArray:
         """The rows on the first principal axes of all features, where starts are looked for."""
         parts = [self.standardised]
@@ -169,7 +169,7 @@ class Rows:
         variances, axes = principal_axes(numbers, _AXES)
         return numbers @ axes[:, variances >= 1e-10 * variances[0]]
 
-    @cached_property
+    @lazy
     def _counted(self) -> list[tuple[FloatArray, IntArray]]:
         """Each count's distinct values, and each row's among them; one past the last if missing."""
         found = []
@@ -179,7 +179,7 @@ class Rows:
             found.append((distinct[distinct < np.inf], np.searchsorted(distinct, column)))
         return found
 
-    @cached_property
+    @lazy
     def _crossed(self) -> tuple[NDArray[np.uint32], IntArray, IntArray, FloatArray, IntArray, int]:
         """What the kernel's `discrete` describes, with places counted from the probabilities."""
         bounds = np.append(0, np.cumsum(self.features.levels))
@@ -223,11 +223,15 @@ class Rows:
 
 def _standard(numbers: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The mean and SD of each column's observed cells; 1 for the SD of a constant."""
-    seen = ~np.isnan(numbers)
     ones = np.ones(len(numbers))  # products with these sum a tall matrix's columns fastest
-    counts = np.maximum(ones @ seen, 1)
-    centre = ones @ np.where(seen, numbers, 0) / counts
-    centred = np.where(seen, numbers - centre, 0)
+    counts: FloatArray | int = max(len(numbers), 1)
+    centre = ones @ numbers / counts
+    centred = numbers - centre
+    if np.isnan(centre).any():
+        seen = ~np.isnan(numbers)
+        counts = np.maximum(ones @ seen, 1)
+        centre = ones @ np.where(seen, numbers, 0) / counts
+        centred = np.where(seen, numbers - centre, 0)
     extent = max(float(np.abs(centred).max(initial=0)), 1e-300)  # so that no square overflows
     units = np.sqrt(ones @ np.square(centred / extent) / counts) * extent
     return centre, np.where(units > 1e-14 * np.abs(centre), units, np.maximum(np.abs(centre), 1))

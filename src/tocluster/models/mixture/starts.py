@@ -97,7 +97,7 @@ def _fresh(rows: Rows, k: int, starts: int, rng: np.random.Generator) -> FloatAr
     kept = np.arange(scores.shape[1]) < np.resize(_SPHERED, len(sphered))[:, None]
     scales[len(plain) :, 0] = kept / (scores.std(axis=0) + 1e-100)
     labels = kmeans_labels(scores * scales, np.array([min(k, len(rows))]), 1, rng)[:, 0]
-    plain[:], sphered[:] = np.split(indicator(labels, k), [len(plain)])
+    plain[:], sphered[:] = indicator(labels[: len(plain)], k), indicator(labels[len(plain) :], k)
     return memberships
 
 

@@ -1,0 +1,42 @@
+"""A quick look that spares the comparison where the rows are plainly one normal cloud."""
+
+import numpy as np
+
+from tocluster._core.arrays import FloatArray
+from tocluster._core.axes import principal_axes
+from tocluster._core.scaling import standardize
+from tocluster._kernels.wilks import partition_gains
+from tocluster.clusterability.continuum import constants as tuned
+from tocluster.clusterability.continuum.comparing import standing
+from tocluster.models.kmeans import kmeans_labels
+
+_KS = np.arange(2, tuned.MOST_PROFILES + 1)
+
+
+def promising(numbers: FloatArray, rng: np.random.Generator, *, items: bool) -> bool:
+    """Whether any k-means partition of these complete rows comes near what classes would need.
+
+    It looks along the leading principal axes, and along the first few of them at one scale.
+    """
+    scaled, n = standardize(numbers), len(numbers)
+    variances, axes = principal_axes(scaled, min(tuned.SCREENED_AXES, n // 6))
+    variances = variances[variances > 1e-9]
+    if not len(variances):
+        return False
+    scores = scaled @ axes[:, : len(variances)]
+    # The order of the rows must not decide the answer.
+    scores = scores[scores[:, 0].argsort()[:: -(-n // tuned.SCREENED_ROWS)]]
+    scores -= scores.mean(axis=0)
+    if len(scores) < n:
+        variances, axes = principal_axes(scores, len(variances))
+        scores = scores @ axes
+    white = scores / np.sqrt(variances + 1e-100)
+    few = min(standing(variances, *scaled.shape), tuned.MOST_AXES)
+    of_two = tuned.SCREEN_TWO_OF_ITEMS if items else tuned.SCREEN_TWO
+    needed = np.where(_KS == 2, of_two, tuned.SCREEN_MORE + tuned.LEAD / n)
+    for space, ks in ((scores, _KS), (white[:, :few], _KS[: tuned.MOST_ON_AXES - 1])):
+        gains = np.empty(len(ks))
+        partition_gains(white, kmeans_labels(space[None], ks, 1, rng)[0], gains)
+        if (gains > needed[: len(ks)]).any():
+            return True
+    return False
