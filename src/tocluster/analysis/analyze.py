@@ -26,6 +26,7 @@ from tocluster.files.options import Listed
 from tocluster.followup.design import Design
 from tocluster.followup.follow import follow_up
 from tocluster.followup.profiles import Profiles, profiles
+from tocluster.followup.table_one import describing, skewed
 from tocluster.models.agreement import adjusted_rand
 from tocluster.models.neighbours import Neighbours
 from tocluster.models.sampling import sample_keeping_groups
@@ -37,12 +38,9 @@ from tocluster.pipeline.run import Run
 from tocluster.pipeline.scores import SILHOUETTE_ROWS, silhouette_widths
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import what_could_be_found
-from tocluster.preparation.skew import logarithms
 from tocluster.simulation.replicates import check_jobs
 from tocluster.table.dataset import Dataset
 from tocluster.table.reading import as_dataset
-
-_MOST_DESCRIPTORS, _MOST_DESCRIBED_LEVELS = 50, 30
 
 
 def analyze(
@@ -135,7 +133,7 @@ def analyze(
     chances = partial(probabilities, run, model, found_labels, memberships, dataset.weights)
     result = Analysis(
         **found,
-        **follow_up(design, found_labels, chances, seed),
+        **follow_up(design, found_labels, chances, seed, segments=model.standing == "segments"),
         k=model.k,
         names=model.names,
         labels=found_labels,
@@ -198,7 +196,6 @@ def _judged(
     # A plane chosen to part the segments of a continuum would suggest gaps that are not there.
     projection = project(run, np.setdiff1d(rows, outliers), labels, rng, parting=detected)
     values, names = run.stack[0], [feature.name for feature in model.features]
-    skewed = run.tested[0].summary.transformed
     by_rows = isinstance(model.placing.assigner, Neighbours)
     return {
         "outliers": outliers,
@@ -213,7 +210,7 @@ def _judged(
             values[kept],
             model.features,
             labels[kept],
-            skewed,
+            run.tested[0].summary.transformed,
             None if weights is None else weights[kept],
         ),
         "uneven_gaps": uneven_gaps(values, names, labels, model.k),
@@ -222,13 +219,10 @@ def _judged(
 
 
 def _descriptors(dataset: Dataset, labels: IntArray) -> Profiles | None:
-    few = [one for one in dataset.descriptors if len(one.levels) <= _MOST_DESCRIBED_LEVELS]
-    if not few:
+    if (described := describing(dataset, ("descriptor",))) is None:
         return None
-    columns, cells = zip(*(dataset.variable(x.name) for x in few[:_MOST_DESCRIPTORS]), strict=True)
-    values = np.column_stack(cells)
-    skewed = [columns[x.feature].name for x in logarithms(values, lambda j: not columns[j].levels)]
-    return profiles(values, columns, labels, skewed, dataset.weights)
+    columns, values = described
+    return profiles(values, columns, labels, skewed(values, columns), dataset.weights)
 
 
 def _doubts(result: Analysis) -> tuple[Doubt, ...]:

@@ -18,6 +18,7 @@ def command(
     /,
     *,
     out: Annotated[Path | None, Parameter(group="Output")] = None,
+    table1: Annotated[Path | None, Parameter(name="--table1", group="Output")] = None,
     save_model: Annotated[Path | None, Parameter(group="Output")] = None,
     include_rows: Annotated[bool, Parameter(group="Output", negative=())] = False,
     study: Path | None = None,
@@ -39,6 +40,8 @@ def command(
         The data; example:iris is a bundled example, and - is standard input.
     out
         Write your rows, with cluster, certainty and memberships added, to this .csv or .xlsx file.
+    table1
+        Write a paper's Table 1 to this .xlsx or .csv file; a workbook also has the outcomes.
     save_model
         Save the model in this JSON file, so that tocluster predict can assign new rows.
     include_rows
@@ -60,7 +63,7 @@ def command(
     from tocluster.planning.study import load_pipeline
 
     output = output or Output()
-    output.check(file, study, table=out, also=[save_model])
+    output.check(file, study, table=out, tables=[table1], also=[save_model])
     chosen = (pipeline or PipelineOptions()).pipeline(load_pipeline(study) if study else None)
     dataset = compute(lambda: (reading or ReadOptions()).read(file, labels=labels))
     result = compute(
@@ -76,4 +79,4 @@ def command(
         )
     )
     save = partial(result.model.save, include_rows=include_rows)
-    output.show(result, also=[(out, result.save), (save_model, save)])
+    output.show(result, also=[(out, result.save), (table1, result.save_table1), (save_model, save)])

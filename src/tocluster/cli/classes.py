@@ -24,6 +24,7 @@ def command(
     /,
     *,
     out: Annotated[Path | None, Parameter(group="Output")] = None,
+    table1: Annotated[Path | None, Parameter(name="--table1", group="Output")] = None,
     save_model: Annotated[Path | None, Parameter(group="Output")] = None,
     include_rows: Annotated[bool, Parameter(group="Output", negative=())] = False,
     seed: int = 0,
@@ -41,6 +42,8 @@ def command(
         The data; example:iris is a bundled example, and - is standard input.
     out
         Write your rows, with class, certainty and probabilities added, to this .csv or .xlsx file.
+    table1
+        Write a paper's Table 1 to this .xlsx or .csv file; a workbook also has the outcomes.
     save_model
         Save the model in this JSON file, so that tocluster predict can assign new rows.
     include_rows
@@ -53,7 +56,7 @@ def command(
     from tocluster.latent.analysis import classes
 
     output = output or Output()
-    output.check(file, table=out, also=[save_model])
+    output.check(file, table=out, tables=[table1], also=[save_model])
     options = ClassOptions(**(model or ClassFlags()).given())
     dataset = compute(lambda: (reading or ReadOptions()).read(file))
     asked = vars(options) | (follow_up or FollowUpFlags()).given()
@@ -62,4 +65,4 @@ def command(
     def save(path: Path) -> None:
         result.model.save(path, include_rows=include_rows)
 
-    output.show(result, also=[(out, result.save), (save_model, save)])
+    output.show(result, also=[(out, result.save), (table1, result.save_table1), (save_model, save)])

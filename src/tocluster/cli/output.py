@@ -36,16 +36,21 @@ class Output:
     """png, svg or pdf."""
 
     def check(
-        self, *inputs: StrPath | None, table: Path | None = None, also: Iterable[Path | None] = ()
+        self,
+        *inputs: StrPath | None,
+        table: Path | None = None,
+        tables: Iterable[Path | None] = (),
+        also: Iterable[Path | None] = (),
     ) -> None:
-        """Try every output before the work starts: a `table`, the files `also`, and our own."""
+        """Try every output before the work starts: tables, the files `also`, and our own."""
         checks.choice("figure_format", self.figure_format, figures.FORMATS)
-        if table is not None:
+        tables = [table, *tables]
+        for one in filter(None, tables):
             from tocluster.files.writing import check_table_target
 
-            check_table_target(table)
+            check_table_target(one)
         taken: list[Path] = []
-        for path in filter(None, (table, *also, self.report)):
+        for path in filter(None, (*tables, *also, self.report)):
             target = check_target(path, inputs=inputs)
             _claim(path, target, taken)
             try_writing(path)

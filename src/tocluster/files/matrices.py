@@ -1,8 +1,9 @@
 """Sparse matrices and AnnData. What is too large to be a table is reduced while it is sparse."""
 
 import hashlib
+import io
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -27,13 +28,15 @@ def from_matrix(matrix: Any) -> Sheet:
         sheet = from_array(matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix))
         sheet.computed = True
         return sheet
-    scores, note = reduced(matrix.tocsr() if hasattr(matrix, "tocsr") else matrix)
+    rows = matrix.tocsr() if hasattr(matrix, "tocsr") else matrix
+    scores, note = reduced(rows)
     return Sheet(
         names=[f"component {i + 1}" for i in range(COMPONENTS)],
         numbers=scores,
         computed=True,
         components=True,
         basis=hashlib.sha256(scores[:, 0].round(3).tobytes()).hexdigest()[:16],
+        matrix=lambda: (rows, [f"x{j + 1}" for j in range(n_columns)]),
         notes=(note,),
     )
 
@@ -50,7 +53,28 @@ def read_anndata(stream: BinaryIO, options: FileOptions) -> Sheet:
         stored = {**file.get("obsm", {}), **({"X": file["X"]} if "X" in file else {})}
         load = reading.read_elem
         choices = {name: partial(load, element) for name, element in stored.items()}
-        return _annotated(choices, load(file["obs"]), load(file["var"]).index, options)
+        sheet = _annotated(choices, load(file["obs"]), load(file["var"]).index, options)
+    # By then the stream is closed, and the matrix is too large to be loaded in case it is needed.
+    again = io.BytesIO(stream.getvalue()) if isinstance(stream, io.BytesIO) else stream.name
+    sheet.matrix = partial(_stored_expression, again, len(sheet.numbers))
+    return sheet
+
+
+def _stored_expression(source: BinaryIO | str, n_rows: int) -> tuple[Any, Sequence[str]] | None:
+    import h5py
+    from anndata import io as reading
+
+    try:
+        with warnings.catch_warnings(action="ignore"), h5py.File(source) as file:
+            holder = file["raw"] if "raw/X" in file else file
+            matrix, genes = (reading.read_elem(holder[name]) for name in ("X", "var"))
+    except (OSError, KeyError):  # it holds only an embedding, or has gone since
+        return None
+    return _expression(matrix, genes.index) if matrix.shape[0] == n_rows else None
+
+
+def _expression(matrix: Any, genes: Any) -> tuple[Any, Sequence[str]]:
+    return matrix.tocsr() if hasattr(matrix, "tocsr") else matrix, list(map(str, genes))
 
 
 def from_anndata(data: Any, options: FileOptions) -> Sheet:
@@ -58,7 +82,11 @@ def from_anndata(data: Any, options: FileOptions) -> Sheet:
     choices: dict[str, Callable[[], Any]] = {x: partial(data.obsm.get, x) for x in data.obsm}
     if data.X is not None:
         choices["X"] = lambda: data.X[:] if data.isbacked else data.X
-    return _annotated(choices, data.obs, data.var_names, options)
+    sheet = _annotated(choices, data.obs, data.var_names, options)
+    # By scanpy's custom, raw has all genes unscaled, where X has only those that were reduced.
+    if (holder := data if data.raw is None else data.raw).X is not None:
+        sheet.matrix = lambda: _expression(holder.X[:], holder.var_names)
+    return sheet
 
 
 def _annotated(

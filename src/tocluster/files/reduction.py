@@ -21,17 +21,11 @@ def reduced(matrix: Any) -> tuple[FloatArray, str]:
     from sklearn.decomposition import PCA
 
     n_rows, n_columns = matrix.shape
-    counts, sizes = True, []
-    for _, block in _blocks(matrix):
-        cells = block.data
-        if not np.isfinite(cells).all():
-            raise InputError("A matrix this large is reduced, and so can have no NaN or infinity.")
-        counts = counts and cells.min(initial=0) >= 0 and (cells == cells.round()).all()
-        sizes.append(abs(block).sum(axis=1))
-    totals = np.concatenate(sizes)
+    counts, totals, depths = _depths(matrix)
+    if not np.isfinite(totals).all():
+        raise InputError("A matrix this large is reduced, and so can have no NaN or infinity.")
     if not totals.any():
         raise InputError("The matrix holds nothing but zeros.")
-    depths = np.maximum(totals, 1) / np.median(totals[totals > 0])
     sums, squares = np.zeros(n_columns), np.zeros(n_columns)
     for rows, block in _blocks(matrix):
         cells = (_logged(block, depths[rows]) if counts else block).data
@@ -53,6 +47,24 @@ def reduced(matrix: Any) -> tuple[FloatArray, str]:
         scores[totals == 0] = np.nan  # nothing was counted, so nothing is known
         note += " The counts were scaled to one total and logged, and corrected for their depth."
     return scores, note
+
+
+def normalised(matrix: Any) -> tuple[bool, Iterator[tuple[slice, Any]]]:
+    """Whether a matrix holds counts, and its rows in sparse blocks, as `reduced` takes them."""
+    counts, _, depths = _depths(matrix)
+    return counts, ((x, _logged(y, depths[x]) if counts else y) for x, y in _blocks(matrix))
+
+
+def _depths(matrix: Any) -> tuple[bool, FloatArray, FloatArray]:
+    """Whether its cells are counts; each row's total; and that as a multiple of the usual one."""
+    counts, sizes = True, []
+    for _, block in _blocks(matrix):
+        cells = block.data
+        counts = counts and bool(cells.min(initial=0) >= 0 and (cells == cells.round()).all())
+        sizes.append(abs(block).sum(axis=1))
+    totals = np.concatenate(sizes)
+    usual = totals[(totals > 0) & (totals < np.inf)]
+    return counts, totals, np.maximum(totals, 1) / (np.median(usual) if len(usual) else 1)
 
 
 def _shift_by_depth(counts: Any, own: FloatArray, axes: FloatArray, depths: FloatArray) -> Any:

@@ -88,6 +88,8 @@ class Sheet:
     """Whether they are coordinates on one scale, such as principal components."""
     basis: str = ""
     """Where reading made those components, a digest that tells them from any other data's."""
+    matrix: "Callable[[], tuple[Any, Sequence[str]] | None] | None" = None
+    """Returns the matrix behind such components, with its columns' names, if it is to be had."""
     notes: tuple[str, ...] = ()
 
     @property

@@ -116,7 +116,7 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
         moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         for column, (name, cells) in enumerate(frame.items()):
             sheet.set_column(column, column, 19 if cells.dtype.kind in "MO" else 12)
-            _write_text(sheet, 0, column, str(name))
+            write_text(sheet, 0, column, str(name))
             for row, (cell, absent) in enumerate(zip(cells, cells.isna(), strict=True), start=1):
                 if absent or cell == "":
                     continue
@@ -128,7 +128,7 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
                     style = moment if isinstance(cell, datetime) else day
                     sheet.write_datetime(row, column, cell, style)
                 else:
-                    _write_text(sheet, row, column, str(cell))
+                    write_text(sheet, row, column, str(cell))
     return buffer.getvalue()
 
 
@@ -142,13 +142,14 @@ def _has_zone(cell: date) -> bool:
     return getattr(cell, "tzinfo", None) is not None
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    """One cell of a worksheet, as text whatever it looks like."""
     if len(text) > _CELL_CHARACTERS:
         raise InputError(
             f"Row {row + 1:,} has a cell of more than {_CELL_CHARACTERS:,} characters, which "
             "Excel cannot hold. Write a .csv file."
         )
     if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, unless in pieces
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
     else:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, *style)

@@ -38,6 +38,9 @@ class AddedValue:
     """"clusters" or "features", if one of them is clearly the better alone."""
     adds: bool
     """Whether the clusters clearly improve on the features when both are used."""
+    graded: bool
+    """Whether the features clearly improve on the clusters. The outcome then rises along them
+    within a cluster too, and the correction for misplaced rows takes that for a difference."""
 
 
 def feature_scores(dataset: Dataset) -> FloatArray:
@@ -117,6 +120,7 @@ def added_value(
         both=explained(both),
         predicts=any(beats(losses, none) for losses in (clusters, features, both)),
         winner=winner,
+        graded=beats(both, clusters) and beats(both, none),
         adds=beats(both, features) and beats(both, none),
     )
 

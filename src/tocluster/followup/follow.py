@@ -18,6 +18,7 @@ from tocluster.followup.added_value import (
 )
 from tocluster.followup.design import Design
 from tocluster.followup.events import TimeToEvent
+from tocluster.followup.markers import markers
 from tocluster.followup.outcomes import Outcome, compare, unanswered
 from tocluster.followup.probabilities import Probabilities
 from tocluster.followup.survival import Survival, compare_survival
@@ -32,8 +33,14 @@ _KEY = 70  # a stream of the seed that nothing else uses
 _MOST_LEVELS = 20
 
 
-def follow_up(design: Design, labels: IntArray, probabilities: Source, seed: int) -> dict[str, Any]:
-    """The fields of a `FollowedUp`."""
+def follow_up(
+    design: Design, labels: IntArray, probabilities: Source, seed: int, *, segments: bool = False
+) -> dict[str, Any]:
+    """The fields of a `FollowedUp`.
+
+    `segments` have no evidence of groups behind them. If an outcome too follows the features and
+    not groups, there is nothing to correct for, and the labels are compared as they stand.
+    """
     fields: dict[str, Any] = {"recorded": design.recorded}
     if labels.max() < 1:
         none = np.zeros(0, np.int64)
@@ -42,8 +49,9 @@ def follow_up(design: Design, labels: IntArray, probabilities: Source, seed: int
         if timed := design.survival:
             fields["survival"] = Survival(time=timed.time, event=timed.event, problem="no clusters")
         return fields
-    rows = _Rows(design, labels, probabilities, seed)
+    rows = _Rows(design, labels, probabilities, seed, segments)
     fields["coincides"] = coincidences(rows.dataset, rows.labels)
+    fields["markers"] = markers(rows.dataset, rows.labels, stream(seed, _KEY, 2))
     if design.outcomes or design.survival:
         with progress.task("Comparing outcomes"):
             fields["misplaced"] = rows.weighting.misplaced
@@ -55,10 +63,11 @@ def follow_up(design: Design, labels: IntArray, probabilities: Source, seed: int
 class _Rows:
     """The cases that are in a cluster."""
 
-    def __init__(self, design: Design, labels: IntArray, probabilities: Source, seed: int) -> None:
-        dataset, self.seed = design.dataset, seed
-        counts = 1 if dataset.frequencies is None else dataset.frequencies.astype(np.int64)
-        cases = np.repeat(np.arange(len(labels)), counts * (labels >= 0))
+    def __init__(
+        self, design: Design, labels: IntArray, probabilities: Source, seed: int, segments: bool
+    ) -> None:
+        dataset, self.seed, self.segments = design.dataset, seed, segments
+        cases = dataset.cases(labels >= 0)
         self.dataset, self.labels = dataset.taking(cases), labels[cases]
         self.k, self._cases, self._probabilities = int(labels.max()) + 1, cases, probabilities
 
@@ -90,7 +99,10 @@ class _Rows:
             return found
         loss: Loss = multinomial if found.in_shares else squared
         responses = values[seen, None] == column.codes if found.in_shares else values[seen, None]
-        return replace(found, added_value=self._added(loss, responses.astype(np.float64), seen))
+        added = self._added(loss, responses.astype(np.float64), seen)
+        if self.segments and added and added.graded:
+            found = compare(column, values, self.weighting.uncorrected())
+        return replace(found, added_value=added)
 
     def survival(self, timed: TimeToEvent) -> Survival:
         times, (events, level) = timed.times(self.dataset), timed.events(self.dataset)
@@ -100,7 +112,10 @@ class _Rows:
             return found
         seen = ~np.isnan(times + events)
         responses = np.column_stack([np.unique(times[seen], return_inverse=True)[1], events[seen]])
-        return replace(found, added_value=self._added(partial_likelihood, responses, seen))
+        added = self._added(partial_likelihood, responses, seen)
+        if self.segments and added and added.graded:
+            found = compare_survival(named, times, events, self.weighting.uncorrected())
+        return replace(found, added_value=added)
 
     def _added(self, loss: Loss, responses: FloatArray, seen: np.ndarray) -> AddedValue | None:
         members = np.eye(self.k)[self.labels[seen]]

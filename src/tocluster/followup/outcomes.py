@@ -48,6 +48,8 @@ class Outcome:
         Why there is no comparison: "no clusters", "constant", "too few" or "too many levels".
     sparse
         Whether some categories are so rare that the p-values are rough.
+    corrected
+        Whether the estimates allow for misplaced rows.
     added_value
         How well the clusters predict it out of sample, beside the features as scores.
     """
@@ -64,6 +66,7 @@ class Outcome:
     contrasts: tuple[Contrast, ...] = ()
     problem: str | None = None
     sparse: bool = False
+    corrected: bool = False
     added_value: AddedValue | None = None
 
     @property
@@ -133,6 +136,7 @@ def compare(column: Column, values: FloatArray, weighting: Weighting) -> Outcome
         plain_means=found.plain[:, shown],
         pvalue=found.test(list(range(weighting.k))),
         contrasts=tuple(contrasts),
+        corrected=weighting.misplaced is not None,
         sparse=isinstance(found, _Shares) and found.sparse,
     )
 

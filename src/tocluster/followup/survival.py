@@ -54,6 +54,8 @@ class Survival:
         Each cluster's Kaplan-Meier curve, and the log-rank test that they are alike.
     contrasts
         The hazard ratio of each pair of clusters, unless one of them has too few events for it.
+    corrected, plain_contrasts
+        Whether curves and ratios allow for misplaced rows; and the ratios by the labels alone.
     proportional_pvalue
         The test that those ratios stay the same over time.
     ticks, at_risk
@@ -71,6 +73,8 @@ class Survival:
     curves: tuple[Curve, ...] = ()
     pvalue: float | None = None
     contrasts: tuple[Contrast, ...] = ()
+    plain_contrasts: tuple[Contrast, ...] = ()
+    corrected: bool = False
     proportional_pvalue: float | None = None
     ticks: tuple[float, ...] = ()
     at_risk: tuple[tuple[int, ...], ...] = ()
@@ -103,6 +107,8 @@ def compare_survival(
         curves=curves(sets, weighting),
         pvalue=log_rank(sets, weighting),
         contrasts=hazard_ratios(sets, weighting),
+        plain_contrasts=hazard_ratios(sets, weighting.uncorrected()),
+        corrected=weighting.misplaced is not None,
         proportional_pvalue=proportional(sets, weighting),
         ticks=tuple(ticks.tolist()),
         at_risk=tuple(map(tuple, followed.tolist())),
@@ -161,7 +167,7 @@ def curves(sets: RiskSets, weighting: Weighting) -> tuple[Curve, ...]:
         factor = np.exp(np.minimum(reach, 20))
         # Near 1 that scale breaks down, and the plain log scale takes over.
         lower = np.where(reach > 3, survival * np.exp(ndtri(ALPHA / 2) * error), survival**factor)
-        kept = np.r_[True, np.abs(np.diff(survival)) > 1e-12]
+        kept = np.r_[True, d2 > 0]
         kept[-1], halved = True, times[survival <= 0.5 + 1e-12]
         found.append(
             Curve(

@@ -13,8 +13,10 @@ from tocluster.reporting.document import Block, Chart, Paragraph, unfolded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from pandas import DataFrame
 
     from tocluster.analysis.result import Analysis
+    from tocluster.followup.result import FollowedUp
     from tocluster.pipeline.model import Model, Prediction
 
 
@@ -99,3 +101,15 @@ def cautions(prediction: "Prediction") -> list[str]:
     from tocluster.reporting.model import cautions
 
     return [printable(text) for text in cautions(prediction)]
+
+
+def table_one_frame(result: "FollowedUp") -> "DataFrame":
+    from tocluster.reporting.followup.table_one import table_one_frame
+
+    return table_one_frame(result)
+
+
+def table_one_bytes(result: "FollowedUp", suffix: str) -> bytes:
+    from tocluster.reporting.followup.table_one import table_one_bytes
+
+    return table_one_bytes(result, suffix)

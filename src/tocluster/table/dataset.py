@@ -236,9 +236,14 @@ class Dataset:
                 f"The rows stand for {n_cases:,.0f} cases, and the limit is {_MOST_CASES:,}.",
                 option="frequency",
             )
-        cases = np.repeat(np.arange(len(self)), self.frequencies.astype(np.int64))
+        cases = self.cases()
         note = f"The {count(len(self), 'row')} stand for {count(len(cases), 'case')}."
         return replace(self.taking(cases), frequencies=None, notes=(*self.notes, note))
+
+    def cases(self, among: BoolArray | bool = True) -> IntArray:
+        """The row of each case, of those rows that `among` marks."""
+        counts = np.ones(len(self)) if self.frequencies is None else self.frequencies
+        return np.repeat(np.arange(len(self)), counts.astype(np.int64) * among)
 
     def table(self) -> "DataFrame":
         """The user's own table: every column and data row, in order."""

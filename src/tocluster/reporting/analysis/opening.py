@@ -38,6 +38,9 @@ def glance(result: Analysis) -> list[Block]:
 
 def _marks(result: Analysis, label: int) -> str:
     assert result.profiles is not None
+    if result.markers and result.markers.of_matrix:
+        genes = [one.name for one in result.markers[label][: 2 * _MOST_MARKS]]
+        return f"high {', '.join(genes)}" if genes else "nothing stands out"
     means = np.nan_to_num(result.profiles.standardized)
     apart = means[label] - np.average(
         np.delete(means, label, axis=0),

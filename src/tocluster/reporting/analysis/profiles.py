@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
 from tocluster.analysis.result import Analysis
 from tocluster.followup.profiles import Profiles
 from tocluster.reporting.analysis.tables import noun, nouns, outliers_text
 from tocluster.reporting.document import Block, Caution, Heading, Paragraph, Table
+from tocluster.reporting.followup.typical import typical_cells
 from tocluster.reporting.wording import listing, percent
 
 MOST_FEATURES = 20
@@ -34,8 +34,6 @@ def profile_blocks(result: Analysis) -> list[Block]:
     )
     blocks = [Heading(f"What the {parts} are"), *_tables(result, result.profiles)]
     blocks.append(Paragraph(text + outliers_text(result)))
-    if result.descriptors is not None:
-        blocks += [Heading("Columns that took no part"), *_tables(result, result.descriptors)]
     return blocks
 
 
@@ -101,27 +99,5 @@ def _rows(profiles: Profiles, j: int) -> list[tuple[str, list[str]]]:
             )
             for level in levels
         ]
-    if column.name in profiles.quartiles:
-        low, medians, high = profiles.quartiles[column.name].T
-        style = _style(medians, (high - low) / 1.35, finest=True)
-        cells = [
-            f"{median:z{style}} ({a:z{style}} to {b:z{style}})" if math.isfinite(median) else "–"
-            for a, median, b in zip(low, medians, high, strict=True)
-        ]
-        return [(f"{column.name}, median (quartiles)", cells)]
-    means, sds = profiles.means[:, j], profiles.sds[:, j]
-    style = _style(means, sds, finest=False)
-    cells = [
-        (f"{mean:z{style}}" if math.isfinite(mean) else "–")
-        + (f" ({sd:{style}})" if math.isfinite(sd) else "")
-        for mean, sd in zip(means, sds, strict=True)
-    ]
-    return [(column.name, cells)]
-
-
-def _style(centres: FloatArray, spreads: FloatArray, *, finest: bool) -> str:
-    """To the second digit of the typical spread, or for a skewed column of the smallest."""
-    spreads, span = np.nan_to_num(spreads), np.ptp(np.nan_to_num(centres))
-    unit = (spreads.min() if finest else max(np.median(spreads), span / 100)) or span / 100 or 1.0
-    digits = 1 - math.floor(math.log10(unit))
-    return f",.{max(digits, 0)}f" if -8 <= digits <= 6 else ".4g"
+    what = ", median (quartiles)" * (column.name in profiles.quartiles)
+    return [(column.name + what, typical_cells([profiles], j))]

@@ -24,7 +24,9 @@ from tocluster.reporting.document import (
     describe,
     methods,
 )
+from tocluster.reporting.followup.markers import marker_blocks
 from tocluster.reporting.followup.result import outcomes_in_brief, outcomes_in_full
+from tocluster.reporting.followup.table_one import table_one_blocks
 from tocluster.reporting.pipeline import rule_text
 from tocluster.reporting.planning import sensitivity  # noqa: F401  (it registers its wording)
 from tocluster.reporting.wording import count, p_text
@@ -56,7 +58,8 @@ def _(result: Analysis) -> list[Block]:
     first += describe_data(result.data, result.verdict.preparation, cautioned=found)
     if not found:
         return [*first, *_notes(result), Heading("Next"), _instead(result)]
-    details = [*outcomes_in_full(result), *profile_blocks(result), *_verdict(result)]
+    details = [*outcomes_in_full(result), *profile_blocks(result), *marker_blocks(result)]
+    details += [*table_one_blocks(result), *_verdict(result)]
     details += tables.evidence(result) + tables.trust(result)
     return [*first, *_notes(result), *opening.next_step(result), Fold(), *details]
 

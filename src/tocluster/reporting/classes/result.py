@@ -18,7 +18,9 @@ from tocluster.reporting.document import (
     describe,
     methods,
 )
+from tocluster.reporting.followup.markers import marker_blocks
 from tocluster.reporting.followup.result import outcome_methods, outcomes_in_brief, outcomes_in_full
+from tocluster.reporting.followup.table_one import table_one_blocks
 from tocluster.reporting.references import citing
 from tocluster.reporting.wording import count, listing, percent
 
@@ -52,6 +54,8 @@ def _describe(result: LatentClasses) -> list[Block]:
         *(tables.classification(result) if result.k > 1 else []),
         *tables.residuals(result),
         *outcomes_in_full(result),
+        *marker_blocks(result),
+        *table_one_blocks(result),
         *describe_data(result.data),
         Paragraph(f"{_model(result)} Rows are taken to be independent."),
     ]

@@ -23,18 +23,19 @@ _Panel = tuple[str, Outcome, int]
 
 def follow_up_charts(result: FollowedUp) -> list[Chart]:
     parts, found = Parts.of(result), []
-    allowing = ", allowing for misplaced rows" * (result.misplaced is not None)
     if panels := [one for outcome in result.outcomes.values() for one in _panels(outcome)]:
-        caption = f"Each outcome by {parts.noun}, with its 95% interval{allowing}."
-        caption += " A grey stroke is what the labels alone would give." * bool(allowing)
+        caption = f"Each outcome by {parts.noun}, with its 95% interval."
+        if any(outcome.corrected for _, outcome, _ in panels):
+            caption += " A grey stroke is the estimate before misplaced rows are allowed for."
         caption += f" The first {_MOST_PANELS} are drawn." * (len(panels) > _MOST_PANELS)
         panels = panels[:_MOST_PANELS]
         height = -(-len(panels) // _ACROSS) * min(1.0 + 0.28 * len(parts.names), 8)
-        draw = partial(_outcomes, panels, parts, bool(allowing))
+        draw = partial(_outcomes, panels, parts)
         found.append(Chart("outcomes", caption, draw, (6.4, height)))
     if result.survival and result.survival.curves:
         drawn = min(len(parts.names), _MOST_CURVES)
-        caption = f"Kaplan-Meier curves by {parts.noun}{allowing}"
+        caption = f"Kaplan-Meier curves by {parts.noun}"
+        caption += ", allowing for misplaced rows" * result.survival.corrected
         caption += ", with 95% intervals." if drawn <= _MOST_BANDS else "."
         caption += f" The {drawn} largest are drawn." * (drawn < len(parts.names))
         draw_curves = partial(_curves, result.survival, parts)
@@ -52,7 +53,7 @@ def _panels(outcome: Outcome) -> list[_Panel]:
     return [(f"% “{short(level)}”", outcome, j) for j, level in enumerate(levels)]
 
 
-def _outcomes(panels: list[_Panel], parts: Parts, corrected: bool, figure: "Figure") -> None:
+def _outcomes(panels: list[_Panel], parts: Parts, figure: "Figure") -> None:
     k, across = len(parts.names), min(len(panels), _ACROSS)
     grid = figure.subplots(-(-len(panels) // across), across, sharey=True, squeeze=False).ravel()
     for axes, (label, outcome, j) in zip(grid, panels, strict=False):
@@ -62,7 +63,7 @@ def _outcomes(panels: list[_Panel], parts: Parts, corrected: bool, figure: "Figu
         for c, (mean, low, high, plain) in enumerate(figures.T):
             style = series_style(c) | {"linestyle": "none"}
             axes.hlines(c, low, high, style["color"])
-            if corrected:
+            if outcome.corrected:
                 axes.plot(plain, c, marker="|", color=GREY, markersize=11)
             axes.plot(mean, c, **style, markersize=5.5)
         axes.set(title=f"{short(outcome.column.name)}\n{p_text(outcome.pvalue)}", xlabel=label)

@@ -87,10 +87,10 @@ def _stepped(outcome: Outcome) -> Callable[[float], str]:
     return (lambda step: f"{100 * step:z.0f}") if outcome.in_shares else _shown(outcome)
 
 
-def outcome_blocks(outcome: Outcome, parts: Parts, corrected: bool) -> list[Block]:
+def outcome_blocks(outcome: Outcome, parts: Parts) -> list[Block]:
     if outcome.pvalue is None:
         return []
-    column, show, rows = outcome.column, _shown(outcome), []
+    column, show, corrected, rows = outcome.column, _shown(outcome), outcome.corrected, []
     figures = np.array([outcome.means, outcome.lower, outcome.upper, outcome.plain_means])
     by_level = figures.reshape(4, len(parts.names), -1)
     levels = column.levels[-by_level.shape[2] :] if outcome.in_shares else ("",)
@@ -111,20 +111,36 @@ def outcome_blocks(outcome: Outcome, parts: Parts, corrected: bool) -> list[Bloc
 
 
 def contrast_blocks(
-    contrasts: tuple[Contrast, ...], parts: Parts, title: str, show: Callable[[float], str]
+    contrasts: tuple[Contrast, ...],
+    parts: Parts,
+    title: str,
+    show: Callable[[float], str],
+    plain: tuple[Contrast, ...] = (),
 ) -> list[Block]:
     shown = contrasts
     if len(contrasts) > _MOST_PAIRS:
         shown = tuple(sorted(contrasts, key=lambda one: one.pvalue)[:_MOST_PAIRS])
-    rows = []
+    rows, by_labels = [], {(x.first, x.second): show(x.estimate) for x in plain if x.estimate}
     for one in shown:
         cells = [f"{parts.title(one.second)} against {parts.names[one.first]}"]
         if one.estimate is not None and one.interval is not None:
             cells += [show(one.estimate), " to ".join(map(show, one.interval))]
-        rows.append([*cells, p_number(one.pvalue)])
+        rows.append(
+            [
+                *cells,
+                p_number(one.pvalue),
+                *[by_labels.get((one.first, one.second), "–")] * bool(plain),
+            ]
+        )
     if not rows:
         return []
-    blocks: list[Block] = [Table(["", *[title, "95% interval"] * (len(rows[0]) > 2), "p"], rows)]
+    header = [
+        "",
+        *[title, "95% interval"] * (len(rows[0]) > 2),
+        "p",
+        *["By the labels"] * bool(plain),
+    ]
+    blocks: list[Block] = [Table(header, rows)]
     if len(contrasts) > 1:
         some = f" These {len(shown)} differ most clearly." * (len(shown) < len(contrasts))
         blocks.append(Paragraph(f"The table allows for all {len(contrasts)} comparisons.{some}"))

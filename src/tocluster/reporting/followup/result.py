@@ -1,13 +1,15 @@
 """What `analyze` and `classes` say of outcomes: a sentence each at first, and the tables later."""
 
+from tocluster.followup.outcomes import Outcome
 from tocluster.followup.result import FollowedUp
+from tocluster.followup.survival import Survival
 from tocluster.followup.weights import NEGLIGIBLE
 from tocluster.reporting.document import Block, Bullets, Heading, Paragraph
 from tocluster.reporting.followup.added_value import added_blocks
 from tocluster.reporting.followup.outcomes import outcome_blocks, outcome_sentence
 from tocluster.reporting.followup.parts import Parts
 from tocluster.reporting.followup.survival import survival_blocks, survival_sentence
-from tocluster.reporting.wording import percent
+from tocluster.reporting.wording import listing, percent
 
 
 def was_asked(result: FollowedUp) -> bool:
@@ -25,35 +27,59 @@ def outcomes_in_brief(result: FollowedUp) -> list[Block]:
 
 
 def outcomes_in_full(result: FollowedUp) -> list[Block]:
-    parts, corrected = Parts.of(result), result.misplaced is not None
-    blocks = [x for one in result.outcomes.values() for x in outcome_blocks(one, parts, corrected)]
+    parts = Parts.of(result)
+    blocks = [x for one in result.outcomes.values() for x in outcome_blocks(one, parts)]
     blocks += survival_blocks(result.survival, parts) if result.survival else []
     return blocks + added_blocks(result, parts)
 
 
-def _compared(result: FollowedUp) -> int:
-    return sum(not one.problem for one in (*result.outcomes.values(), result.survival) if one)
+def _compared(result: FollowedUp) -> dict[str, Outcome | Survival]:
+    each: dict[str, Outcome | Survival] = dict(result.outcomes)
+    if result.survival:
+        each[f"the time until {result.survival.event}"] = result.survival
+    return {name: one for name, one in each.items() if not one.problem}
+
+
+def _allowance(result: FollowedUp, parts: Parts) -> list[str]:
+    if result.misplaced is None:
+        return ["The labels are taken as they stand; any that are wrong shrink a difference."]
+    if result.misplaced < NEGLIGIBLE:
+        return [f"Hardly any row is expected to be in the wrong {parts.noun}."]
+    compared, wrong = _compared(result), percent(result.misplaced)
+    plain = [name for name, one in compared.items() if not one.corrected]
+    graded = [
+        x for x, y in compared.items() if y.corrected and y.added_value and y.added_value.graded
+    ]
+    said = [
+        f"For {listing(plain)} the {parts.nouns} are compared as they were labelled, since neither "
+        "the features nor the outcome point to groups behind them."
+    ] * bool(plain)
+    if len(plain) == len(compared):
+        return said
+    if result.model.standing == "segments":
+        said.append(
+            f"The {'other ' * bool(plain)}figures are those of overlapping groups behind the "
+            f"labels, of which {wrong} would be wrong. The data do not show that there are such "
+            "groups: the details also give the figures by the labels."
+        )
+    else:
+        said.append(
+            f"About {wrong} of the rows are expected to be in the wrong {parts.noun}. These "
+            "figures allow for that; comparing exported labels would not."
+        )
+    if graded:
+        said.append(
+            f"The features go with {listing(graded)} within a {parts.noun} too, which can make the "
+            "correction overshoot: report the figures by the labels beside it."
+        )
+    return said
 
 
 def _basis(result: FollowedUp, parts: Parts) -> str:
-    if result.misplaced is None:
-        said = ["The labels are taken as they stand; any that are wrong shrink a difference."]
-    elif result.misplaced < NEGLIGIBLE:
-        said = [f"Hardly any row is expected to be in the wrong {parts.noun}."]
-    elif result.model.standing == "segments":
-        said = [
-            f"These figures are those of {len(parts.names)} overlapping groups behind the labels, "
-            f"of which {percent(result.misplaced)} would be wrong. The data do not show that there "
-            "are such groups: for the rows as they were labelled, see “By the labels”."
-        ]
-    else:
-        said = [
-            f"About {percent(result.misplaced)} of the rows are expected to be in the wrong "
-            f"{parts.noun}. These figures allow for that; comparing exported labels would not."
-        ]
+    said = _allowance(result, parts)
     if result.model.adjustment is not None:
         said.append("The features were adjusted for the covariates, but the outcomes were not.")
-    if _compared(result) > 1:
+    if len(_compared(result)) > 1:
         said.append("Each p-value is for its own outcome, with no correction for their number.")
     return " ".join(said)
 
@@ -64,11 +90,12 @@ def outcome_methods(result: FollowedUp) -> str:
         return ""
     parts = Parts.of(result)
     how, weighted = "by their labels", " and case weights" * (result.dataset.weights is not None)
-    if result.misplaced is not None:
+    plain = [name for name, one in _compared(result).items() if not one.corrected]
+    if result.misplaced is not None and len(plain) < len(_compared(result)):
         how = (
             "by the three-step method of Bolck, Croon and Hagenaars (Bakk and Vermunt 2016), "
             f"which allows for the {percent(result.misplaced, 1)} of rows that are expected to be "
-            "misplaced"
+            f"misplaced{f' ({listing(plain)} by the labels alone)' * bool(plain)}"
         )
     said = [
         f"Outcomes take no part in the clustering, and are compared across the {parts.nouns} "
@@ -76,8 +103,8 @@ def outcome_methods(result: FollowedUp) -> str:
     ]
     if result.survival and not result.survival.problem:
         said.append(
-            "Survival is described by Kaplan-Meier curves and Cox's hazard ratios with the same "
-            "weights, and tested by the log-rank test."
+            "Survival is described by Kaplan-Meier curves and Cox's hazard ratios, and tested by "
+            "the log-rank test."
         )
     if len(parts.names) > 2:
         said.append("Pairwise p-values and intervals are corrected by Šidák's method.")

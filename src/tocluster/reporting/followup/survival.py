@@ -43,8 +43,11 @@ def _without_ratio(survival: Survival, parts: Parts) -> list[str]:
         names = listing([parts.names[c] for c in none])
         said.append(f"There are no events in {names}, and so no hazard ratio.")
     if others and len(none) + 1 < len(parts.names):
-        names = listing([parts.names[c] for c in others])
-        said.append(f"Too few events fall while others are at risk for a hazard ratio of {names}.")
+        allowing = ", once misplaced rows are allowed for" * survival.corrected
+        said.append(
+            f"No hazard ratio can be given for {listing([parts.names[c] for c in others])}: nearly "
+            f"all events fall on one side{allowing}."
+        )
     return said
 
 
@@ -72,16 +75,29 @@ def survival_blocks(survival: Survival, parts: Parts) -> list[Block]:
         median = "not reached" if curve.median is None else time_text(curve.median)
         cells = [parts.title(c), f"{survival.observed[c]:,}", f"{survival.events[c]:,}", median]
         for time in times:
-            found = curve.at(time)
-            cells.append("{} ({} to {})".format(*map(percent, found)) if found else "not followed")
+            cells.append(_share(curve.at(time)))
         rows.append(cells)
     header = ["", "Rows", "Events", "Median", *(f"Event-free at {time_text(t)}" for t in times)]
     return [
         Heading(f"Survival: {survival.time} until {survival.event}"),
         Table(header, rows),
         Paragraph("Rows and events are counted by the labels. In brackets are 95% intervals."),
-        *contrast_blocks(survival.contrasts, parts, "Hazard ratio", _ratio),
+        *_ratios(survival, parts),
     ]
+
+
+def _share(found: tuple[float, float, float] | None) -> str:
+    if found is None:
+        return "not followed"
+    share, low, high = map(percent, found)
+    return share if low == high else f"{share} ({low} to {high})"
+
+
+def _ratios(survival: Survival, parts: Parts) -> list[Block]:
+    plain = survival.plain_contrasts if survival.corrected else ()
+    if not survival.contrasts:
+        return contrast_blocks(plain, parts, "Hazard ratio by the labels", _ratio)
+    return contrast_blocks(survival.contrasts, parts, "Hazard ratio", _ratio, plain)
 
 
 def time_text(time: float) -> str:
