@@ -9,7 +9,7 @@ from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import distant_few
 from tocluster.clusterability.valley.items import item_valley
-from tocluster.clusterability.valley.latent import draw_latent
+from tocluster.clusterability.valley.latent import latent_draws
 
 
 def run(values, min_group=None, seed=0):
@@ -154,9 +154,9 @@ def test_a_skipped_code_is_no_valley_but_a_long_gap_is():
 def test_latent_draws_recover_the_correlation_behind_two_valued_features():
     rng = np.random.default_rng(4)
     yes = trait(rng, 3000, 6, 0.6).T > 0
-    low, high = np.where(yes, 0, -np.inf), np.where(yes, np.inf, 0)
-    drawn = draw_latent(1.0 * yes, np.arange(6), low, high, rng)
-    assert ((drawn > 0) == yes).all()
+    drawn = next(latent_draws(1.0 * yes, np.arange(6), yes.astype(np.int32), rng))
+    assert ((drawn > stats.norm.isf(yes.mean(axis=1))[:, None]) == yes).mean() > 0.999
+    assert stats.kstest(drawn[0], "norm").pvalue > 0.01
     assert np.corrcoef(drawn)[np.triu_indices(6, 1)].mean() == pytest.approx(0.6, abs=0.03)
 
 

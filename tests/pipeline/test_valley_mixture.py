@@ -4,9 +4,7 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
-from tocluster.clusterability.valley.cells import Boundaries
-from tocluster.clusterability.valley.views import boundaries
-from tocluster.models.discriminant import Discriminant
+from tocluster.clusterability.valley.cells import Boundaries, Cells
 from tocluster.pipeline.run import Run
 
 
@@ -18,8 +16,8 @@ def test_left_out_scores_equal_refitting_without_each_row():
     rng = np.random.default_rng(2)
     labels = np.arange(40) % 2
     values = rng.normal(size=(40, 4)) @ rng.normal(size=(4, 4)) + 2 * labels[:, None]
-    lines = Discriminant(values, labels, 2, searching=True)
-    scores = boundaries(lines, values, labels)[2][0]
+    lines = Cells(values.T.copy(), labels, 2)
+    scores, apart = lines.links()[2][0], np.sum(np.diff(lines.centres, axis=0) ** 2)
 
     def means_and_scatter(rows):
         means = np.array([values[rows][labels[rows] == j].mean(axis=0) for j in range(2)])
@@ -34,15 +32,15 @@ def test_left_out_scores_equal_refitting_without_each_row():
         squares = np.einsum(
             "cj,jc->c", steps, np.linalg.solve((1 - lines.shrinkage) * scatter + target, steps.T)
         )
-        assert scores[row] == pytest.approx((squares[0] - squares[1]) / (2 * lines.apart[0, 1]))
+        assert scores[row] == pytest.approx((squares[0] - squares[1]) / (2 * apart))
 
 
 def test_a_cut_through_a_flat_group_has_no_valley_and_a_gap_has():
     values = np.random.default_rng(3).random((2000, 2))
     labels = 1 * (values[:, 0] > 0.5)
-    assert Boundaries(values, labels, 2, 6).pvalues[0] > 0.05
+    assert Boundaries(values.T.copy(), labels, 2, 6).pvalues[0] > 0.05
     values[labels == 1, 0] += 0.2
-    assert Boundaries(values, labels, 2, 6).pvalues[0] < 1e-10
+    assert Boundaries(values.T.copy(), labels, 2, 6).pvalues[0] < 1e-10
 
 
 @pytest.mark.parametrize("groups", [2, 3, 4, 5, 6])

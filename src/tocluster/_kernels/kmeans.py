@@ -31,12 +31,13 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
     starts, most = draws.shape[1], draws.shape[2]
     seeds, centres = np.empty((most, p), np.float32), np.empty((most, p))
     sums, sizes = np.empty((most, p)), np.empty(most)
-    labels, nearest = aligned_zeros(n).view(np.int32), aligned_zeros(n).view(np.int32)
-    partial, lowest = aligned_zeros(n).view(np.float32), aligned_zeros(n).view(np.float32)
-    closest, trial = aligned_zeros(n).view(np.float32), aligned_zeros(n).view(np.float32)
-    chosen, normal = aligned_zeros(n).view(np.float32), np.empty(p, np.float32)
+    line = -(-n // 16) * 16  # so that each row of the block starts on a cache line
+    block = aligned_zeros((p + 7) * line // 2).view(np.float32).reshape(p + 7, line)
+    whole = block.view(np.int32)
+    labels, nearest, partial, lowest = whole[0], whole[1], block[2], block[3]
+    closest, trial, chosen, normal = block[4], block[5], block[6], np.empty(p, np.float32)
     cumulative, explained = np.empty(n), np.empty(len(ks))
-    features = aligned_zeros(p * n).view(np.float32)[: p * n].reshape(p, n)
+    features = block[7:].reshape(p * line)[: p * n].reshape(p, n)
     for s in range(sets):
         total = 0.0
         for f in range(p):
@@ -67,8 +68,6 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
                     explained[c] = between
                     for i in range(n):
                         out[s, c, i] = labels[i]
-        for c in range(len(ks)):
-            _hartigan(stack[s], ks[c], tolerance, out[s, c], centres, sizes)
 
 
 @kernel
@@ -215,48 +214,52 @@ def _lloyd(
 
 
 @kernel
-def _hartigan(
-    features: FloatArray,
-    k: int,
-    tolerance: float,
-    labels: IntArray,
-    centres: FloatArray,
-    sizes: FloatArray,
+def hartigan(
+    stack: FloatArray, ks: IntArray, out: IntArray, centres: FloatArray, sizes: FloatArray
 ) -> None:
-    """Move single rows while that lowers the inertia; this also fills an empty cluster."""
-    p, n = features.shape
-    for j in range(k):
-        sizes[j] = 0.0
+    """Move single rows while that lowers the inertia; this also fills an empty cluster.
+
+    `centres` and `sizes` are room for those of the largest k.
+    """
+    sets, p, n = stack.shape
+    for turn in range(sets * len(ks)):
+        s, c, tolerance = turn // len(ks), turn % len(ks), 0.0
+        features, k, labels = stack[s], ks[c], out[s, c]
         for f in range(p):
-            centres[j, f] = 0.0
-    for i in range(n):
-        sizes[labels[i]] += 1
-        for f in range(p):
-            centres[labels[i], f] += features[f, i]
-    for j in range(k):
-        for f in range(p):
-            centres[j, f] /= max(sizes[j], 1.0)
-    for _ in range(_MOST_ITERATIONS):
-        gained = 0.0
+            for i in range(n):
+                tolerance += _TOLERANCE / (n * p) * features[f, i] * features[f, i]
+        for j in range(k):
+            sizes[j] = 0.0
+            for f in range(p):
+                centres[j, f] = 0.0
         for i in range(n):
-            old = new = labels[i]
-            saving, cost = 0.0, np.inf
-            for j in range(k):
-                distance = 0.0
-                for f in range(p):
-                    distance += (features[f, i] - centres[j, f]) ** 2
-                if j == old:
-                    saving = distance * sizes[j] / (sizes[j] - 1) if sizes[j] > 1 else 0.0
-                elif distance * sizes[j] < cost * (sizes[j] + 1):
-                    new, cost = j, distance * sizes[j] / (sizes[j] + 1)
-            # The margin keeps rounding error from splitting identical rows.
-            if saving - cost > 1e-20 * tolerance:
-                gained += saving - cost
-                labels[i] = new
-                sizes[old] -= 1
-                sizes[new] += 1
-                for f in range(p):
-                    centres[old, f] -= (features[f, i] - centres[old, f]) / sizes[old]
-                    centres[new, f] += (features[f, i] - centres[new, f]) / sizes[new]
-        if gained <= tolerance * n:
-            break
+            sizes[labels[i]] += 1
+            for f in range(p):
+                centres[labels[i], f] += features[f, i]
+        for j in range(k):
+            for f in range(p):
+                centres[j, f] /= max(sizes[j], 1.0)
+        for _ in range(_MOST_ITERATIONS):
+            gained = 0.0
+            for i in range(n):
+                old = new = labels[i]
+                saving, cost = 0.0, np.inf
+                for j in range(k):
+                    distance = 0.0
+                    for f in range(p):
+                        distance += (features[f, i] - centres[j, f]) ** 2
+                    if j == old:
+                        saving = distance * sizes[j] / (sizes[j] - 1) if sizes[j] > 1 else 0.0
+                    elif distance * sizes[j] < cost * (sizes[j] + 1):
+                        new, cost = j, distance * sizes[j] / (sizes[j] + 1)
+                # The margin keeps rounding error from splitting identical rows.
+                if saving - cost > 1e-20 * tolerance:
+                    gained += saving - cost
+                    labels[i] = new
+                    sizes[old] -= 1
+                    sizes[new] += 1
+                    for f in range(p):
+                        centres[old, f] -= (features[f, i] - centres[old, f]) / sizes[old]
+                        centres[new, f] += (features[f, i] - centres[new, f]) / sizes[new]
+            if gained <= tolerance * n:
+                break

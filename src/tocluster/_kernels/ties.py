@@ -13,6 +13,19 @@ _GOLDEN = 0.6180339887498949  # steps of this size fill the unit interval evenly
 
 
 @exact_kernel
+def rank_levels(columns: FloatArray, order: IntArray, levels: NDArray[np.int32]) -> None:
+    """Number each row of `columns`' distinct values, which `order` sorts, from 0."""
+    n = columns.shape[1]
+    for j in range(len(columns)):
+        x, rising, level = columns[j], order[j], 0
+        bulk = x[rising[n - 1 - n // 20]] - x[rising[n // 20]]
+        noise, last = 1e-9 * max(bulk, 1e-6 * (x[rising[n - 1]] - x[rising[0]])), x[rising[0]]
+        for i in rising:
+            level += x[i] - last > noise + 1e-15 * abs(x[i])
+            levels[j, i], last = level, x[i]
+
+
+@exact_kernel
 def spread_column(
     column: FloatArray, levels: NDArray[np.int32], turns: IntArray, draws: FloatArray
 ) -> None:

@@ -2,15 +2,45 @@
 
 import math
 
-import numpy as np
-
-from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._core.arrays import FloatArray
 from tocluster._kernels.jit import kernel
+from tocluster._kernels.mixture.elementary import exp, log
+
+
+@kernel
+def cut_in_two(
+    starts: FloatArray, ordered: FloatArray, least: int, even: int, shares: FloatArray
+) -> None:
+    """Put 1 in `shares` above each view's cut, and 0 below it; views have the mean 0.
+
+    The first `even` views are cut by two-means, and the rest where two normal groups are likeliest,
+    however uneven. `ordered`, the sorted `starts`, is overwritten.
+    """
+    count, n = starts.shape
+    for view in range(count):
+        x, fit, running, total = ordered[view], shares[view], 0.0, 1e-300
+        for i in range(n):
+            fit[i] = running = running + x[i]
+            total += x[i] * x[i]
+        for i in range(n - 1):
+            share = (i + 1.0) / n
+            left = 1 - fit[i] * fit[i] / (n * share * (1 - share) * total)
+            fit[i] = -left
+            if view >= even:
+                fit[i] = share * log(share) + (1 - share) * log(1 - share)
+                fit[i] -= log(left if left > 1e-12 else 1e-12) / 2
+        best, cut = -math.inf, 0.0
+        for i in range(least - 1, n - least):
+            if fit[i] > best:
+                best, cut = fit[i], x[i]
+        for i in range(n):
+            fit[i] = starts[view, i] > cut
 
 
 @kernel
 def discriminate(
     white: FloatArray,
+    leverage: FloatArray,
     rounds: int,
     least_slope: float,
     shares: FloatArray,
@@ -19,21 +49,17 @@ def discriminate(
 ) -> None:
     """Improve each split of the rows by turns of a discriminant and a two-normal mixture.
 
-    `white` is features by rows, whitened so that the ridge regression of y is `white @ y`.
-    `shares` (splits, rows) says how far each row is in the upper group, and is overwritten. Fills
-    `axes`, and `scores` with the standardised leave-one-out predictions.
+    `white` is features by rows, whitened so that the ridge regression of y is `white @ y`, and
+    `leverage` each row's sum of squares. `shares` (splits, rows) says how far each row is in the
+    upper group, and is overwritten. Fills `axes`, and `scores` with the standardised leave-one-out
+    predictions.
     """
     d, n = white.shape
-    leverage = np.zeros(n)
-    for j in range(d):
-        for i in range(n):
-            leverage[i] += white[j, i] ** 2
     for split in range(len(shares)):
-        share, score = shares[split], scores[split]
+        share, score, upper = shares[split], scores[split], 0.0
+        for i in range(n):
+            upper += share[i] / n
         for turn in range(rounds):
-            upper = 0.0
-            for i in range(n):
-                upper += share[i] / n
             for i in range(n):
                 score[i] = -leverage[i] * (share[i] - upper)
             for j in range(d):
@@ -43,108 +69,22 @@ def discriminate(
                 axes[split, j] = along
                 for i in range(n):
                     score[i] += along * white[j, i]
-            mean, squares = 0.0, 1e-300
+            mean, squares, moment = 0.0, 0.0, 0.0
             for i in range(n):
-                score[i] /= 1 - leverage[i]
-                mean += score[i] / n
+                score[i] = now = score[i] / (1 - leverage[i])
+                mean, squares = mean + now / n, squares + now * now / n
+            scale = 1 / math.sqrt(max(squares - mean * mean, 1e-300))
             for i in range(n):
-                squares += (score[i] - mean) ** 2 / n
-            for i in range(n):
-                score[i] = (score[i] - mean) / math.sqrt(squares)
+                score[i] = now = (score[i] - mean) * scale
+                moment += share[i] * now / n
             for _ in range(2 if turn < rounds - 1 else 0):
-                upper, moment = 0.0, 0.0
-                for i in range(n):
-                    upper += share[i] / n
-                    moment += share[i] * score[i] / n
                 upper = min(max(upper, 1 / n), 1 - 1 / n)
                 high, low = moment / upper, -moment / (1 - upper)
-                within = max(1 + high * low, 0.01)
-                slope = max((high - low) / within, least_slope)
+                slope = max((high - low) / max(1 + high * low, 0.01), least_slope)
                 odds = math.log(upper / (1 - upper)) - slope * (high + low) / 2
+                upper = moment = 0.0
                 for i in range(n):
-                    share[i] = 1 / (1 + math.exp(-odds - slope * score[i]))
-
-
-@kernel
-def neighbouring_cells(
-    distances: FloatArray,
-    between: FloatArray,
-    cell: IntArray,
-    weight: float,
-    reach: float,
-    pairs: IntArray,
-    sides: BoolArray,
-    scores: FloatArray,
-) -> None:
-    """Link the cells by their busiest boundaries into a tree, and look across each link.
-
-    `distances` (cells, rows) and `between` (cells, cells) are squared, in units of the scatter
-    within cells, in which a row has this `weight`; the former are overwritten. For each link,
-    fills `pairs`, the `sides` into which it cuts the tree, and `scores` along the line through its
-    centres. A score is infinite for a row that does not face the shared boundary. The rest fill a
-    prism, which is convex.
-    """
-    k, n = distances.shape
-    sizes, margin, rival = np.zeros(k), np.empty(n), np.empty(n, np.int64)
-    for i in range(n):
-        sizes[cell[i]] += 1
-    typical = 1e-300
-    for i in range(n):
-        # Take the row out of its centre, and out of the scatter (Sherman and Morrison).
-        own, near = cell[i], distances[cell[i], i]
-        grow = sizes[own] / max(sizes[own] - 1, 1.0)
-        rival[i] = 1 - min(own, 1)
-        for c in range(k):
-            along = (near + distances[c, i] - between[c, own]) / 2
-            distances[c, i] += weight * grow * along**2 / max(1 - weight * grow * near, 0.01)
-        distances[own, i] *= grow**2
-        for c in range(k):
-            if c != own and distances[c, i] < distances[rival[i], i]:
-                rival[i] = c
-        gap = abs(distances[rival[i], i] - distances[own, i])
-        margin[i] = gap / math.sqrt(between[rival[i], own] + 1e-300)
-        typical += margin[i] / n
-    traffic = np.zeros((k, k))
-    for i in range(n):
-        traffic[cell[i], rival[i]] += math.exp(-margin[i] / (0.1 * typical))
-
-    linked = np.zeros(k)
-    linked[0] = 1
-    for link in range(k - 1):  # Prim's algorithm
-        most = -1.0
-        for a in range(k):
-            for b in range(k):
-                both = traffic[a, b] + traffic[b, a] + 1e-200 / (between[a, b] + 1e-12)
-                if linked[a] > linked[b] and both > most:
-                    most, pairs[link, 0], pairs[link, 1] = both, a, b
-        linked[pairs[link, 1]] = 1
-    for link in range(k - 1):
-        a, b, score = pairs[link, 0], pairs[link, 1], scores[link]
-        sides[link, b] = True
-        for later in range(link + 1, k - 1):
-            sides[link, pairs[later, 1]] = sides[link, pairs[later, 0]]
-        for i in range(n):
-            t = (distances[a, i] - distances[b, i]) / (2 * between[a, b] + 1e-300)
-            score[i] = t if abs(t) < reach else math.inf
-        for c in range(k):
-            if c != a and c != b:
-                tilt = between[a, b] + between[a, c] - between[b, c]
-                for i in range(n):
-                    faces = distances[c, i] - distances[a, i] + tilt * score[i] >= 0
-                    score[i] = score[i] if faces else math.inf
-
-
-@kernel
-def smooth_terms(order: IntArray, mass: FloatArray, contrast: FloatArray, out: FloatArray) -> None:
-    """Add to `out` (columns, orders) a contrast of orthonormal Legendre polynomials of the ranks.
-
-    `order` (columns, rows) sorts each column, and ranks are by the rows' `mass`, which sums to 1.
-    """
-    for column in range(len(order)):
-        below = -1.0
-        for i in order[column]:
-            rank, below = below + mass[i], below + 2 * mass[i]
-            before, now = 1.0, rank
-            for j in range(1, out.shape[1] + 1):
-                out[column, j - 1] += contrast[i] * now * math.sqrt(2 * j + 1)
-                before, now = now, ((2 * j + 1) * rank * now - j * before) / (j + 1)
+                    logit = odds + slope * score[i]
+                    rare = exp(-abs(logit))
+                    share[i] = now = (1.0 if logit > 0 else rare) / (1 + rare)
+                    upper, moment = upper + now / n, moment + now * score[i] / n

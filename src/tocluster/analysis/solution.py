@@ -62,12 +62,14 @@ def fitted(run: Run, dataset: Dataset, given: Given | None) -> tuple[Model, IntA
 
 def tree_of(run: Run, model: Model) -> ClusterTree | None:
     """How the model's clusters nest, if they are the clusterer's own choice."""
-    trees = run.partitions.trees if model.standing == "clusters" else None
-    if trees is None or trees[0].k != model.k or model.order.max() >= model.k:
+    if run.partitions.tree is None or model.standing != "clusters":
+        return None
+    tree = run.partitions.tree(0)
+    if tree.k != model.k or model.order.max() >= model.k:
         return None
     numbers = np.concatenate([model.order.argsort(), np.arange(model.k, 2 * model.k)])
-    others = [k for k in trees[0].alternatives if k in run.pipeline.candidates]
-    return replace(trees[0], joins=numbers[trees[0].joins], alternatives=tuple(others))
+    others = [k for k in tree.alternatives if k in run.pipeline.candidates]
+    return replace(tree, joins=numbers[tree.joins], alternatives=tuple(others))
 
 
 def strays(labels: IntArray, outliers: IntArray) -> IntArray:

@@ -1,11 +1,13 @@
 """Undo how values were recorded, so that discreteness alone is never taken for groups."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.ties import spread_column
+from tocluster._kernels.ties import rank_levels, spread_column
 
 Levels = NDArray[np.int32]
 
@@ -49,17 +51,16 @@ def find_levels(values: FloatArray) -> Levels:
     for first in range(0, p, step):
         progress.stop_if_cancelled()
         columns = np.multiply(values[:, first : first + step].T, 0.5, order="C")  # no overflow
-        each, order = np.arange(len(columns))[:, None], np.argsort(columns, axis=1)
-        ordered = columns[each, order]
-        bulk = ordered[:, -1 - n // 20] - ordered[:, n // 20]
-        spread = np.maximum(bulk, 1e-6 * (ordered[:, -1] - ordered[:, 0]))
-        noise = 1e-9 * spread[:, None] + 1e-15 * np.abs(ordered[:, 1:])
-        levels[first + each, order[:, 1:]] = np.cumsum(np.diff(ordered) > noise, axis=1)
+        rank_levels(columns, columns.argsort(), levels[first : first + step])
     return levels
 
 
 def row_keys(levels: Levels) -> IntArray:
     """A hash of each row's levels: sorting by it gives one order, however the rows came."""
-    multipliers = np.random.PCG64(0).random_raw(len(levels)).view(np.int64) | 1
-    keys: IntArray = np.einsum("j,ji->i", multipliers, levels)
+    keys: IntArray = np.einsum("j,ji->i", _multipliers(len(levels)), levels)
     return keys
+
+
+@lru_cache(16)
+def _multipliers(count: int) -> IntArray:
+    return np.random.PCG64(0).random_raw(count).view(np.int64) | 1

@@ -2,24 +2,49 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.kmeans import kmeans_of_stack
+from tocluster._kernels.kmeans import hartigan, kmeans_of_stack
 from tocluster.models.geometry import feature_major
 from tocluster.models.pairwise import squared_distances_between
+
+_ROWS_POLISHED = 50  # to a cell
 
 
 def kmeans_labels(
     stack: FloatArray, ks: IntArray, starts: int, rng: np.random.Generator
 ) -> IntArray:
     """(sets, ks, rows): the partition of least inertia over k-means++ starts; `ks` ascend."""
-    sets, rows, _ = stack.shape
     most = int(ks.max())
-    draws = rng.random((sets, starts, most, 2 + int(math.log(most))))
+    draws = rng.random((len(stack), starts, most, 2 + int(math.log(most))))
+    return _partitions(feature_major(stack), ks, draws, polished=True)
+
+
+def kmeans_cells(stack: FloatArray, ks: list[int], starts: int) -> IntArray:
+    """The same for a centred stack (sets, features, rows), as cells that a search starts from.
+
+    The draws are the same in every call, so that no seed is needed. Large cells are not polished,
+    since one row hardly moves their centres.
+    """
+    sets, _, rows = stack.shape
+    polished = rows < _ROWS_POLISHED * ks[-1]
+    return _partitions(stack, np.array(ks), _fixed_draws(sets, starts, ks[-1]), polished=polished)
+
+
+@cache
+def _fixed_draws(sets: int, starts: int, k: int) -> FloatArray:
+    return np.random.default_rng(k).random((sets, starts, k, 2 + int(math.log(k))))
+
+
+def _partitions(stack: FloatArray, ks: IntArray, draws: FloatArray, *, polished: bool) -> IntArray:
+    (sets, features, rows), most = stack.shape, draws.shape[2]
     labels = np.empty((sets, len(ks), rows), dtype=np.int64)
-    kmeans_of_stack(feature_major(stack), ks, draws, labels)
+    kmeans_of_stack(stack, ks, draws, labels)
+    if polished:
+        hartigan(stack, ks, labels, np.empty((most, features)), np.empty(most))
     return labels
 
 

@@ -60,8 +60,8 @@ class Partitions:
     """What was fitted, for a set and a candidate. Without it, new rows go by their neighbours."""
     series: tuple[Series, ...] | None = None
     """For each set, the latent class models from one class up."""
-    trees: tuple[ClusterTree, ...] | None = None
-    """For each set, how the clusters of the clusterer's own choice nest."""
+    tree: Callable[[int], ClusterTree] | None = None
+    """For a set, how the clusters of the clusterer's own choice nest."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as that a sample was clustered and the rest assigned."""
 

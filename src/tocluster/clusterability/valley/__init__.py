@@ -3,12 +3,12 @@
 `run` holds the steps in order; docs/valley-test.md explains them.
 """
 
+from tocluster.clusterability.valley.constants import FEWEST_ROWS
 from tocluster.clusterability.valley.groups import (
     check_min_group,
     default_min_group,
     min_group_rows,
 )
-from tocluster.clusterability.valley.recording_constants import FEWEST_ROWS
 from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.run import valley_test
 

@@ -2,16 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from tocluster._core.arrays import BoolArray, FloatArray
+from tocluster._core.arrays import FloatArray
 from tocluster.clusterability.valley import bridges, constants, density
 from tocluster.clusterability.valley.depth import Depths, measure
-from tocluster.clusterability.valley.groups import A_FEW
 from tocluster.clusterability.valley.space import Space, search_space
-from tocluster.clusterability.valley.views import STRAIGHT, Gap, View, combinations, neighbours
+from tocluster.clusterability.valley.views import (
+    STRAIGHT,
+    Gap,
+    View,
+    cell_weights,
+    combinations,
+    neighbours,
+)
 
 # These save time, or choose what is shown, and change no verdict at any usual level.
 _SETTLED = 1e-4  # a valley on a line that needs no density tree beside it
@@ -34,16 +39,15 @@ class Finding:
 
 
 def deepest_valley(
-    scaled: FloatArray, own: FloatArray, least: int, spread: FloatArray | None = None
+    scaled: FloatArray, own: FloatArray, least: int, spread: FloatArray | None, enough: float
 ) -> Finding:
-    """Search standardised rows by features.
+    """Search standardised rows by features, until a valley's p-value is under `enough`.
 
     `own` is what each feature shows on its own, and `spread` how widely it varied as recorded.
     """
-    found = _on_a_line(scaled, own, least, spread)
-    if found.pvalue > _SETTLED and len(own) > 1:
-        gap = _in_the_tree(scaled, least, found.pvalue)
-        return gap or found
+    found = _on_a_line(scaled, own, least, spread, max(enough, _BEYOND_DOUBT))
+    if found.pvalue > max(enough, _SETTLED) and len(own) > 1:
+        return _in_the_tree(scaled, least, found.pvalue) or found
     return found
 
 
@@ -54,95 +58,115 @@ def _in_the_tree(scaled: FloatArray, least: int, to_beat: float) -> Finding | No
     if axes is None:
         return None
     points = scaled[::step] @ axes
-    trees = density.links(points, max(least // step, min(least, A_FEW)), 1e-3, len(points))
+    trees = density.links(
+        points, max(least // step, min(least, constants.A_FEW)), 1e-3, len(points)
+    )
     best = max(trees, key=lambda tree: tree.surprise.max())
     pvalue = math.exp(min(-best.surprise.max(), 0)) / constants.TREE_SHARE
     if pvalue >= to_beat:
         return None
     gap = Gap(axes, points, best.sides())
-    return Finding(pvalue, View("gap", gap.scores(scaled, A_FEW), boundary=gap), 0.0)
+    return Finding(pvalue, View("gap", gap.scores(scaled, constants.A_FEW), boundary=gap), 0.0)
 
 
 def _on_a_line(
-    scaled: FloatArray, own: FloatArray, least: int, spread: FloatArray | None
+    scaled: FloatArray, own: FloatArray, least: int, spread: FloatArray | None, enough: float
 ) -> Finding:
-    views = [View("feature", scores, feature=j) for j, scores in enumerate(own)]
-    depths, space = measure(own, least), None
-    if len(views) > 1:
-        promising = np.argsort(-depths.explained, kind="stable")
-        space = search_space(scaled, promising, spread)
-        joint = combinations(space, scaled, promising[:2], least) + neighbours(space, least)
-        depths += measure(np.array([view.scores for view in joint]), least)
-        views += joint
-
-    weights = np.array([view.weight for view in views])
-    copies = _copies(views, scaled, depths.explained + 0.02 * np.log(weights))
-    weights[copies] *= constants.COPY_WEIGHT
-    if space is not None:  # what a feature shares with others, the combinations show better
-        weights[: len(own)] = np.minimum(weights[: len(own)], space.unique)
-    # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level.
-    local = np.array([view.kind == "neighbours" for view in views])
-    taken = weights * depths.flatness
-    factors = ((1 + taken.sum() - taken) / weights)[:, None] / constants.SHARES
-    widths = depths.windows[:, :, 1, 1]
-    factors[local[:, None] & depths.off_centre] = np.inf  # off the cells' boundary
-    if space is not None:
-        # Shares of counts pile up on simple fractions, and where two are equal, with a narrow moat
-        # on either side. Groups as close as that are left to the views of neighbours.
-        narrowest = [constants.NARROWEST.get(view.kind, 0.0) for view in views]
-        factors[widths[:, 1] < narrowest, 1] = np.inf
-    return _best_without_bridge(views, depths, factors, space)
+    """The straight views first, with room left for those of neighbours; then all together."""
+    views = [View("feature", scores, 1.0, j) for j, scores in enumerate(own)]
+    depths = measure(own, least)
+    if len(views) == 1:
+        return _Search(None).best(views, depths, 0.0)
+    promising = (-depths.explained).argsort(kind="stable")
+    space = search_space(scaled, promising, spread)
+    joint = combinations(space, scaled, promising[:2], least)
+    scores = np.array([view.scores for view in joint])
+    joint_depths = measure(scores, least)
+    _weigh(views, joint, scores, joint_depths.explained, scaled, space)
+    views, depths, search = views + joint, depths + joint_depths, _Search(space)
+    straight = search.best(views, depths, sum(cell_weights(space).values()))
+    if straight.pvalue <= enough or not (local := neighbours(space, least)):
+        return straight
+    depths += measure(np.array([view.scores for view in local]), least)
+    found = search.best(views + local, depths, 0.0)
+    return straight if straight.pvalue < found.pvalue else found
 
 
-def _best_without_bridge(
-    views: list[View], depths: Depths, factors: FloatArray, space: Space | None
-) -> Finding:
+def _weigh(
+    features: list[View],
+    joint: list[View],
+    scores: FloatArray,
+    explained: FloatArray,
+    scaled: FloatArray,
+    space: Space,
+) -> None:
+    """Lighten a combination that repeats a better one, and a feature that repeats a combination."""
+    bar = constants.ALIKE * len(scaled)
+    alike, kept = (np.abs(scores @ scores.T) > bar).tolist(), list[int]()
+    shares = zip(explained.tolist(), joint, strict=True)
+    merit = [share + 0.02 * math.log(view.weight) for share, view in shares]
+    for i in sorted(range(len(joint)), key=merit.__getitem__, reverse=True):
+        if any(alike[i][j] for j in kept):
+            joint[i].weight *= constants.COPY_WEIGHT
+        else:
+            kept.append(i)
+    nearest = np.abs(scores[kept] @ scaled).max(axis=0).tolist()
+    # What a feature shares with others, the combinations show better.
+    for view, unique, likeness in zip(features, space.unique.tolist(), nearest, strict=True):
+        view.weight = min(constants.COPY_WEIGHT if likeness > bar else 1.0, unique)
+
+
+class _Search:
     """The least p-value times its Bonferroni factor, each valley discounted by its bridge."""
-    straight = np.array([view.kind in STRAIGHT for view in views])
-    alone = np.maximum(depths.pvalues, np.where(straight, 1e-300, _BEYOND_DOUBT)[:, None])
 
-    @cache
-    def bridge(view: int, way: int) -> float:
-        if space is None or alone[view, way] > _WORTH_EXAMINING:
-            return 0.0
-        scores, windows = views[view].scores, depths.windows[view, way]
-        return bridges.bridge(space.values, scores, windows, constants.TOLERANCE)
+    def __init__(self, space: Space | None) -> None:
+        self._space, self._bridges = space, dict[tuple[int, int], float]()
 
-    unchecked = float((alone * factors).min())
+    def best(self, views: list[View], depths: Depths, unseen: float) -> Finding:
+        """`unseen` is the weight of the views that are still to come."""
+        candidates = self._candidates(views, depths, unseen)
+        least, best, shadows = 1.0, None, set[int]()
+        for _, alone, factor, view, way in candidates[:_MOST_EXAMINED]:
+            # Where view after view is a shadow, the next is likely one whose bridge went unseen.
+            raised = min(max(len(shadows), 1), constants.MOST_SHADOWS) - 1
+            factor *= constants.SHADOW_FACTOR**raised
+            if alone * factor >= least:
+                break
+            bridge = self._bridge(views, depths, view, way) if alone <= _WORTH_EXAMINING else 0.0
+            if bridge == 1:
+                shadows.add(view)
+            elif (pvalue := factor * bridges.discounted(alone, bridge)) < least:
+                least, best = pvalue, (view, way)
+        if best is None:  # with nothing to choose by, the most even split is shown
+            straight = sum(view.kind in STRAIGHT for view in views)
+            best = int(depths.explained[:straight].argmax()), 0
+        bridged = bool(candidates) and candidates[0][0] < 0.01 < least
+        return Finding(least, views[best[0]], depths.windows[best][1, 0], self._space, bridged)
 
-    # With nothing to choose by, the most even split is shown.
-    least_p, best = 1.0, (int(np.where(straight, depths.explained, -1).argmax()), 0)
-    shadows: set[int] = set()
-    for flat in np.argsort(alone * factors, axis=None)[:_MOST_EXAMINED].tolist():
-        at = divmod(flat, 2)
-        # Where view after view is a shadow, the next is likely one whose bridge went unseen.
-        factor = factors[at] * constants.SHADOW_FACTOR ** (
-            min(max(len(shadows), 1), constants.MOST_SHADOWS) - 1
-        )
-        if alone[at] * factor >= least_p:
-            break
-        pvalue = float(factor * bridges.discounted(alone[at], bridge(*at)))
-        if bridge(*at) == 1:
-            shadows.add(at[0])
-        elif pvalue < least_p:
-            least_p, best = pvalue, at
-    cut = depths.windows[best][1, 0]
-    return Finding(least_p, views[best[0]], cut, space, unchecked < 0.01 < least_p)
+    def _candidates(
+        self, views: list[View], depths: Depths, unseen: float
+    ) -> list[tuple[float, float, float, int, int]]:
+        """The valleys in order: each one's corrected p-value, its own, the factor, view and way."""
+        # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level.
+        taken = depths.flatness * [view.weight for view in views]
+        total, shares, found = 1 + unseen + float(np.add.reduce(taken)), constants.SHARES, []
+        for at in (depths.pvalues < shares).ravel().nonzero()[0].tolist():
+            i, way = divmod(at, 2)
+            view, (cut, width) = views[i], depths.windows[i, way, 1].tolist()
+            if view.kind == "neighbours" and abs(cut) > constants.OFF_CENTRE * width:
+                continue
+            # Shares of counts pile up on simple fractions, and where two are equal, with a narrow
+            # moat on either side. Groups as close as that are left to the views of neighbours.
+            if way and self._space and width < constants.NARROWEST.get(view.kind, 0.0):
+                continue
+            floor = 1e-300 if view.kind in STRAIGHT else _BEYOND_DOUBT
+            alone = max(depths.pvalues.item(at), floor)
+            factor = (total - taken.item(i)) / view.weight / shares.item(way)
+            found.append((alone * factor, alone, factor, i, way))
+        return sorted(found)
 
-
-def _copies(views: list[View], scaled: FloatArray, merit: FloatArray) -> BoolArray:
-    """Which combinations repeat one of more `merit`, and which features repeat a combination."""
-    copies = np.zeros(len(views), np.bool_)
-    found = np.array([i for i, view in enumerate(views) if view.kind == "combination"])
-    if len(found):
-        found = found[np.argsort(-merit[found], kind="stable")]
-        scores = np.array([views[i].scores for i in found]) / len(scaled)
-        alike = (np.abs(scores @ scores.T) * len(scaled) > constants.ALIKE).tolist()
-        kept: list[int] = []
-        for i, row in enumerate(alike):
-            if any(row[j] for j in kept):
-                copies[found[i]] = True
-            else:
-                kept.append(i)
-        copies[: scaled.shape[1]] = (np.abs(scores[kept] @ scaled) > constants.ALIKE).any(axis=0)
-    return copies
+    def _bridge(self, views: list[View], depths: Depths, view: int, way: int) -> float:
+        if self._space is not None and (view, way) not in self._bridges:
+            seen = self._space.columns, views[view].scores, depths.windows[view, way]
+            self._bridges[view, way] = bridges.bridge(*seen, constants.TOLERANCE)
+        return self._bridges.get((view, way), 0.0)

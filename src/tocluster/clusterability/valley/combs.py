@@ -9,7 +9,7 @@ import numpy as np
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.ties import row_keys
-from tocluster.clusterability.valley import recording_constants as tuned
+from tocluster.clusterability.valley import constants
 from tocluster.clusterability.valley.depth import measure
 from tocluster.table.schema import MOST_LEVELS
 
@@ -22,10 +22,10 @@ def irregular(counts: IntArray, levels: FloatArray) -> bool:
         return False
     change = np.diff(np.log(np.diff(levels)))
     turning = (change[:-1] * change[1:] < 0) & (
-        np.minimum(np.abs(change[:-1]), np.abs(change[1:])) > np.log(tuned.UNEVEN_GAPS)
+        np.minimum(np.abs(change[:-1]), np.abs(change[1:])) > np.log(constants.UNEVEN_GAPS)
     )
     beside = counts[1:-2] + counts[2:-1]
-    return bool(beside @ turning > tuned.UNEVEN_SHARE * beside.sum())
+    return bool(beside @ turning > constants.UNEVEN_SHARE * beside.sum())
 
 
 def gathered(levels: FloatArray) -> bool:
@@ -45,7 +45,7 @@ def sharpened(
     n = columns.shape[1]
     if np.count_nonzero(suspects) < 2:
         return {}
-    sample = spread[:, :: -(-n // tuned.MOST_ROWS_COMBED)]
+    sample = spread[:, :: -(-n // constants.MOST_ROWS_COMBED)]
     cuts = _find_teeth(sample, np.flatnonzero(suspects), least)
     teeth = {j: between.searchsorted(sample[j]) for j, between in cuts.items()}
     if _well_filled(list(teeth.values())):
@@ -53,7 +53,7 @@ def sharpened(
     # Either may show a column's groups: the other combs, or all the other columns.
     for among in (sorted(teeth), list(range(len(sample)))):
         teeth = {j: teeth[j] for j in _unpredicted(sample, among, teeth)}
-    if len(teeth) < tuned.MANY_COMBS:
+    if len(teeth) < constants.MANY_COMBS:
         teeth = {j: tooth for j, tooth in teeth.items() if _sharp(sample[j], tooth)}
     if _well_filled(list(teeth.values())):
         return {}
@@ -71,23 +71,25 @@ def _means(column: FloatArray, tooth: IntArray) -> FloatArray:
 def _sharp(column: FloatArray, tooth: IntArray) -> bool:
     means = _means(column, tooth)
     spacing = np.diff(means[np.unique(tooth)]).min(initial=np.inf)
-    return bool(np.std(column - means[tooth]) * tuned.SHARP < spacing)
+    return bool(np.std(column - means[tooth]) * constants.SHARP < spacing)
 
 
 def _find_teeth(columns: FloatArray, suspects: IntArray, least: int) -> dict[int, FloatArray]:
     """The cuts between the teeth of each column that has a valley or a period."""
     some, n = columns[suspects], columns.shape[1]
-    depths = measure(some, min(least, tuned.MOST_REPLICATES + 1))
+    depths = measure(some, min(least, constants.MOST_REPLICATES + 1))
     pvalues = depths.pvalues.min(axis=1)
+    if pvalues.min() > constants.FALSE_COMBS:
+        return {}
     ordered = np.sort(pvalues)  # Benjamini and Hochberg (1995)
-    passed = ordered[ordered <= tuned.FALSE_COMBS * np.arange(1, len(some) + 1) / len(some)]
+    passed = ordered[ordered <= constants.FALSE_COMBS * np.arange(1, len(some) + 1) / len(some)]
     deep = pvalues <= passed.max(initial=-1.0)
-    if np.count_nonzero(deep) < 1:
+    if not deep.any():
         return {}
 
     cycles, ripples = _periods(some)
-    periodic = ripples > np.sqrt((tuned.RIPPLE_ERRORS**2 + 2 * np.log(len(some))) / n)
-    fine = periodic & (ripples > tuned.LEAST_RIPPLE) & (cycles > tuned.FEWEST_CYCLES)
+    periodic = ripples > np.sqrt((constants.RIPPLE_ERRORS**2 + 2 * np.log(len(some))) / n)
+    fine = periodic & (ripples > constants.LEAST_RIPPLE) & (cycles > constants.FEWEST_CYCLES)
     cuts = {}
     for i in np.flatnonzero(deep | fine).tolist():
         between = _periodic_cuts(some[i], cycles[i]) if periodic[i] else np.empty(0)
@@ -106,7 +108,7 @@ def _periods(columns: FloatArray) -> tuple[FloatArray, FloatArray]:
     bins = ((columns - low) * ((_BINS - 1) / np.ptp(columns, axis=1, keepdims=True))).round()
     flat = (bins.astype(np.int64) + _BINS * np.arange(p)[:, None]).ravel()
     shares = np.bincount(flat, minlength=p * _BINS).reshape(p, _BINS) / n
-    spectrum = np.abs(np.fft.rfft(shares, _BINS * _PADDING)[:, : tuned.MOST_TEETH * _PADDING])
+    spectrum = np.abs(np.fft.rfft(shares, _BINS * _PADDING)[:, : constants.MOST_TEETH * _PADDING])
     rebound = spectrum - np.minimum.accumulate(spectrum, axis=1)
     peaks = rebound[:, 1:-1] * (np.diff(np.sign(np.diff(spectrum))) < 0)
     # Sharp teeth ring as loudly at every multiple of their frequency.
@@ -130,15 +132,17 @@ def _well_filled(teeth: list[IntArray]) -> bool:
         return True
     sizes = np.unique(row_keys(np.array(teeth, np.int32)), return_counts=True)[1]
     n = len(teeth[0])
-    thin = sizes < max(tuned.FILLED_CELL, n / 300)
-    return bool(thin.sum() < tuned.THIN_CELLS or sizes[thin].sum() < tuned.IN_THIN_CELLS * n)
+    thin = sizes < max(constants.FILLED_CELL, n / 300)
+    return bool(
+        thin.sum() < constants.THIN_CELLS or sizes[thin].sum() < constants.IN_THIN_CELLS * n
+    )
 
 
 def _unpredicted(columns: FloatArray, among: list[int], teeth: dict[int, IntArray]) -> list[int]:
     """The combs in which a row's nearest neighbour, `among` the others, is on another tooth."""
     scaled = standardize(columns[among].T)
     n = len(scaled)
-    probes = np.arange(0, n, -(-n // tuned.PROBES))
+    probes = np.arange(0, n, -(-n // constants.PROBES))
     distances = np.einsum("ij,ij->i", scaled, scaled) - 2 * scaled[probes] @ scaled.T
     distances[np.arange(len(probes)), probes] = np.inf
     found = []
@@ -147,6 +151,6 @@ def _unpredicted(columns: FloatArray, among: list[int], teeth: dict[int, IntArra
         own = column * (column - 2 * column[probes, None])
         differing = np.mean(tooth[(distances - own).argmin(axis=1)] != tooth[probes])
         by_chance = 1 - np.sum((np.bincount(tooth) / n) ** 2)
-        if differing > (1 - tuned.PREDICTED) * by_chance:
+        if differing > (1 - constants.PREDICTED) * by_chance:
             found.append(j)
     return found

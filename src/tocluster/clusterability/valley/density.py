@@ -44,7 +44,7 @@ def tree_axes(scaled: FloatArray) -> FloatArray | None:
     if n < 2 * constants.ROWS_A_BALL:
         return None
     chosen = _related(scaled)
-    some, axes = scaled[:, chosen], np.eye(len(chosen))
+    some, axes = scaled if len(chosen) == p else scaled[:, chosen], np.eye(min(len(chosen), 3))
     if len(chosen) > 3:
         variances, axes = principal_axes(some, most + 1)
         needed = 1 + sum(variances.cumsum() < constants.TREE_VARIANCE * np.vdot(some, some) / n)
@@ -67,7 +67,9 @@ def _related(scaled: FloatArray) -> IntArray:
     if not 3 < p <= _MOST_COMPARED or n < constants.ROWS_FOR_RELATIONS:
         return np.arange(p)
     waves = np.sqrt(2 / n) * np.cos(np.pi / n * np.outer(np.arange(n) + 0.5, orders))
-    terms = waves[np.argsort(np.argsort(scaled, axis=0), axis=0)].reshape(n, -1)
+    ranks = np.empty((n, p), np.int64)
+    ranks[np.ascontiguousarray(scaled.T).argsort(), np.arange(p)[:, None]] = np.arange(n)
+    terms = waves.astype(np.float32).take(ranks, axis=0).reshape(n, -1)
     chi_squares = n * ((terms.T @ terms) ** 2).reshape(p, 4, p, 4).sum(axis=(1, 3))
     np.fill_diagonal(chi_squares, 0)
     related = np.flatnonzero(chi_squares.max(axis=1) > constants.RELATED)

@@ -37,27 +37,38 @@ def default_min_group(n: int) -> int:
 
 def robust_units(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Each column's median, and the range of its middle 80% or, failing that, of all of it."""
-    ordered, n = np.sort(values, axis=0), len(values)
-    spread = ordered[-1 - n // 10] - ordered[n // 10]
-    spread = np.where(spread > 0, spread, ordered[-1] - ordered[0])
-    return ordered[n // 2].copy(), np.where(spread > 0, spread, 1)
+    ordered, n = np.array(values.T, order="C"), len(values)
+    ordered.sort()
+    spread = ordered[:, -1 - n // 10] - ordered[:, n // 10]
+    if not spread.all():
+        spread = np.where(spread > 0, spread, ordered[:, -1] - ordered[:, 0])
+        spread[spread == 0] = 1
+    return ordered[:, n // 2].copy(), spread
+
+
+def in_units(values: FloatArray, origin: FloatArray, unit: FloatArray) -> FloatArray:
+    with np.errstate(over="ignore"):
+        scaled: FloatArray = (values - origin) / unit
+    return scaled.clip(-1e100, 1e100, out=scaled)
 
 
 def robust_scale(values: FloatArray, like: FloatArray) -> FloatArray:
     """`values` in the `robust_units` of `like`."""
-    median, spread = robust_units(like)
-    with np.errstate(over="ignore"):
-        scaled: FloatArray = (values - median) / spread
-    return np.clip(scaled, -1e100, 1e100, out=scaled)
+    return in_units(values, *robust_units(like))
 
 
-def strays(values: FloatArray, least: int) -> IntArray:
-    """The rows that lie far out, with fewer than `least` rows halfway as far in that direction."""
-    scaled, n = robust_scale(values, values), len(values)
-    radius = np.linalg.norm(scaled, axis=1)
-    inwards = np.argsort(-radius)
-    median, quartile = radius[inwards[n // 2]], radius[inwards[n // 4]]
+def strays(values: FloatArray, least: int, *, robust: bool = False) -> IntArray:
+    """The rows that lie far out, with fewer than `least` rows halfway as far in that direction.
+
+    `robust` says that the values are in their `robust_units` already.
+    """
+    scaled, n = values if robust else robust_scale(values, values), len(values)
+    radius = np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
+    inwards = (-radius).argsort()
+    median, quartile = radius.item(inwards[n // 2]), radius.item(inwards[n // 4])
     limit = max(median + constants.FAR_OUT * (quartile - median), 1.5 * median)
+    if radius[inwards[0]] <= limit:
+        return inwards[:0]
     far = inwards[: min(np.count_nonzero(radius > limit), _MOST_EXAMINED)]
     halfway = (radius[far] ** 2 - median**2) / 2
     company = scaled[far] @ scaled[inwards[: 2 * _MOST_EXAMINED]].T >= halfway[:, None]

@@ -1,32 +1,35 @@
 """One ordinal item's own shape, which counts only where its valley is deep."""
 
-import numpy as np
+from itertools import accumulate, pairwise
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.ties import FEW_LEVELS
-from tocluster.clusterability.valley.recording_constants import DEEP
+from tocluster.clusterability.valley import constants
 
 
 def item_valley(counts: IntArray, levels: FloatArray) -> tuple[float, float]:
     """The p-value for a category under `DEEP` of both peaks, and a cut just below that category."""
     from scipy.special import bdtr
 
-    if len(counts) < 3:
-        return 1.0, float(levels[0])
-    gaps, long = np.diff(levels), len(counts) > FEW_LEVELS
-    widest = int(gaps.argmax())
+    tally, values = counts.tolist(), levels.tolist()
+    gaps, long = [high - low for low, high in pairwise(values)], len(tally) > FEW_LEVELS
+    if len(tally) < 3:
+        return 1.0, values[0]
     # Codes may skip a number, as -2, -1, 1, 2 do. A longer gap is a run of empty categories.
-    if 0 < widest < len(gaps) - 1 and gaps[widest] > 2.5 * np.partition(gaps, -2)[-2]:
-        counts = np.insert(counts, widest + 1, [0, 0])
-        levels = np.insert(levels, widest + 1, levels[widest] + gaps[widest] * np.array([1, 2]) / 3)
-    heights, lows = counts, counts[1:-1]
+    widest = gaps.index(max(gaps))
+    if 0 < widest < len(gaps) - 1 and gaps[widest] > 2.5 * sorted(gaps)[-2]:
+        tally[widest + 1 : widest + 1] = 0, 0
+        values[widest + 1 : widest + 1] = (values[widest] + gaps[widest] * i / 3 for i in (1, 2))
+    heights, lows = tally, tally[1:-1]
     if long:
         # A lone spike is a heap, a floor or a ceiling, and a lone hole an answer that is avoided.
-        lows = np.maximum(lows[:-1], lows[1:])
-        beside = np.maximum(np.append(0, counts[:-1]), np.append(counts[1:], 0))
-        heights = np.minimum(counts, 2 * beside)
-    left, right = np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
-    peaks = np.minimum(left[: len(lows)], right[-len(lows) :])
-    pvalues = bdtr(lows, peaks + lows, DEEP / (1 + DEEP))
-    deepest = int(pvalues.argmin())
-    return float(pvalues[deepest]), float(levels[deepest] + levels[deepest + 1]) / 2
+        lows, padded = list(map(max, pairwise(lows))), [0, *tally, 0]
+        heights = [min(own, 2 * max(padded[i], padded[i + 2])) for i, own in enumerate(tally)]
+    left, right = accumulate(heights, max), list(accumulate(heights[::-1], max))[::-1]
+    found, share = (1.0, values[0]), constants.DEEP / (1 + constants.DEEP)
+    for i, (low, peak) in enumerate(zip(lows, map(min, left, right[-len(lows) :]), strict=False)):
+        if low < constants.DEEP * peak:
+            found = min(
+                found, (float(bdtr(low, peak + low, share)), (values[i] + values[i + 1]) / 2)
+            )
+    return found

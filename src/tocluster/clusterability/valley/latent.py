@@ -5,52 +5,53 @@ given the row's other features matters: were each drawn alone, the rows that ans
 high or low would pile up into groups.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
-from tocluster.clusterability.valley.recording_constants import MOST_DRAWS, MOST_FACTORS, SWEEPS
+from tocluster._kernels.latent import draw_between, refit_factors
+from tocluster.clusterability.ties import Levels
+from tocluster.clusterability.valley import constants
 
 
-def draw_latent(
-    columns: FloatArray,
-    coarse: IntArray,
-    low: FloatArray,
-    high: FloatArray,
-    rng: np.random.Generator,
-) -> FloatArray:
-    """Normal values between `low` and `high`, for the `coarse` ones of features by rows.
+def latent_draws(
+    columns: FloatArray, coarse: IntArray, levels: Levels, rng: np.random.Generator
+) -> Iterator[FloatArray]:
+    """Normal values in the order of their `levels`, for the `coarse` ones of features by rows.
 
-    They come from a factor model of all features' normal scores, fitted by stochastic EM.
+    They come from a factor model of all features' normal scores, fitted by stochastic EM. Each
+    further draw goes on from the last.
     """
-    from scipy.special import ndtr, ndtri
+    from scipy.special import ndtri
 
-    def draw(mean: FloatArray | float, sd: FloatArray | float) -> FloatArray:
-        below, upto = ndtr((low - mean) / sd), ndtr((high - mean) / sd)
-        share = np.clip(below + (upto - below) * rng.random(low.shape), 1e-12, 1 - 1e-12)
-        drawn: FloatArray = np.clip(mean + sd * ndtri(share), low, high)
-        return drawn
-
-    p, n = columns.shape
-    normal, fine = np.empty((p, n)), np.setdiff1d(np.arange(p), coarse)
-    normal[fine[:, None], np.argsort(columns[fine], axis=1)] = ndtri((np.arange(n) + 0.5) / n)
-    normal[coarse] = draw(0.0, 1.0)
-    if p == 1:
-        return normal
-    variances, axes = principal_axes(normal.T, min(MOST_FACTORS, p - 1))
-    count = max(1, int(np.count_nonzero(variances > 1 + np.sqrt(p / n))))
+    (p, n), cells, width = columns.shape, levels.shape, int(levels.max()) + 2
+    places = levels + np.arange(0, len(coarse) * width, width)[:, None]
+    counts = np.bincount(places.ravel() + 1, minlength=len(coarse) * width)
+    cuts = ndtri(counts.reshape(-1, width).cumsum(axis=1).ravel() / n)
+    normal, bounds = np.empty((p, n)), np.array([cuts[places], cuts[1:][places]])
+    if len(coarse) < p:
+        fine = np.delete(np.arange(p), coarse)
+        normal[fine[:, None], columns[fine].argsort()] = ndtri((np.arange(n) + 0.5) / n)
+    alone = np.empty((p, 0)), np.ones(p), np.empty((0, n)), coarse, bounds
+    draw_between(*alone, rng.random(cells), normal)
+    while p == 1:
+        yield normal.copy()
+        draw_between(*alone, rng.random(cells), normal)
+    variances, axes = principal_axes(normal.T, min(constants.MOST_FACTORS, p - 1))
+    count = max(1, int(np.count_nonzero(variances > 1 + (p / n) ** 0.5)))
     loadings = axes[:, :count] * np.sqrt(np.maximum(variances[:count] - 0.5, 0.01))
+    loadings = np.ascontiguousarray(loadings)
     unique = np.maximum(1 - (loadings**2).sum(axis=1), 0.05)
-    for _ in range(min(max(MOST_DRAWS // low.size, 1), SWEEPS)):
-        progress.stop_if_cancelled()
-        weights = loadings / unique[:, None]
-        doubt = np.linalg.inv(np.eye(count) + loadings.T @ weights)
-        factors = doubt @ (weights.T @ normal)
-        factors += np.linalg.cholesky(doubt) @ rng.standard_normal((count, n))
-        factors = np.linalg.solve(np.linalg.cholesky(factors @ factors.T / n), factors)
-        loadings, total = normal @ factors.T / n, np.einsum("ji,ji->j", normal, normal) / n
-        loadings /= np.sqrt(total)[:, None]
-        unique = np.maximum(1 - (loadings**2).sum(axis=1), 1e-3)
-        normal[coarse] = draw(loadings[coarse] @ factors, np.sqrt(unique[coarse])[:, None])
-    return normal[coarse]
+    room = np.empty((count, count)), np.empty((count + 1, max(n, count)))
+    sweeps = min(max(constants.MOST_DRAWS // (len(coarse) * n), 1), constants.SWEEPS)
+    while True:
+        for _ in range(sweeps):
+            progress.stop_if_cancelled()
+            factors = rng.standard_normal((count, n))
+            refit_factors(normal, loadings, unique, factors, *room)
+            draw_between(loadings, unique, factors, coarse, bounds, rng.random(cells), normal)
+        yield normal[coarse]
+        sweeps = min(sweeps, constants.FURTHER_SWEEPS)

@@ -1,19 +1,19 @@
 """From values as they were recorded and prepared to values as they may have been measured."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster._core.seeds import sample_rows
+from tocluster._core.lazy import lazy
+from tocluster._core.seeds import sample_rows, stream
 from tocluster.clusterability.ties import Levels, find_levels, row_keys, spread_columns
-from tocluster.clusterability.valley import combs, groups
+from tocluster.clusterability.valley import combs, constants, groups
 from tocluster.clusterability.valley.filled import regridded
 from tocluster.clusterability.valley.items import item_valley
-from tocluster.clusterability.valley.latent import draw_latent
-from tocluster.clusterability.valley.recording_constants import FEWEST_ROWS, MANY_FLOORS, MOST_ROWS
+from tocluster.clusterability.valley.latent import latent_draws
 from tocluster.clusterability.valley.replicates import near_copies
 from tocluster.clusterability.valley.rows import distinct_rows, find_piles, free_columns
 from tocluster.table.schema import Column, is_item
@@ -34,28 +34,28 @@ class Ties:
     """The features whose floor stands apart from their other values."""
 
     def undo(self, rng: np.random.Generator) -> tuple[FloatArray, FloatArray]:
-        """One draw of the measured values, and of what each feature shows on its own.
+        """The first of the `draws`."""
+        return next(self.draws(rng))
+
+    def draws(self, rng: np.random.Generator) -> Iterator[tuple[FloatArray, FloatArray]]:
+        """Draws of the measured values, and of what each feature shows on its own.
 
         There, a value that says nothing of the feature's shape is infinite.
         """
-        if not self.tied:
-            return self.columns, self.columns
-        from scipy.special import ndtri
-
-        joint, n = self.columns.copy(), self.columns.shape[1]
-        spread_columns(joint, self.levels, rng)
-        own = joint.copy()
-        own[list(self.items)] = np.inf
-        for j, on_edge in self.censored.items():
-            own[j, on_edge] = np.inf
-        coarse = np.array(sorted([*self.items, *self.censored]), dtype=np.int64)
-        if len(coarse):
-            low, high = np.empty((2, len(coarse), n))
-            for row, level in enumerate(self.levels[coarse]):
-                cuts = ndtri(np.append(0, np.bincount(level).cumsum()) / n)
-                low[row], high[row] = cuts[level], cuts[level + 1]
-            joint[coarse] = draw_latent(joint, coarse, low, high, rng)
-        return joint, own
+        coarse, latent = np.array(sorted([*self.items, *self.censored]), dtype=np.int64), None
+        rounded = [j for j in range(len(self.columns)) if j not in self.items]
+        while not self.tied:
+            yield self.columns, self.columns
+        while True:
+            joint, own = self.columns.copy(), np.full(self.columns.shape, np.inf)
+            if rounded:
+                own[rounded] = joint[rounded] = _spread(joint[rounded], self.levels[rounded], rng)
+            for j, on_edge in self.censored.items():
+                own[j, on_edge] = np.inf
+            if len(coarse):
+                latent = latent or latent_draws(joint, coarse, self.levels[coarse], rng)
+                joint[coarse] = next(latent)
+            yield joint, own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,21 +77,41 @@ class Recording:
     filled: tuple[int, ...] = ()
     blurred: tuple[int, ...] = ()
 
+    @lazy
+    def distinct(self) -> IntArray:
+        """The number of each column's levels."""
+        return self.levels.max(axis=1).astype(np.int64) + 1
+
+    @lazy
+    def units(self) -> tuple[FloatArray, FloatArray]:
+        """The `robust_units` of half the values, whose differences cannot overflow."""
+        return groups.robust_units(self.values[self.rows] / 2)
+
+    @lazy
+    def scaled(self) -> FloatArray:
+        """All rows, in those units."""
+        return groups.in_units(self.values / 2, *self.units)
+
+    @lazy
+    def columns(self) -> FloatArray:
+        """Features by the rows that count, in those units."""
+        return np.ascontiguousarray(self.scaled[self.rows].T)
+
     def free(self) -> BoolArray:
         """The columns that vary and do not follow from the others."""
-        counts = self.levels.max(axis=1).astype(np.int64) + 1
-        return free_columns(self.scaled(), counts) if counts.min() < len(self.rows) else counts > 1
+        return self._free.copy()
 
-    def scaled(self) -> FloatArray:
-        """The rows that count, in robust units."""
-        halves = self.values[self.rows] / 2  # whose differences cannot overflow
-        return groups.robust_scale(halves, halves)
+    @lazy
+    def _free(self) -> BoolArray:
+        tied = self.distinct.min() < len(self.rows)
+        return free_columns(self.columns.T, self.distinct) if tied else self.distinct > 1
 
     def ties(self, chosen: BoolArray, features: Sequence[Column] | None) -> Ties:
         """The ties of the `chosen` columns, in the rows that count."""
         declared = None if features is None else list(compress(features, chosen))
-        columns = np.ascontiguousarray(self.scaled().T[chosen])
-        ties = find_ties(columns, self.levels[chosen], declared)
+        ties = find_ties(self.columns[chosen], self.levels[chosen], declared)
+        if not (self.filled or self.blurred):
+            return ties
         # A hole among the answers of a prepared item may be a trace of the preparation.
         prepared = np.isin(np.flatnonzero(chosen), self.filled + self.blurred)
         for j, (_, cut) in ties.items.items():
@@ -114,10 +134,10 @@ def find_recording(
         )
     rows = distinct_rows(values, levels, keys)
     copies = n - len(rows)
-    rows = rows[sample_rows(len(rows), MOST_ROWS, rng)]
-    levels = find_levels(values[rows]) if len(rows) < n else np.ascontiguousarray(levels[:, rows])
+    rows = rows[sample_rows(len(rows), constants.MOST_ROWS, rng)]
+    levels = find_levels(values[rows]) if len(rows) < n else levels.take(rows, axis=1)
     found = Recording(values=values, rows=rows, levels=levels, copies=copies, keys=keys)
-    if len(rows) < FEWEST_ROWS:
+    if len(rows) < constants.FEWEST_ROWS:
         return found
     return _without_near_copies(_on_grids(found, least), min_group or groups.A_FEW)
 
@@ -145,10 +165,11 @@ def find_ties(columns: FloatArray, levels: Levels, features: Sequence[Column] | 
     n, highest = columns.shape[1], levels.max(axis=1)
     tied = np.flatnonzero((highest > 0) & (highest < n - 1)).tolist()
     ties = Ties(columns, levels, bool(tied))
+    few = is_item(highest + 1, n).tolist() if tied else []
     for j in tied:
         counts, values = _tally(columns[j], levels[j])
         kind = features[j].kind if features else "continuous"
-        item = kind == "ordinal" or is_item(len(counts), n)
+        item = kind == "ordinal" or few[j]
         if kind == "nominal" or (not item and _coarse(counts) and combs.irregular(counts, values)):
             ties.items[j] = 1.0, float(values[0])  # the order of its levels tells nothing
         elif item:
@@ -157,17 +178,22 @@ def find_ties(columns: FloatArray, levels: Levels, features: Sequence[Column] | 
             ties.censored[j] = (levels[j] < ends[0]) | (levels[j] >= len(counts) - ends[1])
             if ends[0] and values[1] - values[0] > (values[len(values) // 2] - values[1]) / 2:
                 ties.floors.append(j)
-    if len(ties.floors) >= MANY_FLOORS:
+    if len(ties.floors) >= constants.MANY_FLOORS:
         ties.censored.update(dict.fromkeys(ties.floors, np.ones(n, np.bool_)))
     return ties
 
 
 def _on_grids(found: Recording, least: int) -> Recording:
     """With filled cells and blurred items put back on their grids."""
-    n, highest = len(found.rows), found.levels.max(axis=1)
-    columns, filled = found.scaled().T, {}
-    suspects, rounded = highest > 1, []
-    for j in np.flatnonzero(suspects & (highest < n - 3)).tolist():
+    n, distinct, columns, filled = len(found.rows), found.distinct, found.columns, {}
+    suspects, rounded = distinct > 2, []
+    tied = suspects & (distinct < n - 2)
+    if tied.any():
+        # Plain answers, a step apart. Of three, the middle one may be a mean.
+        ordered = np.sort(columns)
+        even = np.diff(ordered).max(axis=1) * (distinct - 1) < 1.001 * np.ptp(ordered, axis=1)
+        suspects &= ~(even & (distinct > 3) & is_item(distinct, n))
+    for j in (suspects & tied).nonzero()[0].tolist():
         counts, values = _tally(columns[j], found.levels[j])
         if (moved := regridded(counts, values)) is not None:
             filled[j] = moved[found.levels[j]]
@@ -179,8 +205,9 @@ def _on_grids(found: Recording, least: int) -> Recording:
             suspects[j] = False
         elif counts.max() > 3 and not (_coarse(counts) and combs.irregular(counts, values)):
             rounded.append(j)
-    spread = columns.copy()
-    spread[rounded] = _unrounded(columns[rounded], found.levels[rounded])
+    spread = columns.copy() if rounded else columns
+    if rounded:
+        spread[rounded] = _spread(columns[rounded], found.levels[rounded], stream(0))
     blurred = combs.sharpened(columns, spread, suspects, least)
     if not filled and not blurred:
         return found
@@ -206,24 +233,26 @@ def _moved_alike(column: FloatArray, rows: IntArray, moved: FloatArray) -> Float
 
 
 def _without_near_copies(found: Recording, least: int) -> Recording:
-    fine = found.levels.max(axis=1) >= len(found.rows) / 4
-    fine &= ~is_item(found.levels.max(axis=1) + 1, len(found.rows))
+    n = len(found.rows)
+    fine = (found.distinct > n / 4) & ~is_item(found.distinct, n)
     # Rows that are near in a few of many columns are near by chance.
     if 2 * np.count_nonzero(fine) < len(fine):
         return found
-    near = near_copies(_unrounded(found.scaled().T[fine], found.levels[fine]).T, least)
+    columns = found.columns[fine]
+    if found.distinct.min() < n:
+        columns = _spread(columns, found.levels[fine], stream(0))
+    near = near_copies(columns.T, least)
     if not near.any():
         return found
     rows, copies = found.rows[~near], found.copies + int(np.count_nonzero(near))
     return replace(found, rows=rows, levels=find_levels(found.values[rows]), copies=copies)
 
 
-def _unrounded(columns: FloatArray, levels: Levels) -> FloatArray:
-    """With ties spread, in the same way whatever the seed."""
-    spread = np.array(columns, order="C")
-    if spread.size:
-        spread_columns(spread, levels, np.random.default_rng(0))
-    return spread
+def _spread(columns: FloatArray, levels: Levels, rng: np.random.Generator) -> FloatArray:
+    """`columns`, which is overwritten, with its ties spread."""
+    columns = np.ascontiguousarray(columns)
+    spread_columns(columns, np.ascontiguousarray(levels), rng)
+    return columns
 
 
 def _tally(column: FloatArray, levels: Levels) -> tuple[IntArray, FloatArray]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.result import UNSAVED
+from tocluster.clusterability.valley.recording import Recording
 from tocluster.clusterability.valley.views import STRAIGHT, Kind
 
 
@@ -42,6 +43,8 @@ class Valley:
         have a pile at their lowest value, apart from the rest.
     bridged
         Whether a valley was set aside because a curved bridge of rows crosses it.
+    recording
+        The rows and columns that counted, for the steps that follow the test.
     """
 
     pvalue: float
@@ -62,6 +65,7 @@ class Valley:
     blurred: tuple[int, ...] = ()
     floors: tuple[int, ...] = ()
     bridged: bool = False
+    recording: Recording = field(metadata=UNSAVED, repr=False)
 
     @property
     def straight(self) -> bool:

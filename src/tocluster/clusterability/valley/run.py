@@ -4,19 +4,15 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
-from tocluster.clusterability.valley import groups
+from tocluster.clusterability.valley import constants, groups
 from tocluster.clusterability.valley.combine import Finding, deepest_valley
 from tocluster.clusterability.valley.recording import Ties, find_recording
-from tocluster.clusterability.valley.recording_constants import (
-    FEWEST_ROWS,
-    MOST_VALUES_REDRAWN,
-    SETTLED,
-)
 from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.sides import sides
 from tocluster.clusterability.valley.space import spread_if_wide
@@ -30,80 +26,74 @@ def valley_test(
     min_group: int | None,
     rng: np.random.Generator,
     features: Sequence[Column] | None = None,
+    enough: float = 0.0,
 ) -> Valley:
     """Test finite values, rows by features, as they were recorded; `min_group` is in rows.
 
     `features` declare the columns that are ordinal or nominal, whatever their numbers look like.
+    The search stops at the first p-value under `enough`, which changes no decision at that level.
     """
     n, p = values.shape
     recording = find_recording(values, rng, min_group)
-    values, rows = recording.values, recording.rows
+    rows = recording.rows
     tested, distinct = len(rows), n - recording.copies
     smallest = min_group or groups.default_min_group(distinct)
     least = math.ceil(smallest * tested / (n if min_group else distinct))
-    nothing = Valley(
-        pvalue=1.0,
-        view=None,
-        direction=np.eye(1, p)[0],
-        labels=np.zeros(n, np.int64),
-        outliers=np.empty(0, np.int64),
-        scores=np.empty(0),
-        cut=0.0,
-        n_rows_tested=tested,
-        n_copies=recording.copies,
-        min_group=smallest,
-    )
-    varying = recording.levels.any(axis=1)
-    if tested < max(FEWEST_ROWS, 2 * least) or not varying.any():
-        return nothing
-    if recording.piles is not None:
-        return _between_piles(values, recording.piles, nothing)
+    valley = partial(Valley, n_copies=recording.copies, min_group=smallest, recording=recording)
+    testable = tested >= max(constants.FEWEST_ROWS, 2 * least) and recording.distinct.max() > 1
+    if not testable or recording.piles is not None:
+        nothing = valley(
+            pvalue=1.0,
+            view=None,
+            direction=np.eye(1, p)[0],
+            labels=np.zeros(n, np.int64),
+            outliers=np.empty(0, np.int64),
+            scores=np.empty(0),
+            cut=0.0,
+            n_rows_tested=tested,
+        )
+        if not testable or recording.piles is None:
+            return nothing
+        return _between_piles(recording.values, recording.piles, nothing)
 
-    halves = values[rows] / 2  # whose differences cannot overflow
     free = recording.free()
     ties = recording.ties(free, features)
-    distant = min_group is not None and min_group < groups.A_FEW
-    spread = spread_if_wide(halves[:, free])
-    draws = [_draw(ties, least, distant, spread, rng)]
-    for low, high in SETTLED if ties.tied and halves.size <= MOST_VALUES_REDRAWN else ():
-        pvalues = [finding.pvalue for finding, _ in draws]
-        if max(pvalues) < low or min(pvalues) > high:
-            break
-        draws += [_draw(ties, least, distant, spread, rng) for _ in range(2)]
-    finding, kept = sorted(draws, key=lambda draw: draw[0].pvalue)[len(draws) // 2]
+    distant = min_group is not None and min_group < constants.A_FEW
+    spread = spread_if_wide(recording.values, rows, free)
+    finding, kept = _middle_draw(ties, least, distant, spread, enough, rng)
 
-    scaled = groups.robust_scale(values / 2, halves)[:, free]
-    inliers = scaled[rows[kept]]
-    scaled -= inliers.mean(axis=0)
-    scaled /= inliers.std(axis=0) + 1e-100
-    upper, towards = sides(finding, scaled, rows[kept])
-    direction = np.zeros(p)
-    direction[free] = towards / (np.linalg.norm(towards) + 1e-300)
-    axes = None
+    inliers = rows[kept]
+    scaled = recording.scaled[:, free]
+    scaled -= np.add.reduce(scaled[inliers]) / len(inliers)
+    scaled /= np.sqrt(np.add.reduce(scaled[inliers] ** 2) / len(inliers)) + 1e-100
+    upper, towards = sides(finding, scaled, inliers)
+    direction, axes, unit = np.zeros(p), None, (0.0, 1.0)
+    direction[free] = towards / (math.sqrt(towards @ towards) + 1e-300)
     if spread is not None and finding.space is not None:
         axes = np.zeros((p, finding.space.loadings.shape[1]))
         axes[free] = finding.space.loadings
-    unit = nothing.unit
     if finding.view.feature is not None:
-        origin, step = groups.robust_units(halves[:, direction.argmax(), None])
-        unit = 2 * origin.item(), 2 * step.item()
-    return replace(
-        nothing,
+        origin, step = (2 * float(each[direction.argmax()]) for each in recording.units)
+        unit = origin, step
+    outliers = rows[~kept]
+    if len(outliers):
+        outliers = np.flatnonzero(np.isin(recording.keys, recording.keys[outliers]))
+    return valley(
         pvalue=max(finding.pvalue, sys.float_info.min),
         view=finding.view.kind,
         direction=direction,
         labels=upper.astype(np.int64),
-        outliers=np.flatnonzero(np.isin(recording.keys, recording.keys[rows[~kept]])),
+        outliers=outliers,
         scores=finding.view.scores[np.isfinite(finding.view.scores)],
         cut=float(finding.cut),
         unit=unit,
         axes=axes,
-        n_rows_tested=int(kept.sum()),
+        n_rows_tested=len(inliers),
         ties=ties.tied,
-        derived=tuple(np.flatnonzero(varying & ~free).tolist()),
+        derived=tuple(((recording.distinct > 1) & ~free).nonzero()[0].tolist()),
         filled=recording.filled,
         blurred=recording.blurred,
-        floors=tuple(np.flatnonzero(free)[ties.floors].tolist()),
+        floors=tuple(free.nonzero()[0][ties.floors].tolist()),
         bridged=finding.bridged,
     )
 
@@ -127,18 +117,47 @@ def _between_piles(values: FloatArray, piles: IntArray, nothing: Valley) -> Vall
     )
 
 
+def _middle_draw(
+    ties: Ties,
+    least: int,
+    distant: bool,
+    spread: FloatArray | None,
+    enough: float,
+    rng: np.random.Generator,
+) -> tuple[Finding, BoolArray]:
+    """Draw the measured values until the answer is settled, and take the median p-value."""
+    redrawn = ties.tied and ties.columns.size <= constants.MOST_VALUES_REDRAWN
+    stages = constants.SETTLED if redrawn else ()
+    enough = min([enough, *(low for low, _ in stages)])
+    each = (_draw(ties, *drawn, least, distant, spread, enough) for drawn in ties.draws(rng))
+    draws = [next(each)]
+    for low, high in stages:
+        pvalues = [finding.pvalue for finding, _ in draws]
+        if max(pvalues) <= low or min(pvalues) > high:
+            break
+        draws += next(each), next(each)
+    return sorted(draws, key=lambda draw: draw[0].pvalue)[len(draws) // 2]
+
+
 def _draw(
-    ties: Ties, least: int, distant: bool, spread: FloatArray | None, rng: np.random.Generator
+    ties: Ties,
+    joint: FloatArray,
+    own: FloatArray,
+    least: int,
+    distant: bool,
+    spread: FloatArray | None,
+    enough: float,
 ) -> tuple[Finding, BoolArray]:
     """The finding for one draw of the measured values, and which rows are no outliers in it."""
-    joint, own = ties.undo(rng)
-    kept = np.ones(joint.shape[1], np.bool_)
-    strays = groups.strays(joint.T, least)
-    if len(kept) - len(strays) >= max(FEWEST_ROWS - 2, 2 * least):
+    kept, measured = np.ones(joint.shape[1], np.bool_), joint.T
+    strays = groups.strays(measured, least, robust=not ties.tied)
+    if 0 < len(strays) <= len(kept) - max(constants.FEWEST_ROWS - 2, 2 * least):
         kept[strays] = False
-    measured = joint.T[kept]
-    found = [deepest_valley(standardize(measured), own[:, kept], max(least, 2), spread)]
-    if np.isinf(found[0].view.scores).all():  # nothing but items, so show the first as it is
+        measured, own = measured[kept], own[:, kept]
+    found = [deepest_valley(standardize(measured), own, max(least, 2), spread, enough)]
+    if (
+        ties.tied and np.isinf(found[0].view.scores).all()
+    ):  # nothing but items, so show the first as it is
         found = [Finding(1.0, View("item", ties.columns[0, kept], feature=0), -np.inf)]
     for j, (pvalue, cut) in ties.items.items():
         pvalue *= 2 * len(ties.items)

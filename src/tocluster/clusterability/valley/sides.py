@@ -31,9 +31,9 @@ def sides(finding: Finding, scaled: FloatArray, tested: IntArray) -> tuple[BoolA
     ordered = np.sort(scores[tested[np.isfinite(view.scores)]])
     # As many rows lie below the cut as in the view, or as nearly as ties allow.
     below = np.count_nonzero(view.scores <= finding.cut)
-    steps = np.flatnonzero(np.diff(ordered) > 1e-9)
+    steps = (ordered[1:] - ordered[:-1] > 1e-9).nonzero()[0]
     last = steps[np.abs(steps + 1 - below).argmin()] if len(steps) else 0
-    upper = scores > ordered[last : last + 2].mean()
+    upper = scores > (ordered[last] + ordered[min(last + 1, len(ordered) - 1)]) / 2
     if towards is None:
         towards = upper[tested] @ scaled[tested]
     return upper, towards

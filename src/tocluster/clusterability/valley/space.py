@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster.clusterability.valley import constants
 
@@ -13,8 +13,8 @@ _MOST_SCREENED = 2000
 
 @dataclass(frozen=True)
 class Space:
-    values: FloatArray
-    """Rows by dimensions, centred."""
+    columns: FloatArray
+    """Dimensions by rows, centred."""
     loadings: FloatArray
     """Features by dimensions."""
     ridge: FloatArray
@@ -22,22 +22,18 @@ class Space:
     unique: FloatArray
     """The share of each feature's variance that the others leave, from 0.1; 1 if unknown."""
 
-    def whitener(self, scatter: FloatArray) -> FloatArray:
-        """The matrix that takes values to where `scatter`, with its ridge, is the identity."""
-        root = np.linalg.cholesky(scatter + np.diag(self.ridge))
-        whitener: FloatArray = np.linalg.inv(root).T
-        return whitener
-
 
 def _is_wide(rows: int, features: int) -> bool:
     return features > max(constants.ALL_FEATURES, min(constants.ALL_FEATURES_IF_LONG, rows // 10))
 
 
-def spread_if_wide(values: FloatArray) -> FloatArray | None:
-    """Each feature's SD, up to one factor, if there are too many features to search them all."""
-    if not _is_wide(*values.shape):
+def spread_if_wide(values: FloatArray, rows: IntArray, free: BoolArray) -> FloatArray | None:
+    """Each `free` feature's SD, up to one factor, if there are too many to search them all."""
+    if not _is_wide(len(rows), int(np.count_nonzero(free))):
         return None
-    spread: FloatArray = (values / np.abs(values).max()).std(axis=0)
+    some = values[np.ix_(rows, free)]
+    some /= max(some.max(), -some.min())
+    spread: FloatArray = some.std(axis=0)
     return spread
 
 
@@ -49,14 +45,14 @@ def search_space(scaled: FloatArray, promising: IntArray, spread: FloatArray | N
     n, p = scaled.shape
     whole = not _is_wide(n, p)
     loadings = np.eye(p) if whole else _summary(scaled, promising, spread)
-    values = scaled if whole else scaled @ loadings
-    d, covariance = values.shape[1], values.T @ values / n
+    columns = np.ascontiguousarray(scaled.T if whole else loadings.T @ scaled.T)
+    d, covariance = len(columns), columns @ columns.T / n
     # The ridge follows what is a dimension's own, so that it spares thin directions.
-    own = 1 / np.linalg.inv(covariance + ((d / n) ** 2 + 1e-9) * np.eye(d)).diagonal()
+    covariance.ravel()[:: d + 1] += (d / n) ** 2 + 1e-9
+    own = 1 / np.linalg.inv(covariance).diagonal()
     ridge = np.maximum(constants.RIDGE * d * own, constants.THINNEST * n)
-    return Space(
-        values, loadings, ridge, np.clip(own, constants.LEAST_UNIQUE, 1) if whole else np.ones(p)
-    )
+    unique = np.minimum(np.maximum(own, constants.LEAST_UNIQUE), 1) if whole else np.ones(p)
+    return Space(columns, loadings, ridge, unique)
 
 
 def _summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> FloatArray:

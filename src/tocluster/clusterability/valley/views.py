@@ -8,29 +8,27 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
-from tocluster._kernels.kmeans import kmeans_of_stack
-from tocluster._kernels.views import discriminate, neighbouring_cells
+from tocluster._kernels.views import cut_in_two, discriminate
 from tocluster.clusterability.valley import constants
+from tocluster.clusterability.valley.cells import Cells
 from tocluster.clusterability.valley.space import Space
-from tocluster.models.discriminant import Discriminant
+from tocluster.models.kmeans import kmeans_cells
 
 Kind: TypeAlias = Literal["feature", "item", "combination", "neighbours", "gap", "distant"]
 STRAIGHT = ("feature", "item", "combination")
 
 _MOST_ROWS_CLUSTERED = 4000
-# The same starts in every call, so that data without ties need no seed.
-_STARTS = np.random.default_rng(0).random((1, 3, max(constants.CELLS), 4))
 
 
 @dataclass(frozen=True)
-class Cells:
+class Sides:
     """Cells of nearest centres, on the two sides of a boundary."""
 
-    lines: Discriminant
+    cells: Cells
     sides: BoolArray
 
     def side_of(self, values: FloatArray) -> BoolArray:
-        sides: BoolArray = self.sides[self.lines.distances(values).argmin(axis=0)]
+        sides: BoolArray = self.sides[self.cells.nearest(values.T)]
         return sides
 
 
@@ -64,7 +62,7 @@ class View:
     feature: int | None = None
     axis: FloatArray | None = None
     """In the search space."""
-    boundary: Cells | Gap | None = None
+    boundary: Sides | Gap | None = None
 
 
 def combinations(space: Space, scaled: FloatArray, features: IntArray, least: int) -> list[View]:
@@ -72,45 +70,36 @@ def combinations(space: Space, scaled: FloatArray, features: IntArray, least: in
 
     `features` are the columns of `scaled` that come nearest to having two modes.
     """
-    values = space.values
-    n, d = values.shape
-    axes = principal_axes(values, 3)[1]
-    principal = (values @ axes).T
-    whitener = space.whitener(values.T @ values)
-    white = np.ascontiguousarray((values @ whitener).T)
-    squared: FloatArray = np.einsum("ji,ji->i", white, white)
+    d, n = space.columns.shape
+    variances, axes = principal_axes(space.columns.T, 3)
+    principal = axes.T @ space.columns
+    whole = Cells(space.columns, np.zeros(n, np.int64), 1, space.ridge)
+    white = whole.white
+    squared = np.add.reduce(white * white)
     flattest = np.linalg.eigh((white * squared) @ white.T)[1][:, 0] @ white
     most_skewed = (white @ squared) @ white
 
-    starts = np.vstack([principal, scaled.T[features], flattest, most_skewed, principal[0]])
-    shares = _split(starts, least, lopsided=2)
-    found, scores = np.empty((len(starts), d)), np.empty(starts.shape)
-    discriminate(white, min(max(n // (6 * d), 2), 6), constants.LEAST_SLOPE, shares, found, scores)
+    others = [flattest, most_skewed, principal[0]]  # the last two are cut however unevenly
+    starts = np.array([*principal, *scaled.T[features], *others])
+    shares, scores = np.empty(starts.shape), np.sort(starts)
+    cut_in_two(starts, scores, least, len(starts) - 2, shares)
+    found, rounds = np.empty((len(starts), d)), min(max(n // (6 * d), 2), 6)
+    discriminate(white, squared, rounds, constants.LEAST_SLOPE, shares, found, scores)
 
     # With few rows a search finds flat directions by chance, which the first component is not.
-    weights = np.full(len(starts), min(1.0, n / (constants.ROWS_FOR_A_SEARCH * d)))
-    weights[len(principal) : len(principal) + len(features)] *= (
-        space.unique[features] * constants.FEATURE_START
-    )
-    weights[0] = 1
-    first = View("combination", principal[0] / principal[0].std(), axis=axes[:, 0])
-    return [first] + [
-        View("combination", scores[i], weight, axis=whitener @ found[i])
-        for i, weight in enumerate(weights.tolist())
-    ]
+    weight = min(1.0, n / (constants.ROWS_FOR_A_SEARCH * d))
+    weights = [1.0] + [weight] * (len(principal) - 1)
+    weights += (space.unique[features] * (weight * constants.FEATURE_START)).tolist()
+    each = zip(scores, weights + [weight] * len(others), found @ whole.root, strict=True)
+    first = View("combination", principal[0] / variances[0] ** 0.5, axis=axes[:, 0])
+    return [first] + [View("combination", view, own, None, axis) for view, own, axis in each]
 
 
-def _split(scores: FloatArray, least: int, *, lopsided: int) -> FloatArray:
-    """1 above each view's two-means cut; the last few get the likeliest cut, however uneven."""
-    n = scores.shape[1]
-    ordered, below = np.sort(scores, axis=1), np.arange(least, n - least + 1)
-    total = np.einsum("vi,vi->v", ordered, ordered)[:, None] + 1e-300
-    between = ordered.cumsum(axis=1)[:, below - 1] ** 2 * (n / (below * (n - below)))
-    fit = -np.log(np.maximum(1 - between / total, 1e-12)) / 2
-    share = below / n
-    fit[-lopsided:] += share * np.log(share) + (1 - share) * np.log(1 - share)
-    cuts = ordered[np.arange(len(scores)), below[fit.argmax(axis=1)] - 1]
-    return np.where(scores > cuts[:, None], 1.0, 0.0)
+def cell_weights(space: Space) -> dict[int, float]:
+    """The numbers of cells that the rows allow, and the weight that each one's boundaries share."""
+    d, n = space.columns.shape
+    scale = min(1.0, n / (constants.ROWS_FOR_CELLS * d))
+    return {k: scale * own for k, own in constants.CELLS.items() if k * constants.ROWS_A_CELL <= n}
 
 
 def neighbours(space: Space, least: int) -> list[View]:
@@ -119,40 +108,21 @@ def neighbours(space: Space, least: int) -> list[View]:
     Only the busiest boundary between two parts of the data is viewed. A valley there parts them;
     one between the arms of a horseshoe would not.
     """
-    values = space.values
-    n, d = values.shape
-    ks = np.array([k for k in constants.CELLS if k * constants.ROWS_A_CELL <= n], dtype=np.int64)
-    if not len(ks):
+    columns, weights = space.columns, cell_weights(space)
+    if not weights:
         return []
-    sample = values[:: -(-n // _MOST_ROWS_CLUSTERED)]
-    partitions = np.empty((1, len(ks), len(sample)), np.int64)
-    starts = np.ascontiguousarray(_STARTS[:, :, : ks[-1]])
-    kmeans_of_stack(np.ascontiguousarray(sample.T)[None], ks, starts, partitions)
-    views, ridge = [], constants.CELLS_RIDGE * space.ridge
-    for k, cell in zip(ks.tolist(), partitions[0], strict=True):
+    n, views, ridge = columns.shape[1], [], constants.CELLS_RIDGE * space.ridge
+    sample = np.ascontiguousarray(columns[:, :: -(-n // _MOST_ROWS_CLUSTERED)])
+    partitions = kmeans_cells(sample[None], list(weights), constants.CELL_STARTS)[0]
+    for (k, weight), cell in zip(weights.items(), partitions, strict=True):
         progress.stop_if_cancelled()
-        cell = Discriminant(sample, cell, k, ridge, searching=True).distances(values).argmin(axis=0)
-        lines = Discriminant(values, cell, k, ridge, searching=True)
-        pairs, sides, scores = boundaries(lines, values, cell)
-        sizes = (sides @ np.bincount(cell, minlength=k)).tolist()
-        axes = lines.normals[pairs[:, 1]] - lines.normals[pairs[:, 0]]
-        weight = constants.CELLS[k] / (k - 1) * min(1.0, n / (constants.ROWS_FOR_CELLS * d))
+        cells = Cells(columns, Cells(sample, cell, k, ridge).nearest(columns), k, ridge)
+        pairs, sides, scores = cells.links()
+        sizes = (sides @ cells.sizes).tolist()
+        axes = cells.normals[pairs[:, 1]] - cells.normals[pairs[:, 0]]
         views += [
-            View("neighbours", scores[i], weight, None, axes[i], Cells(lines, sides[i]))
+            View("neighbours", scores[i], weight / (k - 1), None, axes[i], Sides(cells, sides[i]))
             for i in range(k - 1)
             if least <= sizes[i] <= n - least
         ]
     return views
-
-
-def boundaries(
-    lines: Discriminant, values: FloatArray, cell: IntArray
-) -> tuple[IntArray, BoolArray, FloatArray]:
-    """For each link of the tree that joins the cells: its two, each cell's side, and the scores."""
-    k = len(lines.means)
-    pairs, sides = np.empty((k - 1, 2), np.int64), np.zeros((k - 1, k), np.bool_)
-    scores, weight = np.empty((k - 1, len(values))), 1 - lines.shrinkage
-    neighbouring_cells(
-        lines.distances(values), lines.apart, cell, weight, constants.REACH, pairs, sides, scores
-    )
-    return pairs, sides, scores

@@ -1,5 +1,6 @@
 """Among mixtures of the same rows, the one whose components lie apart in the most groups."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,48 +26,50 @@ def most_divided(fits: list[Fit], least: int, share: float) -> tuple[Grouping, f
 
     The rows are a `share` of all, and get as much of each level.
     """
-    likeliest = max(fits, key=score)
-    if _like_classes(likeliest, likeliest):
+    scores = {one: score(one) for one in fits}
+    likeliest = max(fits, key=scores.__getitem__)
+    bell_shaped = _like_classes(likeliest, 0.0)
+    if bell_shaped:
         fits = [one for one in fits if one.k <= likeliest.k]
     strict = constants.CELL_LEVEL * share / max(sum(one.k - 1 for one in fits), 1)
-    best, missed = Grouping(fits[0], np.zeros(1, np.int64), []), np.full(fits[-1].k + 1, np.inf)
+    best, missed = Grouping(fits[0], np.zeros(1, np.int64), []), [math.inf] * (fits[-1].k + 1)
+    columns = np.ascontiguousarray(fits[0].rows.values.T)
     for one in fits[:0:-1]:
         if one.k <= len(best.margins):
             break
-        links = Boundaries(one.rows.values, one.memberships.argmax(axis=1), one.k, least)
-        if np.count_nonzero(links.pvalues < constants.CLOSE * constants.CLASS_LEVEL) < max(
-            len(best.margins), 1
-        ):
+        links = Boundaries(columns, one.memberships.argmax(axis=1), one.k, least)
+        pvalues, shortfall = links.pvalues, scores[likeliest] - scores[one]
+        promising = sum(pvalue < constants.CLOSE * constants.CLASS_LEVEL for pvalue in pvalues)
+        if promising < max(len(best.margins), 1):
             continue
-        classes = one.k <= likeliest.k and _like_classes(one, likeliest)
-        level, gain = strict, score(one) - max(score(x) for x in fits if x.k < one.k)
-        all_faint = share == 1 and links.pvalues.min() > constants.PLAIN
+        classes = bell_shaped
+        if one is not likeliest:
+            classes = one.k < likeliest.k and _like_classes(one, shortfall)
+        level, gain = strict, scores[one] - max(scores[x] for x in fits if x.k < one.k)
+        all_faint = share == 1 and min(pvalues) > constants.PLAIN
         if classes and links.sizes.min() >= least and (all_faint or gain > constants.LAST_GAIN):
-            shortfall = (score(likeliest) - score(one)) / constants.SHORTFALL
-            level = constants.CLASS_LEVEL * share / (1 + shortfall)
-        pvalues = links.pvalues
+            level = constants.CLASS_LEVEL * share / (1 + shortfall / constants.SHORTFALL)
         # The likeliest classes are as small as any bend in the data, so a valley is no shadow.
         # Nor is it between classes of all the rows: one curve would not have passed the test.
         if not (classes and (one is likeliest or share == 1)):
-            under = constants.CLOSE * (level if pvalues.sum() < constants.CLOSE * level else strict)
+            under = constants.CLOSE * (level if sum(pvalues) < constants.CLOSE * level else strict)
             tolerance = constants.CLASS_TOLERANCE if classes else constants.TOLERANCE
             pvalues = links.checked(under, tolerance)
         group_of, kept, closest = links.joined(pvalues, strict)
         found = Grouping(one, group_of, [pvalue / strict for pvalue in kept])
         missed[len(kept) + 1] = min(missed[len(kept) + 1], closest / strict)
-        if level > strict and pvalues.sum() <= level:
-            found = Grouping(one, np.arange(one.k), (pvalues / level).tolist())
+        if level > strict and sum(pvalues) <= level:
+            found = Grouping(one, np.arange(one.k), [pvalue / level for pvalue in pvalues])
         elif level > strict:
-            missed[one.k - 1] = min(missed[one.k - 1], pvalues.sum() / level)
+            missed[one.k - 1] = min(missed[one.k - 1], sum(pvalues) / level)
         if len(found.margins) >= max(len(best.margins), 1):
             best = found
     return best, float(missed[len(best.margins) + 1])
 
 
-def _like_classes(one: Fit, likeliest: Fit) -> bool:
-    """Whether the components are bell-shaped, and more of them would add little."""
+def _like_classes(one: Fit, shortfall: float) -> bool:
+    """Whether the components are bell-shaped, and `shortfall` from the best score is little."""
     n, p = one.rows.values.shape
     squares = one.squared_distances[np.arange(n), one.memberships.argmax(axis=1)]
-    kurtosis = squares @ squares / n / (squares.mean() ** 2 + 1e-300) * p / (p + 2)
-    gain = (score(likeliest) - score(one)) / (n * p)
-    return bool(kurtosis > constants.BELL and gain < constants.SPARE_GAIN)
+    kurtosis = n * (squares @ squares) / (np.add.reduce(squares) ** 2 + 1e-300) * p / (p + 2)
+    return bool(kurtosis > constants.BELL and shortfall / (n * p) < constants.SPARE_GAIN)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.seeds import stream
 from tocluster.clusterability.valley import constants
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.discriminant import shrinkage
@@ -17,7 +18,7 @@ _PATIENCE = 3
 _MOST_ROUNDS = 12
 
 
-def describe(values: FloatArray, labels: IntArray, rng: np.random.Generator) -> ClusterMixture:
+def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
     """Start with a component for each cluster, and add more to those that lose or gain rows."""
     (n, p), k = values.shape, int(labels.max()) + 1
     members = [np.flatnonzero(labels == cluster) for cluster in range(k)]
@@ -43,7 +44,7 @@ def describe(values: FloatArray, labels: IntArray, rng: np.random.Generator) -> 
         for cluster in growing:
             counts[cluster] = min(2 * counts[cluster], most[cluster])
             own = values[None, members[cluster]]
-            cell[members[cluster]] = kmeans_labels(own, counts[cluster, None], 1, rng)[0, 0]
+            cell[members[cluster]] = kmeans_labels(own, counts[cluster, None], 1, stream(0))[0, 0]
     return tried[best][1]
 
 

@@ -9,9 +9,8 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import constants, density
 from tocluster.clusterability.valley.cells import Boundaries
-from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.mixture import Fit
-from tocluster.pipeline.clusterers.valley_mixture.choosing import most_divided
+from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping, most_divided
 from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures
 
 
@@ -27,7 +26,7 @@ class Division:
     """The least such share of a boundary that was no valley."""
     fits: list[Fit] = field(default_factory=list)
     """The mixtures of all the rows, if the density tree left them whole."""
-    whole: ClusterMixture | None = None
+    whole: Grouping | None = None
     """The one of these, if any, whose components make the clusters."""
     axes: FloatArray | None = None
     """Where the density tree alone made the clusters, in fewer dimensions: the way to those."""
@@ -44,9 +43,7 @@ class Division:
         return tuple(sorted({fewer, more} - {self.k})) if self.k > 1 else ()
 
 
-def divide(
-    values: FloatArray, sides: IntArray | None, least: int, rng: np.random.Generator
-) -> Division:
+def divide(values: FloatArray, sides: IntArray | None, least: int) -> Division:
     """First along the gaps of the density tree, then along valleys between components."""
     found, scaled = Division(values, np.zeros(len(values), np.int64)), standardize(values)
     clusters = []
@@ -63,12 +60,12 @@ def divide(
             clusters.append(rows)
             continue
         everything = len(rows) == len(values)
-        fits = mixtures(values[rows], sides if everything else None, rng)
+        fits = mixtures(values[rows], sides if everything else None)
         best, missed = most_divided(fits, least, len(rows) / len(values))
         found.margins += best.margins
         group = best.group_of[best.fit.memberships.argmax(axis=1)]
         if everything:
-            found.fits, found.whole = fits, ClusterMixture(best.fit.mixture, best.group_of)
+            found.fits, found.whole = fits, best
         elif best.margins:
             found.whole = found.axes = None
         found.missed = min(found.missed, missed)
@@ -80,7 +77,8 @@ def divide(
         found.labels[rows] = cluster
     if found.whole is None and max(found.margins, default=0) > constants.CLEAR:
         # Between small round groups, a line is far surer of a valley than the tree's balls were.
-        links = Boundaries(values, found.labels, found.k, least)
-        margins = links.checked(constants.TREE_LEVEL, constants.TOLERANCE) / constants.TREE_LEVEL
-        found.margins = min(found.margins, margins.tolist(), key=max)
+        links = Boundaries(np.ascontiguousarray(values.T), found.labels, found.k, least)
+        pvalues = links.checked(constants.TREE_LEVEL, constants.TOLERANCE)
+        margins = [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
+        found.margins = min(found.margins, margins, key=max)
     return found

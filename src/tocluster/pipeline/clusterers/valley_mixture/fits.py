@@ -7,31 +7,39 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster.clusterability.valley import constants
-from tocluster.models.discriminant import Discriminant
-from tocluster.models.kmeans import kmeans_labels
+from tocluster.clusterability.valley.cells import Cells
+from tocluster.models.kmeans import kmeans_cells
 from tocluster.models.mixture import Fit, Form, Rows, fit
 
 _TRIAL_STEPS, _MOST_STEPS = 6, 60
 _TOLERANCE = 2e-4  # of the log-likelihood, for each row
+_HOPELESS = 0.02  # so far behind the best, for each row, a trial is not carried on
 _STARTS = 4
 _MOST_COMPONENTS = 300
 
 
-def mixtures(values: FloatArray, sides: IntArray | None, rng: np.random.Generator) -> list[Fit]:
+def mixtures(values: FloatArray, sides: IntArray | None) -> list[Fit]:
     """The fits from one component up to two past the best number; `sides` is a start for two."""
-    n = len(values)
-    rows, cell = Rows.of(values), np.zeros(n, np.int64)
-    lines = Discriminant(values, cell, 1, searching=True)
-    fits, best = [fit(rows, _form(lines.shrinkage), np.ones((1, n)), _TRIAL_STEPS)], 0
+    rows, n = Rows.of(values), len(values)
+    # As the rows are, and where the cells of the last fit are round.
+    both = np.empty((2, *values.shape[::-1]))
+    columns = np.subtract(values.T, rows.centre[:, None], out=both[0])
+    columns /= math.sqrt(np.vdot(columns, columns) / n) or 1.0
+    cells = Cells(columns, np.zeros(n, np.int64), 1)
+    fits = [fit(rows, _form(cells.shrinkage), np.ones((1, n)), _TRIAL_STEPS, _TOLERANCE)]
+    best, top = 0, score(fits[0])
     for k in _counts(min(n // 3, _MOST_COMPONENTS)):
         if len(fits) > best + 2:
             break
-        starts = _starts(values, fits[-1], k, rng)
-        form = _form(Discriminant(values, starts[0], k, searching=True).shrinkage)
+        starts = _starts(both, fits[-1], k)
+        form = _form(Cells(columns, starts[0], k).shrinkage)
         starts += [sides] if k == 2 and sides is not None else []
-        leader = fit(rows, form, indicator(np.array(starts), k), _TRIAL_STEPS, _TOLERANCE)
-        fits.append(leader.continued(_MOST_STEPS, _TOLERANCE))
-        best = len(fits) - 1 if score(fits[-1]) > score(fits[best]) else best
+        leader = fit(rows, form, indicator(_different(starts), k), _TRIAL_STEPS, _TOLERANCE)
+        if not leader.converged and score(leader) > top - _HOPELESS * n:
+            leader = leader.continued(_MOST_STEPS, _TOLERANCE)
+        fits.append(leader)
+        if score(leader) > top:
+            best, top = len(fits) - 1, score(leader)
     return fits
 
 
@@ -54,17 +62,32 @@ def score(one: Fit) -> float:
     return one.log_likelihood - constants.PENALTY * one.k * (p + 2) / 2 * math.log(n) - correlations
 
 
-def _starts(values: FloatArray, fewer: Fit, k: int, rng: np.random.Generator) -> list[IntArray]:
+def _starts(both: FloatArray, fewer: Fit, k: int) -> list[IntArray]:
     """Partitions into `k` cells, given a fit with fewer components.
 
     Two are k-means: as the data are, and where `fewer`'s shape is round, which finds groups along
     a direction of low variance. A third adds the rows that fit worst, which finds a small group.
     """
-    nearest = fewer.squared_distances.argmin(axis=1)
-    white = Discriminant(values, nearest, fewer.k).whitened(values)
-    starts = list(kmeans_labels(np.array([values, white]), np.array([k]), _STARTS, rng)[:, 0])
+    squares = fewer.squared_distances
+    nearest = squares.argmin(axis=1)
+    both[1] = Cells(both[0], nearest, fewer.k).white
+    starts = list(kmeans_cells(both, [k], _STARTS)[:, 0])
     if k == fewer.k + 1:
-        squares, count = fewer.squared_distances, max(2, len(values) // 500)
-        nearest[np.argpartition(squares.min(axis=1), -count)[-count:]] = fewer.k
+        count = max(2, len(squares) // 500)
+        nearest[squares[np.arange(len(squares)), nearest].argpartition(-count)[-count:]] = fewer.k
         starts.append(nearest)
     return starts
+
+
+def _different(starts: list[IntArray]) -> IntArray:
+    """Without the partitions that repeat an earlier one under other names."""
+    kept: list[IntArray] = []
+    for start in starts:
+        names = np.empty(len(start), np.int64)
+        for other in kept:
+            names[start] = other
+            if (names[start] == other).all():
+                break
+        else:
+            kept.append(start)
+    return np.array(kept)

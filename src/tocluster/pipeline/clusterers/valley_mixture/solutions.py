@@ -8,16 +8,17 @@ from functools import partial, reduce
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.lazy import lazy
 from tocluster._core.seeds import stream
 from tocluster.clusterability.ties import spread_ties
 from tocluster.clusterability.valley import Valley, constants
-from tocluster.clusterability.valley.groups import A_FEW
-from tocluster.clusterability.valley.recording import as_measured, find_recording
+from tocluster.clusterability.valley.recording import as_measured
 from tocluster.models.agreement import cross_table
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.cluster_tree import ClusterTree
 from tocluster.models.kmeans import kmeans_labels
 from tocluster.models.sampling import sample_keeping_groups
+from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping
 from tocluster.pipeline.clusterers.valley_mixture.describing import describe
 from tocluster.pipeline.clusterers.valley_mixture.dividing import Division, divide
 from tocluster.pipeline.clusterers.valley_mixture.fits import score
@@ -34,29 +35,41 @@ _FEWEST = 3.5  # rows of a component; a smaller one would give away a row
 class Solutions:
     """The clusters between the valleys of one data set, and coarser and finer ones."""
 
-    def __init__(self, values: FloatArray, valley: Valley, alpha: float) -> None:
-        # With one stream and one order of rows, neither seed nor order can change the clusters.
-        rng = stream(0)
-        self._centre = np.median(values[:: len(values) // 1000 + 1], axis=0)
+    def __init__(self, values: FloatArray, valley: Valley, alpha: float, *, redraw: bool) -> None:
+        """Where ties leave k in doubt, `redraw` has several draws of them settle it."""
+        self._all, self._valley = values, valley
+        self._rows = rows = _rows_that_count(valley)
+        self._centre = np.add.reduce(values[rows] / len(rows))
         self._unit = float(np.abs(values - self._centre).max()) or 1.0
         values = (values - self._centre) / self._unit
         self._axes = narrowing(values, valley)
-        rows, piles = _rows_that_count(values, valley, rng)
-        if piles is not None:
-            found, others = Division(self._seen(values[rows]), piles), []
+        if (piles := valley.recording.piles) is not None:
+            labels = np.unique(piles[rows], return_inverse=True)[1]
+            found, others = Division(self._seen(values[rows]), labels), []
         else:
-            least = max(valley.min_group * len(rows) // len(values), min(valley.min_group, A_FEW))
-            draw = partial(self._draw, values[rows], valley, valley.labels[rows], alpha, least, rng)
-            found, others = _middle_draw(draw, valley.ties and len(rows) <= _MOST_ROWS_REDRAWN)
-        self._found, self._values = found, found.values
-        if found.k == 1:
-            self._own = self._segments(2)
-        elif found.axes is not None:
-            own = describe(self._values @ found.axes, found.labels, rng)
-            self._own = replace(own, projection=found.axes)
-        else:
-            self._own = self._found.whole or describe(self._values, found.labels, rng)
-        self.tree = ClusterTree.of(self._own.separations(), tuple(others))
+            least = valley.min_group * len(rows) // len(values)
+            least = max(least, min(valley.min_group, constants.A_FEW))
+            draw = partial(self._draw, values[rows], valley.labels[rows], alpha, least)
+            redraw &= valley.ties and len(rows) <= _MOST_ROWS_REDRAWN
+            found, others = _middle_draw(draw, redraw)
+        self._found, self._values, self._others = found, found.values, tuple(others)
+        self.k = max(found.k, 2)
+
+    @lazy
+    def tree(self) -> ClusterTree:
+        return ClusterTree.of(self._own.separations(), self._others)
+
+    def labels(self, k: int) -> IntArray:
+        """Of all rows, as `model` assigns them."""
+        whole = self._found.whole
+        as_fitted = len(self._rows) == len(self._all) and not self._valley.ties
+        if whole is not None and as_fitted and k == self._found.k == whole.fit.k:
+            labels = np.empty(len(self._all), np.int64)
+            labels[self._rows] = whole.group_of[whole.fit.memberships.argmax(axis=1)]
+            if np.bincount(labels).min() > 2 * _FEWEST:
+                return labels
+        assigned: IntArray = self.model(k).memberships(self._all).argmax(axis=1)
+        return assigned
 
     def support(self, k: int) -> float:
         """How clearly valleys part `k` clusters: 0 where the weakest only just counts.
@@ -70,7 +83,7 @@ class Solutions:
         return -math.log10(max(found.missed, 1.01)) if close else np.nan
 
     def model(self, k: int) -> ClusterMixture:
-        model = self._own if k <= self.tree.k else self._segments(k)
+        model = self._own if k <= self.k else self._segments(k)
         if k < model.k:
             model = replace(model, cluster_of=self.tree.cut(k)[model.cluster_of])
         model = model.without_under(_FEWEST / len(self._values))
@@ -78,21 +91,31 @@ class Solutions:
         projection = reduce(np.matmul, axes) if axes else None
         return replace(model, centre=self._centre, unit=self._unit, projection=projection)
 
-    def _draw(
-        self,
-        values: FloatArray,
-        valley: Valley,
-        sides: IntArray,
-        alpha: float,
-        least: int,
-        rng: np.random.Generator,
-    ) -> Division:
+    @lazy
+    def _own(self) -> ClusterMixture:
+        found = self._found
+        if found.k == 1:
+            return self._segments(2)
+        if found.axes is not None:
+            own = describe(self._values @ found.axes, found.labels)
+            return replace(own, projection=found.axes)
+        if found.whole is not None:
+            return ClusterMixture(found.whole.fit.mixture, found.whole.group_of)
+        return describe(self._values, found.labels)
+
+    @lazy
+    def _rng(self) -> np.random.Generator:
+        """With one stream and one order of rows, neither seed nor order can change the clusters."""
+        return stream(0)
+
+    def _draw(self, values: FloatArray, sides: IntArray, alpha: float, least: int) -> Division:
         """The clusters in one draw of the ties, without which a repeated value would be one."""
-        spread = measured = spread_ties(self._seen(values), rng)
+        valley, seen = self._valley, self._seen(values)
+        spread = measured = spread_ties(seen, self._rng) if valley.ties else seen
         if valley.filled or valley.blurred or valley.floors:
-            measured = self._seen(as_measured(values, rng))
-        detected = valley.pvalue <= alpha and sides.min() < sides.max()
-        found = divide(measured, sides if detected else None, least, rng)
+            measured = self._seen(as_measured(values, self._rng))
+        detected = valley.pvalue <= alpha and 0 < np.count_nonzero(sides) < len(sides)
+        found = divide(measured, sides if detected else None, least)
         if detected and found.k == 1:
             found = _in_two(found, sides, valley.straight)
         if measured is spread:
@@ -107,14 +130,14 @@ class Solutions:
         values, found = self._values, self._found
         if found.k > 1:
             for one in found.fits[: np.argmax([-np.inf, *map(score, found.fits)])]:
-                if one.k == k and one.memberships.sum(axis=0).min() >= A_FEW:
+                if one.k == k and one.memberships.sum(axis=0).min() >= constants.A_FEW:
                     return ClusterMixture(one.mixture, np.arange(k))
             apart = 100 * np.sqrt(values.var(axis=0).sum())
             values = np.column_stack([values, apart * indicator(found.labels, found.k).T])
         labels = kmeans_labels(values[None], np.array([min(k, len(values))]), _STARTS, stream(0))
         if len(np.unique(labels)) < k:  # there are too few distinct rows
             labels[0, 0, :k] = np.arange(min(k, len(values)))
-        return describe(self._values, labels[0, 0], stream(0))
+        return describe(self._values, labels[0, 0])
 
 
 def straddles(labels: IntArray, valley: Valley) -> bool:
@@ -129,23 +152,15 @@ def _straddle(labels: IntArray, sides: IntArray, straight: bool) -> bool:
     return bool(table.min(axis=1).sum() > share * table.sum(axis=0).min())
 
 
-def _rows_that_count(
-    values: FloatArray, valley: Valley, rng: np.random.Generator
-) -> tuple[IntArray, IntArray | None]:
-    """A sample without outliers and copies; and if the rows are piles, each one's pile."""
-    keys = values @ rng.random(values.shape[1])
-    counts, piles = np.ones(len(values), np.bool_), None
-    if valley.n_copies or (not valley.ties and len(np.unique(keys)) < len(keys)):
-        recording = find_recording(values, rng, valley.min_group)
-        counts, piles = np.isin(np.arange(len(values)), recording.rows), recording.piles
-    if 4 * len(valley.outliers) < np.count_nonzero(counts):
-        counts[valley.outliers] = False
-    order = np.argsort(keys)
-    order = order[counts[order]]
-    rows = order[
-        sample_keeping_groups((valley.labels if piles is None else piles)[order], FITTED_ROWS, rng)
-    ]
-    return rows, None if piles is None else np.unique(piles[rows], return_inverse=True)[1]
+def _rows_that_count(valley: Valley) -> IntArray:
+    """Those that the test counted, without its outliers; or a sample of them."""
+    rows, piles = valley.recording.rows, valley.recording.piles
+    if 0 < 4 * len(valley.outliers) < len(rows):
+        rows = rows[~np.isin(rows, valley.outliers)]
+    if len(rows) <= FITTED_ROWS:
+        return rows
+    groups = valley.labels if piles is None else piles
+    return rows[sample_keeping_groups(groups[rows], FITTED_ROWS, stream(0))]
 
 
 def _middle_draw(draw: Callable[[], Division], tied: bool) -> tuple[Division, list[int]]:
@@ -165,5 +180,5 @@ def _in_two(found: Division, sides: IntArray, straight: bool) -> Division:
     for two in found.fits[1:2]:
         labels = two.memberships.argmax(axis=1)
         if labels.min() < labels.max() and not _straddle(labels, sides, straight):
-            return replace(found, labels=labels, whole=ClusterMixture(two.mixture, np.arange(2)))
+            return replace(found, labels=labels, whole=Grouping(two, np.arange(2), []))
     return found

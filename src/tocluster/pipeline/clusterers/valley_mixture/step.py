@@ -3,7 +3,6 @@
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.pairwise import sample_note
 from tocluster.pipeline.clusterers.valley_mixture.solutions import FITTED_ROWS, Solutions
 from tocluster.pipeline.narrowing import most_dimensions
@@ -17,23 +16,20 @@ def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
     assert request.valleys is not None
     sets, rows, features = stack.shape
     shape = sets, request.open_ended + len(request.ks)
-    labels, support, trees = np.empty((*shape, rows), np.int64), np.empty(shape), []
-    models: list[list[ClusterMixture]] = []
+    labels, support, solved = np.empty((*shape, rows), np.int64), np.empty(shape), []
     for index, (values, valley) in enumerate(zip(stack, request.valleys, strict=True)):
-        found = Solutions(values, valley, request.alpha)
-        ks = [found.tree.k] * request.open_ended + request.ks.tolist()
-        trees.append(found.tree)
-        fitted = {k: found.model(k) for k in ks}
-        given = {k: model.memberships(values).argmax(axis=1) for k, model in fitted.items()}
-        models.append([fitted[k] for k in ks])
+        found = Solutions(values, valley, request.alpha, redraw=request.open_ended)
+        ks = [found.k] * request.open_ended + request.ks.tolist()
+        given = {k: found.labels(k) for k in set(ks)}
         labels[index], support[index] = [given[k] for k in ks], [found.support(k) for k in ks]
+        solved.append((found, ks))
     notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
     if most_dimensions(rows) < features:
         notes += (_NARROW.format(most_dimensions(rows)),)
     return Partitions(
         labels=labels,
-        trees=tuple(trees),
+        tree=lambda index: solved[index][0].tree,
         support=support,
-        model=lambda index, candidate: models[index][candidate],
+        model=lambda index, candidate: solved[index][0].model(solved[index][1][candidate]),
         notes=notes,
     )
