@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import tocluster as tc
+from tocluster.planning.aim import N_SIMS
 
 TARGET = 0.8
 
@@ -215,7 +216,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["designs", "pilots", "bootstrap"])
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--sims", type=int, default=1500, help="for each plan")
+    parser.add_argument("--sims", type=int, default=N_SIMS, help="for each plan")
     parser.add_argument("--studies", type=int, default=1000, help="analysed at each planned n")
     parser.add_argument("--pilots", type=int, default=40)
     parser.add_argument("--rows", type=int, nargs="+", default=[30, 100], help="of a pilot")

@@ -47,3 +47,11 @@ def test_where_no_n_is_enough_a_class_model_is_planned_with_its_errors():
     )
     assert again.found_k == pytest.approx(0.8, abs=0.17)
     assert f"would need about {classes.n} observations" in " ".join(str(plan).split())
+
+
+def test_a_plan_that_asks_for_very_many_says_what_a_class_model_would_need():
+    dip = tc.Pipeline(cluster="kmeans", k=2, rule="dip-pca")
+    options = {"pipeline": dip, "n_sims": 40, "what_if": False}
+    many, few = (tc.sample_size(tc.Population(delta=delta), **options) for delta in (2.9, 5))
+    assert many.with_classes.n < 500 < many.n
+    assert few.with_classes is None

@@ -153,7 +153,7 @@ class Aim:
     def announce(self, search: Search) -> None:
         """A rough guess, as the answer may lie anywhere on the ladder."""
         typical = search.trial_at(search.rungs[len(search.rungs) // 3])
-        seconds = 2 * self.n_sims * duration.seconds_per_data_set(typical, self.n_jobs)
+        seconds = 1.7 * self.n_sims * duration.seconds_per_data_set(typical, self.n_jobs)
         longer = f"A large answer takes longer. A lower {option('n_sims')} is quicker."
         duration.announce("search", seconds, self.max_hours, resume=longer)
 

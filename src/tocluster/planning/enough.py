@@ -18,6 +18,7 @@ _MOST_MODELLED = 60
 """Features past which a class model is too slow to be tried unasked."""
 _USUALLY_ENOUGH = 3.0
 """The Mahalanobis separation at which the search for one starts."""
+_MANY = 500
 _MOST_ROWS = 1_000
 """More rows are slow to cluster, and hardly lower the separation that is needed."""
 
@@ -39,18 +40,22 @@ def with_what_would_be_enough(aim: Aim, plan: Plan, search: Search) -> Plan:
             delta = answer[1].setting
             features = _features(aim, population, n, population.with_delta(delta).mahalanobis)
             plan = replace(plan, needed_delta=delta, needed_n=n, needed_features=features)
-        if aim.pipeline.rule not in CLASS_RULES and population.n_features <= _MOST_MODELLED:
-            plan = replace(plan, with_classes=_by_classes(aim, population, round(plan.limit)))
     return plan
 
 
-def _by_classes(aim: Aim, population: Population, limit: int) -> Plan:
-    """By BIC, with a model that allows for any correlations within groups."""
+def with_class_model(aim: Aim, plan: Plan) -> Plan:
+    """Where the plan asks for very many: one by BIC, allowing for correlations within groups."""
+    population = plan.population
+    if aim.pipeline.rule in CLASS_RULES or population.n_features > _MOST_MODELLED:
+        return plan
+    if (plan.n or _MANY) < _MANY or plan.too_uncertain or not plan.usable:
+        return plan
     covariance = "tied" if np.triu(population.covariance(), 1).any() else "tied-diagonal"
     candidates = range(1, population.k + 3)
     pipeline = Pipeline(cluster="classes", rule="bic", covariance=covariance, k=candidates)
     quick = replace(aim.quick, pipeline=pipeline)
-    return quick.solve("n", quick.over_n(population, aim.fewest_rows(population), limit))
+    search = quick.over_n(population, aim.fewest_rows(population), plan.n or round(plan.limit))
+    return replace(plan, with_classes=quick.solve("n", search))
 
 
 def more_features_can_be_tried(population: Population) -> bool:

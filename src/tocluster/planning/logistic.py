@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray
 from tocluster._core.intervals import Interval, Z, rate_interval
 from tocluster.planning.tally import Tally
 
@@ -31,7 +32,7 @@ class Curve:
 
 
 def logistic(
-    settings: list[int], tallies: list[Tally], at: IntArray, *, slope: float, binomial: bool
+    settings: ArrayLike, tallies: list[Tally], at: ArrayLike, *, slope: float, binomial: bool
 ) -> Curve:
     """`slope` is a guess, give or take as much again, so that a few data sets place the curve."""
     counts = np.array([tally.count for tally in tallies])

@@ -49,7 +49,7 @@ class Plan(Simulated):
     needed_features
         The number of such features that would be enough instead, if any is.
     with_classes
-        A quick plan for a class model, which needs no valley between the groups.
+        Where 500 rows are not enough: a quick plan for a class model, which needs no valley.
     other_direction
         A quicker plan for differences of alternating sign, where no direction was chosen and it
         changes the separation by more than a tenth.

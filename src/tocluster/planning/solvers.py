@@ -10,7 +10,7 @@ from tocluster._core.seeds import Seed
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning import duration, variants
 from tocluster.planning.aim import N_SIMS, Aim, check_aim
-from tocluster.planning.enough import with_what_would_be_enough
+from tocluster.planning.enough import with_class_model, with_what_would_be_enough
 from tocluster.planning.outcomes import check_rows
 from tocluster.planning.plan import Plan
 from tocluster.planning.search import Search
@@ -70,7 +70,7 @@ def sample_size(
         plan = variants.with_what_if(aim, plan)
     if plan.n is None and not plan.too_uncertain:
         plan = with_what_would_be_enough(aim, plan, search)
-    return plan
+    return with_class_model(aim, plan)
 
 
 def detectable_delta(

@@ -55,10 +55,13 @@ def with_interval(aim: Aim, plan: Plan) -> Plan:
         floor = min(_floor(aim, plan), limit)
         middle = _variant(aim, *others[1], floor, limit, guess=0.8 * (plan.n or 0))
         best, worst = (_onwards(aim, middle, [end], floor, limit)[0] for end in others[::2])
+    # The ends are rough, and may have fallen on the wrong side of the answer.
+    least = min(filter(None, (best.n, plan.n)), default=None)
+    most = worst.n and max(worst.n, plan.n or 0)
     return replace(
         plan,
         what_if=WhatIf("delta", (worst, middle, best), limit),
-        n_interval=(best.n, worst.n),
+        n_interval=(least, most),
         n_at_estimate=middle.n,
     )
 

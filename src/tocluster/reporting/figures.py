@@ -79,7 +79,9 @@ def draw(chart: Chart) -> "Figure":
             figure.clear()
             chart.draw(figure)
             if boxes:
-                figure.text(1, 0, fonts.NO_FONT, ha="right", va="bottom", size=6, color=GREY)
+                line = 0.16 / chart.size[1]
+                figure.set_layout_engine("constrained", rect=(0, line, 1, 1 - line))
+                figure.text(0.99, 0.005, fonts.NO_FONT, ha="right", va="bottom", size=7)
     figure._repr_png_ = lambda: _encode(figure, "png", dpi=110)  # type: ignore[attr-defined]
     return figure
 

@@ -5,7 +5,7 @@ import numpy as np
 from tocluster._core.errors import option
 from tocluster.planning.enough import MOST_FEATURES, more_features_can_be_tried
 from tocluster.planning.plan import Plan
-from tocluster.reporting.planning.outcomes import LIMIT, estimate_text
+from tocluster.reporting.planning.outcomes import LIMIT, with_interval
 from tocluster.reporting.simulation.population import figure, sizes_text
 from tocluster.reporting.wording import count, listing
 from tocluster.simulation.population import Population
@@ -27,8 +27,8 @@ def goal_text(plan: Plan) -> str:
 def sample_text(plan: Plan) -> str:
     assert plan.n is not None and plan.group_sizes is not None
     settings = plan.population.settings()
-    expected = "about " * (settings["sizes"] == "random" or "shares_from" in settings)
-    return f"{count(plan.n, 'observation')} ({expected}{sizes_text(plan.group_sizes)})"
+    roughly = settings["sizes"] == "random" or "shares_from" in settings
+    return f"{count(plan.n, 'observation')} ({sizes_text(plan.group_sizes, roughly=roughly)})"
 
 
 def headline(plan: Plan) -> str:
@@ -86,13 +86,10 @@ def shortfall(plan: Plan) -> str:
 def doubt(plan: Plan) -> str:
     """What an uncertain separation does to the sample size."""
     assert plan.n_interval is not None
-    low, high, middle = (
-        f"{n:,}" if n else f"more than {figure(plan.limit)}"
-        for n in (*plan.n_interval, plan.n_at_estimate)
-    )
+    low, high = (f"{n:,}" if n else f"more than {figure(plan.limit)}" for n in plan.n_interval)
     text = (
-        "How far apart the groups really are is uncertain. If the estimate is right you need "
-        f"{middle}, but it could be anything from {low} to {high} (95% interval)."
+        "How far apart the groups really are is uncertain, so the sample that they need could be "
+        f"anything from {low} to {high} (95% interval)."
     )
     if plan.n is not None:
         return f"{text} The size above reaches the target on average over that uncertainty."
@@ -109,13 +106,13 @@ def by_classes(plan: Plan) -> str:
     if plan.n is None:
         return f"{opening} does not reach the target either, up to n = {figure(plan.limit)}."
     text = (
-        f"{opening} would need about {count(plan.n, 'observation')}. It finds classes "
-        f"{estimate_text(plan, 'false_positive_rate')} of the time in one such group"
+        f"{opening} would need about {count(plan.n, 'observation')}. It reports classes in "
+        f"{with_interval(plan, 'false_positive_rate')} of samples from one such group"
     )
     if plan.continuum_rate is not None:
         text += (
-            f", and {estimate_text(plan, 'continuum_rate')} of the time in one whose features "
-            "correlate as much as your groups make them"
+            f", and in {with_interval(plan, 'continuum_rate')} of those from a continuum whose "
+            "features correlate as much as your groups make them"
         )
     how = [option("cluster", "classes"), option("rule", "bic")]
     how += [option("mixture_covariance", "tied")] * tied

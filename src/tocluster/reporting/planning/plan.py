@@ -48,11 +48,10 @@ _ESTIMATES = ("", "Estimate (95% interval)", "Meaning")
 
 @describe.register
 def _(result: Plan) -> list[Block]:
-    opening, details = _opening(result), []
+    opening, details = _opening(result) + outcomes.remarks([result]), []
     uncertain = result.what_if is not None and result.population.uncertainty
     if result.what_if is not None:
         (details if uncertain else opening).extend(_what_if(result, result.what_if))
-    opening += outcomes.remarks([result])
     if result.answer is not None:
         rows = [
             (NAMES[name], with_interval(result, name), MEANINGS[name])
@@ -74,7 +73,8 @@ def _opening(plan: Plan) -> list[Block]:
     """The answer, what it assumes, and how far it can be leaned on."""
     sized = plan.solved != "delta" and "centroids" not in plan.population.settings()
     texts = [in_brief(plan.population, sized=sized)]
-    if "Δ" in headline(plan) + texts[0] or own_terms(plan.population).startswith("Δ"):
+    tabled = plan.what_if is not None and not plan.population.uncertainty
+    if "Δ" in headline(plan) + texts[0] + own_terms(plan.population) * tabled:
         texts[0] += f" {DELTA}"
     if plan.other_direction is not None:
         texts[0] += (
@@ -87,7 +87,7 @@ def _opening(plan: Plan) -> list[Block]:
         texts.append(_at_the_answer(plan))
     elif plan.needed_delta is not None:
         texts.append(shortfall(plan))
-    if plan.with_classes is not None:
+    if plan.with_classes is not None and (plan.n is None or plan.with_classes.n):
         texts.append(by_classes(plan.with_classes))
     return [Headline(headline(plan)), *map(Caution, _cautions(plan)), *map(Paragraph, texts)]
 

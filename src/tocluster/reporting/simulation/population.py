@@ -39,13 +39,13 @@ def figure(separation: float) -> str:
     return f"{separation:,.2f}".rstrip("0").rstrip(".")
 
 
-def sizes_text(sizes: Sequence[int]) -> str:
+def sizes_text(sizes: Sequence[int], *, roughly: bool = False) -> str:
     """Group sizes: "40 per group", or "groups of 8 and 72"."""
+    about = "about " * roughly
     if len(set(sizes)) == 1 and len(sizes) > 1:
-        return f"{sizes[0]:,} per group"
-    return ("groups of " if len(sizes) > 1 else "one group of ") + listing(
-        [f"{n:,}" for n in sizes]
-    )
+        return f"{about}{sizes[0]:,} per group"
+    groups = "groups" if len(sizes) > 1 else "one group"
+    return f"{groups} of {about}{listing([f'{n:,}' for n in sizes])}"
 
 
 def population_blocks(population: Population, *, separation: bool = True) -> list[Block]:
@@ -81,6 +81,8 @@ def in_brief(population: Population, *, sized: bool) -> str:
     """The main assumptions, in the user's own terms; `sized` says how far the groups differ."""
     settings = population.settings()
     parts = [f"This assumes {_groups(population)} and {_features(settings)}."]
+    if "notes" in settings and not {"delta", "effects", "effect_rate"} & settings.keys():
+        return f"{parts[0]} Their profiles and spread are {_source(settings)}."
     if "delta" in settings and population.k > 2:
         layout = _LAYOUTS[settings["layout"]]
         parts.append(f"The groups lie {layout}" + f", Δ = {figure(population.delta)}" * sized + ".")

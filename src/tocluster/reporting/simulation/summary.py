@@ -10,7 +10,7 @@ from tocluster.reporting.document import (
     charts,
     describe,
 )
-from tocluster.reporting.simulation.population import figure, population_blocks, separation_text
+from tocluster.reporting.simulation.population import figure, population_blocks
 from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import percent
 from tocluster.simulation.summary import Separation
@@ -22,8 +22,12 @@ _NOTABLY = 1.05
 @describe.register
 def _(result: Separation) -> list[Block]:
     groups = "groups" if result.population.k == 2 else "nearest groups"
+    delta, mahalanobis = figure(result.population.delta), figure(result.mahalanobis)
+    headline = f"The {groups} are Δ = {delta} standard deviations apart."
+    if mahalanobis != delta:
+        headline += f" With the correlations, that is worth {mahalanobis} (Mahalanobis separation)."
     blocks: list[Block] = [
-        Headline(f"The {groups} are {separation_text(result.population)} apart."),
+        Headline(headline),
         Paragraph(
             "Someone who knew the population could tell two equal normal groups this far apart "
             f"with an accuracy of {percent(result.best_accuracy)}. A cluster analysis has to find "
@@ -42,7 +46,7 @@ def _(result: Separation) -> list[Block]:
     if result.mahalanobis <= _NO_VALLEY:
         blocks.append(
             Caution(
-                f"Up to a Mahalanobis separation of {_NO_VALLEY}, two normal groups merge into "
+                f"Up to a separation of {_NO_VALLEY}, two normal groups merge into "
                 "one peak: no sample size will show a valley between them."
             )
         )
