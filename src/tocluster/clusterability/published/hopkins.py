@@ -127,6 +127,7 @@ def run_hopkins(subject: Subject) -> Hopkins:
         ties_spread=spread,
         seed=subject.seed,
         data=subject.summary,
+        preparation=subject.preparation,
     )
 
 

@@ -153,6 +153,7 @@ def run_modality_test(
         line=line,
         seed=subject.seed,
         data=subject.summary,
+        preparation=subject.preparation,
     )
     if test == "silverman":
         found = silverman(

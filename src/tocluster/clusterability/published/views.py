@@ -19,6 +19,7 @@ from tocluster.clusterability.published.line import Line
 from tocluster.clusterability.published.settings import AS_RECORDED, GEOMETRIC, Settings
 from tocluster.clusterability.ties import spread_ties
 from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.record import Preparation
 from tocluster.table.dataset import Dataset, DataSummary
 from tocluster.table.reading import as_dataset
 
@@ -50,6 +51,7 @@ class PublishedTest(Result):
     """Whether there were ties to spread."""
     seed: int
     data: DataSummary
+    preparation: Preparation
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,7 @@ class Subject:
     seed: int
     summary: DataSummary
     dataset: Dataset | None = None
+    preparation: Preparation = field(default_factory=Preparation)
     _views: dict[str, View] = field(default_factory=dict)
 
     @classmethod
@@ -81,14 +84,15 @@ class Subject:
             matrix, summary = _read_matrix(data)
             return cls(matrix, settings, seed, summary)
         dataset = as_dataset(data, min_rows=FEWEST_ROWS).as_cases()
-        values = Prepared(dataset.values, dataset.features, seed, transform=False).numbers
+        table = Prepared(dataset.values, dataset.features, seed, transform=False)
+        values = table.numbers
         if not settings.scale and not 1e-100 < np.abs(values).max() < 1e100:
             raise InputError(
                 f"The values are too large or too small to square: leave out "
                 f"{option('scale', False)}, or change their unit.",
                 option="scale",
             )
-        return cls(values, settings, seed, dataset.summary, dataset)
+        return cls(values, settings, seed, dataset.summary, dataset, table.summary)
 
     @classmethod
     def of_values(cls, values: FloatArray, settings: Settings, seed: int) -> "Subject":

@@ -7,6 +7,7 @@ from tocluster.clusterability.published.hopkins import Hopkins
 from tocluster.clusterability.published.modality import ModalityTest
 from tocluster.clusterability.published.settings import AS_RECORDED
 from tocluster.clusterability.published.views import PublishedTest
+from tocluster.reporting.data import preparation_methods
 from tocluster.reporting.document import Block, Bullets, Caution, Heading, Quote
 from tocluster.reporting.references import WORKS
 from tocluster.reporting.wording import ADOLFSSON, count, listing, p_text
@@ -98,6 +99,8 @@ def _preparation(tests: Sequence[PublishedTest]) -> list[str]:
     said = [] if scaled == {False} else ["Each feature was standardised."]
     if len(scaled) == 2:
         said = ["Each feature was standardised, but not for this kind of distance."]
+    if encoded := preparation_methods(first.preparation):
+        said.append(encoded)
     if any(test.ties_spread for test in tests):
         said.append(f"Tied values were spread over their rounding interval (seed {first.seed}).")
     if first.ties == "keep":
