@@ -21,7 +21,7 @@ def _clustering(n: int, p: int) -> Race:
 
     return Race(
         "scikit-learn's tied mixture, one start, BIC over k from 1 to 8",
-        lambda: Run(tc.Pipeline(), values[None], 0, known_valleys=valleys).labels,
+        lambda: Run(tc.Pipeline(), values[None], 0).knowing(valleys, None).labels,
         peer,
         target=2,
     )

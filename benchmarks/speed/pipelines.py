@@ -134,6 +134,20 @@ def _two_threads() -> Race:
     return Race("one thread", two, one, 1.7, 3_000, 3_000)
 
 
+def _default(n: int, p: int, target: float, **items: object) -> Race:
+    """At a separation that a plan would settle on."""
+    population, ours = tc.Population(delta=4.5, n_features=p, **items), 30_000 // n
+    power = partial(tc.power, population, n=n, n_sims=ours, n_jobs=1, null=False)
+    loop = partial(_loop, _kmeans, population, n, 5)
+    return Race(_SKLEARN, power, loop, target, ours, 5, rounds=3)
+
+
+def _default_on_two_threads() -> Race:
+    population = tc.Population(delta=4.5, n_features=10)
+    one, two = (partial(tc.power, population, n=150, n_sims=300, n_jobs=jobs) for jobs in (1, 2))
+    return Race("one thread", two, one, 1.7, 600, 600, rounds=3)
+
+
 _SKLEARN = "scikit-learn"
 _JOBS = {  # the peer, its analysis, our steps, and the features and target at 160 rows
     "k-means": (_SKLEARN, _kmeans, {"cluster": "kmeans"}, 2, 100),
@@ -161,6 +175,13 @@ _JOBS = {  # the peer, its analysis, our steps, and the features and target at 1
 }
 
 RACES: dict[str, Callable[[], Race]] = {
+    "power, default, 150 x 10": partial(_default, 150, 10, 10),
+    "power, default, 150 x 10 Likert items": partial(_default, 150, 10, 8, distribution="likert"),
+    "power, default, 150 x 10 yes-or-no items": partial(
+        _default, 150, 10, 8, distribution="binary"
+    ),
+    "power, default, 1,000 x 15": partial(_default, 1_000, 15, 5),
+    "power, default, two threads": _default_on_two_threads,
     **{
         f"power, {name}, {n:,} x {p}": partial(_race, peer, analysis, n, p, target, **steps)
         for name, (peer, analysis, steps, *small) in _JOBS.items()

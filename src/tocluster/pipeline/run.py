@@ -119,7 +119,8 @@ class Run:
         if not self._plain:
             return np.array([self.encoding(i).apply(x.filled) for i, x in enumerate(self.tables)])
         stack = self.stack
-        if self._transforms and (skewed := with_skew(stack)):
+        screened = self._maybe_skewed if self._transforms else []
+        if skewed := [index for index in screened if self.tables[index].logarithms]:
             stack = stack.copy()
             stack[skewed] = [self.tables[index].cells for index in skewed]
         return standardize(stack) if self.pipeline.scale else stack
@@ -285,8 +286,15 @@ class Run:
         return labels
 
     def _prepare(self, transform: bool) -> tuple[Prepared, ...]:
-        sets = enumerate(self.stack)
-        return tuple(Prepared(x, self.features, self.seed + i, transform) for i, x in sets)
+        return tuple(
+            Prepared(values, self.features, self.seed + i, transform and i in self._maybe_skewed)
+            for i, values in enumerate(self.stack)
+        )
+
+    @lazy
+    def _maybe_skewed(self) -> list[int]:
+        """Many sets are screened at once, which spares each its own look."""
+        return with_skew(self.stack, self.features) if len(self.stack) > 1 else [0]
 
     @property
     def _takes(self) -> str:

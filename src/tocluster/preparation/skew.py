@@ -6,12 +6,13 @@ it goes on as a straight line.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.table.schema import Column
 
 _FEWEST_VALUES = 20
 _QUANTILES = np.array([0.023, 0.159, 0.5, 0.841, 0.977])  # one SD apart in a normal variable
@@ -67,10 +68,13 @@ def logarithms(values: FloatArray, measured: Callable[[int], bool]) -> tuple[Log
     return tuple(sorted((x for x in found if sides[x.feature] == 1), key=lambda x: x.feature))
 
 
-def with_skew(stack: FloatArray) -> list[int]:
+def with_skew(stack: FloatArray, features: Sequence[Column] | None) -> list[int]:
     """The sets of a stack that may need a logarithm, found for all at once."""
     _, rows, width = stack.shape
-    found = logarithms(stack.transpose(1, 0, 2).reshape(rows, -1), lambda j: True)
+    measured = [not feature.categorical for feature in features] if features else [True] * width
+    if not any(measured):
+        return []
+    found = logarithms(stack.transpose(1, 0, 2).reshape(rows, -1), lambda j: measured[j % width])
     return sorted({one.feature // width for one in found})
 
 
