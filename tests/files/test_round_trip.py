@@ -24,6 +24,7 @@ AWKWARD = ["007", "7", "1.1", "1.10", "250.10", "12E3", "1e5", "-0", "+5", "1,5"
 AWKWARD += ["12345678901234567890123", "12345678901234567890124", "9007199254740993", "TRUE"]
 AWKWARD += ["None", "N/A", "NA", "nan", "-999", "", " a", "b ", "Mary Ann", 'say "no"', "a;b", "é"]
 AWKWARD += ["two\nlines", "tab\there", "2024-01-31", "1-2", "-ve test", "=see above", "_x000D_"]
+AWKWARD += ["Total", "Mean", "Note: x", "(n)", "#5", "id"]
 
 
 @st.composite
@@ -42,6 +43,11 @@ def tables(draw):
     if draw(st.booleans()):
         for name, cells in columns.items():
             cells[5] = "Mary Ann" * (name == "id")
+    if draw(st.booleans()):  # the first or the last person gave no measurement
+        row = draw(st.sampled_from([0, -1]))
+        columns["a"][row] = columns["b"][row] = ""
+    if draw(st.booleans()):
+        columns = {name: columns[name] for name in ("own  0", "a", "b", *columns)}
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
@@ -81,7 +87,7 @@ def test_text(rows, marks, encoding):
         data = tc.read(io.BytesIO(content), columns="a,b")
     out = saved(data, ".csv")
     back = csv_rows(out, separator, encoding)
-    assert own(back) == rows and out[:3] == content[:3] and back[1][-1] == f"0{decimal}5"
+    assert own(back) == rows and out[:3] == content[:3] and back[2][-1] == f"0{decimal}5"
     for row, cells in zip(rows, own(xlsx_rows(saved(data, ".xlsx"))), strict=True):
         for j, (written, cell) in enumerate(zip(row, cells, strict=True)):
             if isinstance(cell, float) and j in (1, 2):

@@ -1,6 +1,7 @@
 """A fitted model: what it predicts, what it says of new rows, and what its file holds."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -140,6 +141,7 @@ def test_a_model_of_one_group_assigns_no_one(tmp_path):
     [
         (lambda text: text[:-40], "not whole"),
         (lambda text: text.replace('"format": 1', '"format": 99'), "newer"),
+        (lambda text: re.sub('"name": "[^"]*"', '"name": null', text), "no name"),
         (lambda text: text.replace('"part": "Scaling"', '"part": "eval"'), "damaged"),
         (lambda text: text.replace('"shape": [3]', '"shape": [1, 3]'), "damaged"),
         (lambda text: text.replace('"names": ["0", ', '"names": ['), "damaged"),

@@ -52,8 +52,7 @@ def read_delimited(stream: BinaryIO, options: FileOptions) -> Sheet:
             advance(len(block))
     sheet, dialect = reader.sheet(), reader.dialect
     sheet.written = partial(written_cells, content, dialect, reader.layout)
-    decimal = reader.mark or options.decimal or ("," if dialect.separator == ";" else ".")
-    sheet.style = Style(dialect.separator, decimal, encoding)
+    sheet.style = Style(dialect.separator, reader.usual_mark, encoding)
     if not options.encoding and encoding == "cp1252":
         note = (
             "The text is not UTF-8, and is taken to be Windows-1252. If letters look wrong, name "
@@ -127,6 +126,8 @@ class _Reader:
         sample = map(parse_number, {*islice(chain.from_iterable(rows), 3000)})
         votes = Counter(number.mark for number in sample if number and number.mark)
         self.marks = frozenset(mark for mark in votes if 10 * votes[mark] > votes.total())
+        custom = "," if self.dialect.separator == ";" else "."
+        self.usual_mark = options.decimal or max(votes, key=votes.__getitem__, default=custom)
         # Where the mark is in doubt, only whole numbers are plain; the rest wait for the evidence.
         marks = set(options.decimal or self.marks or "." * (self.dialect.separator == ","))
         self.mark = min(marks) if len(marks) == 1 else ""

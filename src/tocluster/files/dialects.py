@@ -72,9 +72,9 @@ def find_dialect(text: str, separator: str | None, decimal: str | None) -> Diale
     """The dialect that makes the most numbers, in rows of equal length, out of a file's start."""
     if separator not in (None, " "):
         return Dialect(separator)
-    # Lines of prose say nothing about the separator, and a preamble of them can be long.
+    # Comments, of which there can be many, and halves of quoted cells say nothing of the separator.
     lines = [line for line in text.split("\n", 10 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
+    lines = [x for x in lines if not (x.startswith("#") or x.count('"') % 2)] or lines
     lines = lines[:_SAMPLE_LINES]
     if separator is None and any(map(_WRAPPED.fullmatch, lines)) and _is_wrapped(lines):
         inner = Dialect(",", wrapped=True).unpadded("\n".join(lines) + "\n")

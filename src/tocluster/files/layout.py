@@ -149,7 +149,8 @@ class _Sketch:
             worded = (self.kinds[row] != _NUMBER).sum()
             varied = 2 * len({*self.cells[row]} - {""}) > self.filled[row]
             whole = fits and varied and self.filled[row] >= n_columns - 1
-            return whole, self.filled[row], not comment, names_rows(self.cells[row][0]), worded
+            apart, naming = not self._has_usual_word(row), names_rows(self.cells[row][0])
+            return whole, apart, self.filled[row], not comment, naming, worded
 
         above = [i for i in range(first) if self.words[i] or not self.numbers[i] or self.is_data[i]]
         best = max(above, key=merit, default=None)
@@ -161,10 +162,7 @@ class _Sketch:
     def start(self, header: int | None) -> int:
         """The first row of data: past titles, or past the units and labels under the header."""
         row = 0 if header is None else header + 1
-        labelled = self._label_column() == self.columns.argmax()
-        while row < len(self.rows) and self.numeric.any():
-            if labelled and self._has_usual_label(row):
-                break
+        while row < len(self.rows) and self.numeric.any() and not self._has_usual_word(row):
             unlabelled = not self.cells[row][int(self.columns.argmax())]
             worded = self.words[row] > (self.numbers[row] if unlabelled or header is None else 0)
             if header is None:
@@ -207,33 +205,26 @@ class _Sketch:
                 )
         return names
 
-    def _has_usual_label(self, row: int) -> bool:
-        """Whether a row's first text cell is like those below it, as P01 is like P02."""
-        label = self._label_column()
-        if label is None or not self.cells[row][label]:
-            return False
-        below = (i for i in np.flatnonzero(self.is_data) if i > row)
-        return shape_of(self.cells[row][label]) in (shape_of(self.cells[i][label]) for i in below)
-
-    def _label_column(self) -> int | None:
-        return next(iter(np.flatnonzero(self.columns & ~self.numeric).tolist()), None)
+    def _has_usual_word(self, row: int) -> bool:
+        """Whether a row has a word like one below it, as P01 is like P02, before any unit."""
+        below = [i for i in np.flatnonzero(self.is_data) if i > row]
+        for j in np.flatnonzero(self.kinds[row] == _WORD):
+            if shape_of(self.cells[row][j]) in (shape_of(self.cells[i][j]) for i in below):
+                return True
+            if _WORD not in self.kinds[below, j]:
+                break
+        return False
 
     def _is_unlike_data(self, row: int) -> bool:
         """Whether a row with numbers in it is a header, of wavelengths or years, say."""
         below = [self.cells[i] for i in np.flatnonzero(self.is_data) if i > row]
-        if len(below) < 2 or self._has_usual_label(row):
+        if len(below) < 2 or self._has_usual_word(row):
             return False
         if self.words[row] and any(map(names_rows, self.cells[row])):
             return True
-        label = self._label_column()
-        if label is not None:
-            cell, shapes = (
-                self.cells[row][label],
-                Counter(shape_of(cells[label]) for cells in below),
-            )
-            if names_rows(cell) or (
-                2 * len(shapes) <= len(below) and label == self.columns.argmax()
-            ):
+        for label in np.flatnonzero(self.columns & ~self.numeric)[:1]:
+            patterned = 2 * len({shape_of(cells[label]) for cells in below}) <= len(below)
+            if names_rows(self.cells[row][label]) or (patterned and label == self.columns.argmax()):
                 return True
         numeric = np.flatnonzero(self.numeric)
         values = np.array(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -78,6 +79,8 @@ def _rows_without_data(
         named = (sheet.text[first].cells == sheet.names[first])[sheet.text[first].codes]
     remarks: dict[int, bool] = {}
     repeats: list[int] = []
+    some = np.flatnonzero(whole)[-200:]
+    usual = cache(lambda j: {shape_of(cell.strip()) for cell in sheet.text[j][some]})
     for row in np.flatnonzero(~whole | named | (misplaced > 0)).tolist():
         said = _words_in(sheet, words, row)
         written = [cell for text in sheet.text.values() if (cell := text[row].strip())]
@@ -92,6 +95,8 @@ def _rows_without_data(
             or (repeats[-1:] == [row - 1] and misplaced[row] and not numbers[row])  # its units
         ):
             repeats.append(row)
+        elif any(shape_of(cell) in usual(j) for j, cell in said.items()):
+            continue  # someone's row, if an empty one
         elif row > last and footer:
             sentence = alone and len(said[first].split()) > 5
             remarks[row] = bool(prose or sentence or misplaced[row] or remarks.get(row - 1))
@@ -99,7 +104,7 @@ def _rows_without_data(
             (misplaced[row] and (row > last or (alone and filled.max() > 1)))
             or (prose and (alone or row > last or prose[0][0] == "#"))
         ):
-            remarks[row] = bool(prose or alone)
+            remarks[row] = row > last and bool(prose or alone)
     return repeats, remarks
 
 

@@ -75,11 +75,11 @@ def find_summaries(
 def _labels(sheet: Sheet, words: Mapping[int, BoolArray]) -> dict[int, str]:
     """The rows with a label such as "Total" in one of the first columns that hold words."""
     labels: dict[int, str] = {}
-    for text in (sheet.text[j] for j in list(words)[:3]):
+    for j, text in ((j, sheet.text[j]) for j in list(words)[:3]):
         # A long table that has summaries has one near its top or its bottom.
         if any(map(_LABEL.fullmatch, {*text[:_NEAR_END], *text[-_NEAR_END:]})):
             marked = np.array([bool(_LABEL.fullmatch(cell)) for cell in text.cells])
-            rows = np.flatnonzero(marked[text.codes])
+            rows = np.flatnonzero(marked[text.codes] & words[j])
             # A word on many rows, such as "average" or "M", is an answer.
             uses, most = Counter(text[rows]), max(1, min(_NEAR_END, len(text.codes) // 4))
             labels = {row: text[row] for row in rows.tolist() if uses[text[row]] <= most} | labels
