@@ -184,7 +184,7 @@ DOUBTFUL = {"sections": 2, "total without label": 1, "mean without label": 1, "t
 
 
 def assert_clean(data, kind=""):
-    assert len(data.table()) == 24 + DOUBTFUL.get(kind, 0)
+    assert len(data.table().dropna(how="all")) == 24 + DOUBTFUL.get(kind, 0)
     np.testing.assert_array_equal(data.values, VALUES)
     assert data.columns in [tuple(BARE), ("x1", "x2", "x3")]
 

@@ -204,3 +204,20 @@ def test_our_own_columns_are_never_features(inputs, suffix):
         "t1_b",
         "t1_c",
     )
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("width", [1, 3])
+def test_an_empty_row_keeps_its_place(tmp_path, suffix, width):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, width)).round(2))
+    frame.iloc[[4, 5, 51]] = np.nan
+    write = pd.DataFrame.to_csv if suffix == "csv" else pd.DataFrame.to_excel
+    write(frame.add_prefix("v"), tmp_path / f"a.{suffix}", index=False)
+    with mock.patch.multiple(delimited, FIRST_BLOCK=1, BLOCK=1, _LINES=10):
+        data = tc.read(tmp_path / f"a.{suffix}")
+    np.testing.assert_array_equal(frame.iloc[data.rows], data.values)
+    np.testing.assert_array_equal(data.table(), frame)
+    for out in ".csv", ".xlsx":
+        back = (pd.read_csv if out == ".csv" else pd.read_excel)(io.BytesIO(saved(data, out)))
+        np.testing.assert_array_equal(back.iloc[:, :width], frame)
+        assert back.cluster.isna().equals(frame[0].isna().rename("cluster"))

@@ -139,3 +139,12 @@ def test_a_measure_in_long_format_can_be_excluded(inputs):
     np.testing.assert_array_equal(data.variable("mood")[1], whole.values[:, 1])
     with pytest.raises(tc.InputError, match="no column 'P01'"):
         tc.read(inputs / "clean.csv", exclude="P01")
+
+
+def test_the_remedy_for_a_column_that_carries_the_verdict_keeps_what_was_excluded():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(120, 3)), columns=["a", "b", "c, d"])
+    frame["kh"] = rng.choice([100_000, 700_000], 120) + rng.integers(20_000, size=120)
+    said = " ".join(str(tc.check(tc.read(frame, exclude=["c, d"]))).split())
+    assert said.startswith("The rows split on one column alone, 'kh'")
+    assert tc.read(frame, **in_python(said)[0]).columns == ("a", "b")

@@ -116,7 +116,8 @@ class _Reader:
         if 100 * head.count("\0") > len(head) + 500:
             raise _not_text()
         self.dialect = find_dialect(head, options.separator, options.decimal)
-        rows, lines = self.dialect.split(self.dialect.unpadded(head))
+        self.empty: list[int] = []
+        rows, lines = self.dialect.split(self.dialect.unpadded(head), 1, self.empty)
         self.layout = find_layout(rows, lines, "line", options)
         self.width = len(self.layout.names)
         rows, lines = rows[self.layout.start :], lines[self.layout.start :]
@@ -151,7 +152,7 @@ class _Reader:
         n_lines = _count(block, "\n") + (bytes(block[-1:]) != b"\n")
         if not self._add_regular(block, n_lines):
             text = _decoded(block)
-            self._add_rows(*self.dialect.split(text, self.next_line))
+            self._add_rows(*self.dialect.split(text, self.next_line, self.empty))
             n_lines = text.count("\n")
         self.next_line += n_lines
 
@@ -170,6 +171,7 @@ class _Reader:
             numbers=self.numbers[: self.n_rows],
             text=text,
             lines=np.concatenate(self.lines),
+            empty_lines=self.empty,
             line_word="line",
             marks=self.marks,
             notes=self.layout.notes,

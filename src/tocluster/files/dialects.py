@@ -33,8 +33,13 @@ class Dialect:
         trimmed = "\n".join(line.strip(" \t") for line in text.split("\n"))
         return re.sub(self.padding, self.separator, trimmed)
 
-    def split(self, text: str, first_line: int = 1) -> tuple[list[list[str]], list[int]]:
-        """The rows of unpadded text that are not blank, and the line at which each starts."""
+    def split(
+        self, text: str, first_line: int = 1, empty: list[int] | None = None
+    ) -> tuple[list[list[str]], list[int]]:
+        """The rows of unpadded text that are not blank, and the line at which each starts.
+
+        `empty` collects the lines that have cells, but nothing in them.
+        """
         lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
         spaced = self.separator != " "
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=spaced)
@@ -46,6 +51,8 @@ class Dialect:
                 if any(map(str.strip, row)):
                     rows.append(row)
                     starts.append(first_line + done)
+                elif empty is not None and (len(row) > 1 or row == [""]):
+                    empty.append(first_line + done)
                 done = reader.line_num
         except csv.Error as error:
             raise InputError(

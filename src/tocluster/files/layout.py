@@ -255,12 +255,8 @@ def _is_axis(first: np.ndarray, rest: np.ndarray, no_corner: bool) -> bool:
     if (first == np.arange(len(first))).all():  # pandas' default names
         return bool(rounder or (len(first) > 2 and (beyond > 0).any()))
     if len(first) < 3:
-        return bool(
-            len(first) == 2
-            and len(rest) > 5
-            and (first % 1 == 0).all()
-            and (beyond > 3 * (high - low)).all()
-        )
+        far = (first % 1 == 0) & (beyond > 3 * (high - low))
+        return bool(len(first) == 2 and len(rest) > 5 and far.all())
     alone = not (other_steps * np.sign(steps[0]) > 0).all(axis=1).any()
     far = (beyond > high - low).mean() > 0.5 and len(rest) > 5
     return bool(far or (rounder and len(rest) > 5) or (alone and len(first) >= 8 and len(rest) > 2))

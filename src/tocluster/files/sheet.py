@@ -72,6 +72,8 @@ class Sheet:
     """Returns every cell as it was written, where `numbers` is not all that there is."""
     lines: IntArray | None = None
     """Each row's number in a text file or sheet. Other sources have no titles or footnotes."""
+    empty_lines: Sequence[int] = ()
+    """The numbers of the rows whose cells are all empty, which are not among the others."""
     line_word: str = "row"
     title: str = ""
     """Of a workbook's sheet."""

@@ -100,6 +100,7 @@ def _table(sheet: Any, options: FileOptions) -> Sheet:
         text=text,
         written=partial(_written, body, layout.written()),
         lines=np.array(lines[layout.start :], dtype=np.int64),
+        empty_lines=sorted({*range(lines[0], lines[-1])}.difference(lines)),
         notes=layout.notes,
     )
 

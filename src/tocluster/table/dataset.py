@@ -297,9 +297,10 @@ class Dataset:
         return np.searchsorted(known, self.rows)
 
     def _spread(self, added: Mapping[str, Any]) -> dict[str, Any]:
-        listed = self.origin.listed
-        which = np.full(len(listed), -1)
-        reasons = np.full(len(listed), "left out: taken for a total or a remark", dtype=object)
+        places = self.origin.places
+        which = np.full(places[-1] + 1, -1)
+        reasons = np.full(len(which), "left out: an empty row", dtype=object)
+        reasons[places] = "left out: taken for a total or a remark"
         which[self.rows] = np.arange(len(self))
         for reason, rows in self.dropped:
             reasons[rows] = f"left out: {reason}"

@@ -80,7 +80,7 @@ def labels_given(given: Any, source: Source, n_used: int, keyword: str) -> Label
                 option=keyword,
             )
     cells = np.asarray(given, dtype=object)
-    if cells.shape == (len(source.listed),) != (n_used,):
+    if cells.shape == (source.places[-1] + 1,) != (n_used,):
         cells = cells[source.positions]
     if cells.shape not in ((n_used,), (len(source.rows),)):
         raise InputError(

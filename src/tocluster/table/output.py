@@ -66,7 +66,7 @@ def user_table(source: Source, features: Collection[str]) -> "DataFrame":
             columns[str(name)] = pd.array(numbers, dtype="Int64") if gaps else numbers.astype(int)
         else:
             columns[str(name)] = numbers
-    return pd.DataFrame(columns)
+    return _with_empty_rows(source, pd.DataFrame(columns))
 
 
 def file_bytes(
@@ -77,13 +77,21 @@ def file_bytes(
     if sheet.lines is None or not any(sheet.names):
         table = table.set_axis(list(sheet.names if any(sheet.names) else source.names), axis=1)
     table = joined(table, _value_labels(source, table))
-    if writing.suffix_of(suffix) != ".xlsx":
-        return writing.csv_bytes(joined(table, added), sheet.style or Style())
-    for j, name in enumerate(source.names if sheet.style else ()):
+    workbook = writing.suffix_of(suffix) == ".xlsx"
+    for j, name in enumerate(source.names if workbook and sheet.style else ()):
         cells, numbers = table.iloc[:, j], sheet.numbers[source.listed, j]
         if _holds_numbers(source, j, cells, name in features, padded=False):
             table.isetitem(j, np.where(np.isnan(numbers), cells.to_numpy(object), numbers))
-    return writing.xlsx_bytes(joined(table, added))
+    table = joined(_with_empty_rows(source, table), added)
+    return (
+        writing.xlsx_bytes(table) if workbook else writing.csv_bytes(table, sheet.style or Style())
+    )
+
+
+def _with_empty_rows(source: Source, table: "DataFrame") -> "DataFrame":
+    """So that a column of ours can be pasted beside the user's own table."""
+    n_rows = source.places[-1] + 1
+    return table.set_axis(source.places).reindex(range(n_rows)) if n_rows > len(table) else table
 
 
 def _value_labels(source: Source, table: "DataFrame") -> dict[str, Any]:

@@ -50,10 +50,19 @@ class Source:
         return given | ({"sheet": self.sheet.title} if self.sheet.title else {})
 
     @cached_property
+    def places(self) -> IntArray:
+        """Where each of `listed` stands in the output, which keeps the empty rows between them."""
+        lines, empty = self.sheet.lines, self.sheet.empty_lines
+        if lines is None or not empty:
+            return np.arange(len(self.listed))
+        above = np.searchsorted(empty, lines[self.listed])
+        return np.arange(len(above)) + above - above[0]
+
+    @cached_property
     def positions(self) -> IntArray:
-        """Where each of `rows` stands in the output."""
-        whole = len(self.listed) == len(self.sheet.numbers)
-        return self.rows if whole else np.searchsorted(self.listed, self.rows)
+        """The same for each of `rows`."""
+        whole = len(self.rows) == len(self.listed)
+        return self.places if whole else self.places[np.searchsorted(self.listed, self.rows)]
 
     def declared(self, j: int) -> Declared:
         return self.sheet.declared.get(j, _UNDECLARED)
