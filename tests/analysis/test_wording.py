@@ -1,5 +1,9 @@
 """What a result opens with, and the labels of its figures."""
 
+import html
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,3 +65,35 @@ def test_different_names_get_different_short_labels(parts):
 def test_eight_clusters_have_a_legend():
     figure = tc.analyze(blobs(8), resamples=0).plot("projection")
     assert len(figure.legends[0].get_texts()) == 8
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["analyze", "--cluster", "kmeans", "--k", "2-4", "--resamples", "3", "--outcomes", "z"],
+        ["classes", "--k", "1-2", "--no-blrt"],
+        ["check", "--alpha", "0.01"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_a_report_holds_the_program_that_reproduces_it(words, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = blobs(2, ("x", "y", "z")).mask(lambda cells: cells > 15.5, 77.0)
+    with pd.ExcelWriter("it's <b>.xlsx") as book:
+        frame.iloc[:5].to_excel(book, sheet_name="first", index=False)
+        frame.to_excel(book, sheet_name="visit 2", index=False)
+    options = ["--sheet", "2", "--missing", "77", "--seed", "5", "--json", "--report", "r.html"]
+    ran = cli(words[0], tmp_path / "it's <b>.xlsx", *words[1:], *options)
+    report = (tmp_path / "r.html").read_text(encoding="utf-8")
+    program = html.unescape(re.search(r"<pre[^>]*>(.*)</pre>", report, flags=re.S)[1])
+    assert "visit 2" in program and str(tmp_path) not in report and "<b>" not in report
+    exec(program, names := {})
+    again, first = names["result"].to_dict(), json.loads(ran.out)
+    assert again | {"advice": None} == first | {"advice": None}  # which spells flags or keywords
+
+
+def test_advice_never_asks_for_more_clusters_and_for_fewer():
+    pipeline = tc.Pipeline(cluster="kmeans", k=range(2, 5))
+    result = tc.analyze(blobs(2), pipeline=pipeline, resamples=0)
+    assert result.capped and [doubt.kind for doubt in result.doubts] == ["overlap"]
+    assert "fewer" in result.advice[0] and "further" not in " ".join(result.advice)

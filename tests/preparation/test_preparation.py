@@ -58,7 +58,8 @@ def test_lognormal_groups_are_found_and_described_by_medians_in_the_users_units(
     assert found.verdict.preparation.transformed == ("a", "b", "c")
     medians = frame["a"].groupby(found.labels).median().tolist()
     assert found.profiles.quartiles["a"][:, 1] == pytest.approx(medians)
-    assert "a, median (quartiles)" in found.details() and "Strong skew was taken out of a," in str(found)
+    assert "a, median (quartiles)" in found.details()
+    assert "Strong skew was taken out of a," in str(found)
     assert tc.check(frame, transform=False).preparation.transformed == ()
 
 

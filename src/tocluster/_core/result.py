@@ -1,10 +1,12 @@
 """What every result can do: print, turn into plain data, plot, and write a report."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import wraps
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar
 
 from tocluster._core.files import StrPath
 from tocluster._core.version import RESULT_FORMAT, __version__
@@ -39,6 +41,8 @@ class Result:
     presenter: ClassVar[Callable[[], ModuleType]]
 
     version: str = field(default=__version__)
+    call: tuple[str, dict[str, Any]] | None = field(default=None, compare=False, metadata=UNSAVED)
+    """The function that gave this result, and the keywords that were not at their defaults."""
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data, as `--json` prints them."""
@@ -62,3 +66,29 @@ class Result:
 
     def _repr_html_(self) -> str:
         return str(Result.presenter().as_html(self))
+
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
+_NO_EFFECT = ("data", "n_jobs", "on_verdict")
+
+
+def recording_its_call(function: Callable[P, R]) -> Callable[P, R]:
+    """For an analysis of `data`, so that its report can say how to reproduce it."""
+    signature = inspect.signature(function)
+    names, defaults = list(signature.parameters), signature.parameters
+
+    @wraps(function)
+    def recording(*arguments: P.args, **keywords: P.kwargs) -> R:
+        result = function(*arguments, **keywords)
+        given = dict(zip(names, arguments, strict=False)) | keywords
+        given["rng"] = result.seed  # type: ignore[attr-defined]
+        asked = {
+            name: value
+            for name, value in given.items()
+            if name not in _NO_EFFECT
+            and not (name in defaults and repr(value) == repr(defaults[name].default))
+        }
+        return replace(result, call=(function.__name__, asked))
+
+    return recording

@@ -9,6 +9,7 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.result import recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows
 from tocluster.analysis.comparison import check_compare, compare_clusterers
 from tocluster.analysis.doubts import FEWEST_ROWS, Cluster, Doubt, doubts
@@ -43,6 +44,7 @@ from tocluster.table.dataset import Dataset
 from tocluster.table.reading import as_dataset
 
 
+@recording_its_call
 def analyze(
     data: Any,
     *,
@@ -239,6 +241,8 @@ def _doubts(result: Analysis) -> tuple[Doubt, ...]:
     guided = pipeline.clusterer.follows_valley and not result.given
     if suspect and verdict.clusterable and not guided and straddles(result.labels, verdict.valley):
         found.insert(0, Doubt("across the valley"))
-    if result.capped and result.k < MOST_CLUSTERS:
+    # Clusters that overlap are too many already, so a cap on them hides nothing.
+    crowded = any(doubt.kind == "overlap" for doubt in found) and not result.at_least
+    if result.capped and result.k < MOST_CLUSTERS and not crowded:
         found.insert(0, Doubt("capped"))
     return tuple(found)

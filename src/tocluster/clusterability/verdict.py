@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tocluster._core import checks, progress
-from tocluster._core.result import UNSAVED, Result
+from tocluster._core.result import UNSAVED, Result, recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.clusterability.continuum import Comparison, Overlap, find_classes
 from tocluster.clusterability.sole import SoleFeature, sole_feature
@@ -77,6 +77,7 @@ class Verdict(Result):
     data: DataSummary
 
 
+@recording_its_call
 def check(
     data: object,
     *,

@@ -8,6 +8,7 @@ import numpy as np
 
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count
+from tocluster._core.result import recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.clusterability.continuum import single_group
 from tocluster.clusterability.verdict import check
@@ -34,6 +35,7 @@ from tocluster.table.reading import as_dataset
 _STANDINGS = {"separated": "clusters", "overlapping": "classes"}
 
 
+@recording_its_call
 def classes(
     data: Any,
     k: int | Iterable[int] = ClassOptions.k,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tocluster._core.result import Result
+from tocluster._core.result import Result, recording_its_call
 from tocluster._core.scaling import standardize
 from tocluster._core.seeds import Seed, resolve_seed
 from tocluster.clusterability.published.battery import PublishedTests, published_tests
@@ -50,6 +50,7 @@ class Checkup(Result):
     data: DataSummary
 
 
+@recording_its_call
 def checkup(
     data: object,
     *,

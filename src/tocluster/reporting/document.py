@@ -47,6 +47,13 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class Program:
+    """Lines of code, which must not be wrapped."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
 
@@ -68,7 +75,9 @@ class Fold:
     """Ends what fits one screen. The blocks after it are for the report, and for those who ask."""
 
 
-Block: TypeAlias = Headline | Heading | Paragraph | Caution | Quote | Bullets | Table | Fold
+Block: TypeAlias = (
+    Headline | Heading | Paragraph | Caution | Quote | Program | Bullets | Table | Fold
+)
 
 
 def unfolded(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:

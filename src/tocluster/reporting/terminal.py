@@ -17,6 +17,7 @@ from tocluster.reporting.document import (
     Fold,
     Heading,
     Headline,
+    Program,
     Quote,
     Table,
 )
@@ -35,6 +36,9 @@ def print_blocks(blocks: Iterable[Block], console: Console) -> None:
             needed = console.measure(shown, options=roomy).minimum
             shown.width = needed if needed > console.width else None
             console.print(shown, crop=False)
+        elif isinstance(block, Program):
+            for line in block.text.splitlines():
+                console.print(_text(line), soft_wrap=True)
         else:
             console.print(shown, width=width)
         if not isinstance(block, Heading):

@@ -67,13 +67,17 @@ def trust(result: Analysis) -> list[Block]:
                 else "Parts of this solution are in doubt."
             )
         )
+    sentences = advice(result)
     doubted = {doubt.kind for doubt in result.doubts}
     checks = [
         *([] if "overlap" in doubted else _apart(result)),
         *([] if "unstable" in doubted else _stable(result)),
         _sure(result),
     ]
-    return [*blocks, Bullets([*advice(result), *checks])]
+    return [
+        *blocks,
+        Bullets([*sentences[: len(result.doubts)], *checks, *sentences[len(result.doubts) :]]),
+    ]
 
 
 def _apart(result: Analysis) -> list[str]:
