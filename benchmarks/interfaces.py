@@ -95,14 +95,16 @@ def _page():
             address = app.stdout.readline().strip()
             page = p.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_default_timeout(300_000)
-            rounds = [dict(_journeys(page, address)) for _ in range(4)][1:]
+            rounds = [dict(_journeys(page, address, seed)) for seed in range(4)][1:]
         finally:
             app.terminate()
     for name in rounds[0]:
         _row(f"Page: {name}", median(times[name] for times in rounds))
 
 
-def _journeys(page, address):
+def _journeys(page, address, seed):
+    """Each round has its own seed, since the page remembers what it has worked out."""
+
     def waits(button, selectors):
         start = time.perf_counter()
         page.get_by_role("button", name=button, exact=True).click()
@@ -110,13 +112,13 @@ def _journeys(page, address):
             page.wait_for_selector(selector)
             yield name, time.perf_counter() - start
 
-    page.goto(address)
+    page.goto(f"{address}analyse?rng={seed}")
     yield from waits("iris", {"iris is read": ".account"})
     yield from waits("Analyse", {"its verdict": ".headline", "its whole analysis": ".downloads"})
-    page.get_by_role("link", name="Plan a study").click()
-    page.wait_for_selector("#picture img")
-    stages = {"the power curve starts": "[data-slot=curves] img", "the plan": "[data-slot=plan]"}
-    yield from waits("Find the sample size", stages)
+    page.wait_for_load_state("networkidle")
+    page.goto(f"{address}plan?rng={seed}")
+    yield from waits("Find the sample size", {"the default plan": ".headline"})
+    page.wait_for_load_state("networkidle")
 
 
 def main(*parts):

@@ -1,6 +1,7 @@
 """Only this launch's own page gets in."""
 
 import http.client
+import re
 import socket
 from urllib.parse import urlsplit
 
@@ -12,7 +13,7 @@ from tocluster.web.guard import MOST_UPLOAD_BYTES
 
 @pytest.fixture
 def client(server):
-    with httpx.Client(base_url=server.address, trust_env=False, timeout=120) as client:
+    with httpx.Client(base_url=server.address, trust_env=False, timeout=30) as client:
         yield client
 
 
@@ -35,12 +36,12 @@ def test_the_page_comes_with_a_strict_policy(client, server):
     ],
 )
 def test_a_foreign_host_or_origin_is_refused(client, headers):
-    assert client.post("data", data={"example": "iris"}).status_code == 200
-    assert client.post("data", data={"example": "iris"}, headers=headers).status_code == 403
+    assert client.post("uploads", content=b"a,b").status_code == 200
+    assert client.post("uploads", content=b"a,b", headers=headers).status_code == 403
     assert client.get("", headers=headers).status_code == 403
 
 
-@pytest.mark.parametrize("path", ["/", "/static/app.js", "/wrong/", "/wrong/data", "/é/"])
+@pytest.mark.parametrize("path", ["/", "/static/app.js", "/wrong/", "/wrong/uploads", "/é/"])
 def test_a_missing_or_wrong_token_is_refused(client, server, path):
     address = urlsplit(server.address)
     response = client.get(f"http://{address.netloc}{path}")
@@ -51,26 +52,34 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(server):
     address = urlsplit(server.address)
     connection = http.client.HTTPConnection(address.netloc, timeout=60)
     length = {"Content-Length": str(2 * MOST_UPLOAD_BYTES)}
-    connection.request("POST", address.path + "data", headers=length)
+    connection.request("POST", address.path + "uploads", headers=length)
     response = connection.getresponse()
     assert response.status == 413 and b"256 MB" in response.read()
     connection.close()
 
 
 def test_an_upload_of_unstated_length_is_refused(client):
-    assert client.post("data", content=iter([b"example=iris"])).status_code == 411
+    assert client.post("uploads", content=iter([b"a,b"])).status_code == 411
 
 
 def test_an_upload_never_reaches_the_disk(client, server):
     rows = "".join(f"{i % 997 / 7},{i % 991 / 3}\n" for i in range(100_000))
-    response = client.post("data", files={"file": ("big.csv", "a,b\n" + rows)})
-    assert "100,000 rows" in response.text
+    key = client.post("uploads", content="a,b\n" + rows, headers={"File-Name": "big.csv"}).text
+    assert "100,000 rows" in client.get("analyse", params={"file": key}).text
     assert not list(server.scratch.iterdir())
 
 
-def test_an_example_cannot_name_a_file(client):
-    response = client.post("data", data={"example": __file__})
-    assert response.status_code == 422 and "must be one of iris" in response.text
+def test_an_entry_cannot_name_a_file_on_disk(client, fixtures):
+    path = str(fixtures / "inputs" / "clean.csv")
+    for page, entry in ("analyse", "file"), ("apply", "model"):
+        response = client.post(page, params={entry: path})
+        assert response.status_code == 422 and "no longer in memory" in response.text
+
+
+def test_a_figure_can_run_no_script(client):
+    address = re.search(r'src="(pictures/\w+)"', client.get("plan").text)[1]
+    policy = client.get(address).headers["content-security-policy"]
+    assert "default-src 'none'" in policy and "sandbox" in policy and "script" not in policy
 
 
 def test_a_busy_port_gets_a_message(cli):

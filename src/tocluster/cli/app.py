@@ -6,12 +6,18 @@ from cyclopts import Parameter
 
 
 def command(
-    *, port: int = 0, browser: Annotated[bool, Parameter(show_default=False)] = True
+    link: str | None = None,
+    /,
+    *,
+    port: int = 0,
+    browser: Annotated[bool, Parameter(show_default=False)] = True,
 ) -> None:
     """All of it in a browser, on this computer only.
 
     Parameters
     ----------
+    link
+        Reopen a plan, from the link that the page gave for it.
     port
         The port to listen on; 0 takes a free one.
     browser
@@ -19,4 +25,4 @@ def command(
     """
     from tocluster.web.server import serve
 
-    serve(port=port, browser=browser)
+    serve(link, port=port, browser=browser)

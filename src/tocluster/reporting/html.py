@@ -36,7 +36,10 @@ def _embedded(chart: Chart) -> str:
 def to_article(
     blocks: Sequence[Block], charts: Sequence[Chart], address: Callable[[Chart], str] = _embedded
 ) -> str:
-    """A fragment with the figures in it, before the first heading. Details open on a click."""
+    """A fragment with the figures in it, before the first heading.
+
+    Details open on a click. An opening that has them is parted by one figure only.
+    """
     images = [(chart, address(chart)) for chart in charts]
     blocks, details = unfolded(blocks)
     cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))

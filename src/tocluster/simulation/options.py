@@ -42,7 +42,8 @@ class PopulationOptions:
     )
     effects: Any = declare(
         None,
-        "Cohen's d: one for all features, a list (0.3x20,0.5x12) or a preset such as published.",
+        "The difference between the groups on a feature, in SDs (Cohen's d): one for all, a list "
+        "(0.3x20,0.5x12) or a preset such as published.",
         label="Cohen's d",
         value="1.3",
         read=readers.effects,

@@ -1,11 +1,12 @@
 """Every column at a glance, even of a table that `read` refuses, so that it can be put right."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
 from tocluster.files.cells import as_text
 from tocluster.table.building import to_dataset
@@ -63,45 +64,50 @@ class Survey:
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        """Each with its kind and role, in the user's order."""
+        """Each with its kind and role, in the user's order; then any that long format made."""
         if isinstance(self.outcome, Dataset):
-            known = {column.name: column for column in self.outcome.inventory}
+            known = {x.name: x for x in (*self.outcome.features, *self.outcome.left_out)}
         else:
             known = {column.name: column for column in choose(self.source).left_out.values()}
-        return tuple(
-            known.get(name) or examine(self.source, j).column
-            for j, name in enumerate(self.source.names)
-        )
+        names = enumerate(self.source.names)
+        own = [known.pop(name, None) or examine(self.source, j).column for j, name in names]
+        return (*own, *known.values())
 
     def glance(self, name: str) -> Glance:
         if name not in self._glances:
             with np.errstate(all="ignore"):
-                self._glances[name] = _glance(self.source, self.source.names.index(name))
+                self._glances[name] = (
+                    _glance(self.source, self.source.names.index(name))
+                    if name in self.source.names
+                    else _spread(*self.dataset.variable(name))
+                )
         return self._glances[name]
 
 
-def _glance(source: Source, j: int) -> Glance:
-    found, words = examine(source, j), source.word_rows(j)
-    column, values, numbers = found.column, found.values, source.numbers(j)
-    if values is None:
-        return Glance(float(np.isnan(numbers).sum() - len(words)) / len(numbers))
+def _spread(column: Column, values: FloatArray) -> Glance:
     missing, seen = float(np.isnan(values).mean()), values[np.isfinite(values)]
-    distinct = np.unique(numbers[~np.isnan(numbers)])
-    if column.levels:
-        counts = [int(np.sum(seen == code)) for code in column.codes]
-        ends = column.levels[0], column.levels[-1]
-    elif len(seen):
-        low, high = seen.min(), seen.max()
-        stretch = np.nan_to_num((seen / 2 - low / 2) / (high / 2 - low / 2)) * _BINS
-        counts = np.bincount(stretch.astype(int).clip(0, _BINS - 1)).tolist()
-        ends = f"{low:.6g}", f"{high:.6g}"
-    else:
+    if not len(seen):
         return Glance(missing)
+    if column.levels and column.categorical:
+        counts = [int(np.sum(seen == code)) for code in column.codes]
+        return Glance(missing, tuple(counts), (column.levels[0], column.levels[-1]))
+    low, high = seen.min(), seen.max()
+    stretch = (
+        np.nan_to_num((seen / 2 - low / 2) / (high / 2 - low / 2)) * _BINS
+    )  # halves are finite
+    counts = np.bincount(stretch.astype(int).clip(0, _BINS - 1)).tolist()
+    return Glance(missing, tuple(counts), (f"{low:.6g}", f"{high:.6g}"))
+
+
+def _glance(source: Source, j: int) -> Glance:
+    found, words, numbers = examine(source, j), source.word_rows(j), source.numbers(j)
+    if found.values is None:
+        return Glance(float(np.isnan(numbers).sum() - len(words)) / len(numbers))
+    spread, distinct = _spread(found.column, found.values), np.unique(numbers[~np.isnan(numbers)])
     if len(words) and not len(distinct):
-        cells = dict.fromkeys([*column.levels, *source.categories(j)[0]])
-        return Glance(missing, tuple(counts), ends, tuple(cells), words=True)
+        cells = [*found.column.levels, *(source.categories(j)[0] if found.problem else ())]
+        return replace(spread, values=tuple(dict.fromkeys(cells)), words=True)
     if len(distinct) > _MOST_LISTED:
         distinct = np.union1d(distinct[[0, -1]], [*far_codes(numbers)])
     strays = sorted({cell.strip() for cell in source.sheet.text[j][words]}) if len(words) else []
-    listed = (*map(as_text, distinct.tolist()), *strays[:_MOST_LISTED])
-    return Glance(missing, tuple(counts), ends, listed)
+    return replace(spread, values=(*map(as_text, distinct.tolist()), *strays[:_MOST_LISTED]))

@@ -1,144 +1,122 @@
-"""Analyse my data: the forms, and the library calls behind them."""
+"""Analyse my data: the form, and the library calls behind it."""
 
-import io
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from starlette.datastructures import FormData
-
 from tocluster._core.errors import InputError
-from tocluster._core.options import Option, declared, on_forms, ticked
+from tocluster._core.options import Option, declared, number, on_forms, ticked
+from tocluster._core.prose import quoted
+from tocluster._core.result import Result
 from tocluster.analysis.analyze import analyze
-from tocluster.pipeline.pipeline import Pipeline
+from tocluster.latent.analysis import classes
+from tocluster.latent.options import ClassOptions
 from tocluster.planning.checkup import checkup
-from tocluster.reporting import html, present
-from tocluster.reporting.data import describe_data
-from tocluster.reporting.document import Table
-from tocluster.table.dataset import Dataset
-from tocluster.table.names import as_typed
-from tocluster.table.options import ReadOptions
-from tocluster.table.reading import read
-from tocluster.table.schema import Column
-from tocluster.web.fields import PIPELINE, SEED, keywords, labels, typed
-from tocluster.web.jobs import Job
+from tocluster.web.columns import ROLE_TITLES
+from tocluster.web.jobs import Request
+from tocluster.web.journey import PIPELINE, SEED, Journey, by_name
 from tocluster.web.recipes import Code, Recipe, call, command_line, script
 
-SLOTS = ("analysis",)
-MOST_TICK_BOXES = 300
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 12
-
-READING = on_forms(declared(ReadOptions))
-COMPARE = Option("compare", "Compare clustering methods", read=ticked)
-LABELS = labels(READING, PIPELINE, (COMPARE, SEED)) | {
-    "columns": "Features",
-    "labels": "Judge my own clusters",
+TASK = Option(
+    "task",
+    "What do you want to know?",
+    value="analyze",
+    choices={
+        "analyze": "Are there clusters, and who is in which?",
+        "classes": "Which latent classes or profiles fit best?",
+        "check": "Only whether there are clusters at all",
+    },
+)
+EVENT = Option("event", "The survival event", "The value that says that it happened.")
+_OWN = (
+    Option("compare", "Also run every other clustering method", read=ticked),
+    Option("resamples", "Resamples", "For the clusters' stability; 0 skips it.", read=number),
+)
+_CLASSES = on_forms(declared(ClassOptions))
+_FIELDS = {
+    "analyze": PIPELINE + _OWN,
+    "classes": _CLASSES,
+    "check": by_name(PIPELINE, "min_group alpha transform"),
 }
+_BUTTONS = {"analyze": "Analyse", "classes": "Fit the classes", "check": "Test for clusters"}
 
 
-@dataclass(frozen=True)
-class Source:
-    """An uploaded file, which exists in memory only, or an example."""
+class Analyse(Journey):
+    name, title = "analyse", "Analyse my data"
+    roles = tuple(role for role in ROLE_TITLES if role != "unused")
+    question = TASK
 
-    name: str
-    content: bytes | None = None
+    @property
+    def task(self) -> str:
+        return self.form[TASK]
 
-    def read(self, **options: Any) -> Dataset:
-        if self.content is None:
-            return read(self.name, **options)
-        file = io.BytesIO(self.content)
-        file.name = self.name
-        return read(file, **options)
+    @property
+    def button(self) -> str:
+        return _BUTTONS[self.task]
 
+    @property
+    def main(self) -> tuple[Option, ...]:
+        return by_name(_CLASSES, "k") if self.task == "classes" else ()
 
-@dataclass(frozen=True)
-class Opened:
-    """A source as it was read with some options."""
+    @property
+    def more(self) -> tuple[Option, ...]:
+        return (*(field for field in _FIELDS[self.task] if field not in self.main), SEED)
 
-    source: Source
-    options: Mapping[str, Any]
-    dataset: Dataset
+    @property
+    def labels(self) -> dict[str, str]:
+        return super().labels if self.task == "analyze" else {}
 
-    def account(self) -> str:
-        """How it was read, as HTML."""
-        return html.to_html(describe_data(self.dataset.summary)[1:])
+    def event(self) -> Option | None:
+        """The menu of the event's values, once a column has that role."""
+        if "event" not in self.columns.roles:
+            return None
+        values = {key: quoted(value) for key, value in self._events.items()}
+        return replace(EVENT, choices={"": "1, or yes"} | values)
 
-    def preview(self) -> str:
-        """The first rows of the first features, as HTML."""
-        names = self.dataset.columns[:_PREVIEW_COLUMNS]
-        values = self.dataset.values[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-        rows = [
-            [
-                _cell(column, value)
-                for column, value in zip(self.dataset.features, row, strict=False)
-            ]
-            for row in values
-        ]
-        return html.to_html([Table(names, rows, "r" * len(names))])
+    @property
+    def _events(self) -> dict[str, str]:
+        return self.columns.values_of(self.columns.names[self.columns.roles.index("event")])
 
-
-def _cell(column: Column, value: float) -> str:
-    named = dict(zip(column.codes, column.levels, strict=True))
-    return "" if math.isnan(value) else named.get(value, f"{value:.10g}")
-
-
-def prepare(opened: Opened, form: FormData) -> Callable[[Job], None]:
-    """Read the form, and return the work."""
-    checking = form.get("action") == "check"
-    chosen = _chosen(opened.dataset, form, with_labels=not checking)
-    options, seed = {**opened.options, **chosen}, keywords([SEED], form)
-    settings = keywords(PIPELINE, form)
-    pipeline, name = Pipeline(**settings), opened.source.name
-    program = partial(script, data=call("read", name, **options))
-
-    def dataset() -> Dataset:
-        return opened.source.read(**options) if chosen else opened.dataset
-
-    if checking:
-        given = {key: settings[key] for key in ("alpha", "min_group") if key in settings} | seed
+    def request(self) -> Request:
+        dataset, roles, fields = self.dataset, self._roles(), self.main + self.more
+        given = roles | self.form.keywords([x for x in fields if x not in self._of_pipeline])
+        run: Callable[..., Result] = {"classes": classes, "check": checkup}.get(self.task, analyze)
+        code, work = dict(given), partial(run, dataset, **given)
+        if self.task == "analyze":
+            pipeline, settings = self.pipeline()
+            code |= {"pipeline": call("Pipeline", **settings)} if settings else {}
+            work = partial(work, pipeline=pipeline)
+        flags = self.read_options | roles | self.form.typed(fields)
         recipe = Recipe(
-            command_line("check", _as_flags(options) | given, name),
-            program(call("checkup", Code("data"), **given)),
+            command_line(self.task, flags, self.upload.name),
+            script(call(run.__name__, Code("data"), **code), data=self.read_call()),
         )
-        return lambda job: job.show("analysis", checkup(dataset(), **given), recipe)
+        return Request(
+            recipe,
+            (self.upload.key,),
+            lambda answer: work(on_verdict=answer) if run is analyze else work(),
+        )
 
-    given = keywords([COMPARE], form) | seed | {k: v for k, v in chosen.items() if k == "labels"}
-    recipe = Recipe(
-        command_line("analyze", _as_flags(options) | typed(PIPELINE, form) | given, name),
-        program(call("analyze", Code("data"), pipeline=call("Pipeline", **settings), **given)),
-    )
+    @property
+    def _of_pipeline(self) -> tuple[Option, ...]:
+        return PIPELINE if self.task == "analyze" else ()
 
-    def work(job: Job) -> None:
-        show = partial(job.show, "analysis")
-        show(analyze(dataset(), pipeline=pipeline, **given, on_verdict=show), recipe)
+    def _roles(self) -> dict[str, Any]:
+        """The keywords that name columns. One whose role the task lacks is simply no feature."""
+        having = self.columns.having
+        named: dict[str, Any] = {"adjust": having("covariate")}
+        if self.task != "check":
+            named |= {"outcomes": having("outcome"), "survival": self._survival()}
+        return {keyword: names for keyword, names in named.items() if names} | self.labels
 
-    return work
-
-
-def _as_flags(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: as_typed(x) if key == "columns" else x for key, x in options.items()}
-
-
-def _chosen(dataset: Dataset, form: FormData, *, with_labels: bool) -> dict[str, Any]:
-    """The features and the column of labels, where they differ from what was read.
-
-    The form holds positions, since a browser does not send every name back unchanged.
-    """
-    names = {str(position): column.name for position, column in enumerate(dataset.inventory)}
-    own = names.get(str(form.get("labels")))
-    chosen: dict[str, Any] = {"labels": own} if with_labels and own is not None else {}
-    if len(names) <= MOST_TICK_BOXES:
-        ticks = [name for position, name in names.items() if position in form.getlist("columns")]
-        features = [name for name in ticks if name != own]
-        if not features:
-            raise InputError("Tick at least one feature.", option="columns")
-        if features != [name for name in dataset.columns if name != chosen.get("labels")]:
-            chosen["columns"] = features
-    return chosen
-
-
-def warm_up() -> None:
-    result = analyze("example:faithful", resamples=1, n_jobs=1)
-    html.to_article(present.blocks_of(result), present.charts_of(result))
+    def _survival(self) -> list[str]:
+        time, event, menu = self.columns.having("time"), self.columns.having("event"), self.event()
+        if len(time) != len(event):
+            raise InputError(
+                f"Survival needs one column with the role “{ROLE_TITLES['time']}”, and one with "
+                f"the role “{ROLE_TITLES['event']}”."
+            )
+        if menu and self.form[menu]:
+            event = [f"{event[0]}={self._events[self.form[menu]]}"]
+        return time + event

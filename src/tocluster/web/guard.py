@@ -11,7 +11,7 @@ TOO_LARGE = (
     f"The page takes files of up to {MOST_UPLOAD_BYTES // 2**20} MB. For a larger one, use "
     "tocluster analyze on the command line."
 )
-_FORM_BYTES = 2**20
+SVG = "image/svg+xml"
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -23,6 +23,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+# A figure is styled from within, and may do nothing else.
+_FIGURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 
 
 class Guard:
@@ -39,7 +41,10 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if headers.get("content-type") == SVG:
+                    headers["Content-Security-Policy"] = _FIGURE_POLICY
             await send(message)
 
         refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
@@ -59,6 +64,6 @@ class Guard:
             )
         if "transfer-encoding" in headers:
             return "A request must state its length.", 411
-        if int(headers.get("content-length", 0)) > MOST_UPLOAD_BYTES + _FORM_BYTES:
+        if int(headers.get("content-length", 0)) > MOST_UPLOAD_BYTES:
             return TOO_LARGE, 413
         return None

@@ -4,56 +4,81 @@ import contextvars
 import secrets
 import threading
 import traceback
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any
 
 from tocluster._core import progress
 from tocluster._core.errors import InputError
 from tocluster._core.result import Result
+from tocluster.reporting import html, present
+from tocluster.reporting.document import Headline
 from tocluster.web.recipes import Recipe
+from tocluster.web.results import Shown
 
-T = TypeVar("T")
 
+@dataclass(frozen=True)
+class Request:
+    """What a form asks for. Two that are equal have the same result."""
 
-@dataclass(frozen=True, eq=False)
-class Shown:
-    """A result on the page. One without a recipe is provisional: more is to come."""
-
-    result: Result
-    recipe: Recipe | None = None
+    recipe: Recipe
+    files: tuple[str, ...]
+    """The keys of the uploads that the recipe names."""
+    work: Callable[[Callable[[Result], None]], Result] = field(compare=False)
+    """It may pass a first answer, such as the verdict, to the function that it is given."""
+    link: str = field(default="", compare=False)
+    """The page and query that ask for the same again, even at another launch."""
 
 
 @dataclass(eq=False)
 class Job:
-    slots: tuple[str, ...]
-    """The places for its results, from the top of the page down."""
-    results: dict[str, Shown] = field(default_factory=dict)
-    sent: dict[str, Shown] = field(default_factory=dict)
-    """What the page has of `results`."""
-    watcher: progress.Watcher = field(default_factory=progress.Watcher)
-    changed: threading.Event = field(default_factory=threading.Event)
-    notice: str = ""
+    request: Request
+    earlier: str = ""
+    """The key of the job whose result stays on the page until this one has its own."""
+    key: str = field(default_factory=lambda: secrets.token_hex(6))
+    first_answer: str = ""
+    shown: Shown | None = None
     error: InputError | None = None
-    done: bool = False
+    notice: str = ""
+    stage: str = "started"
+    """Then "answered", if there is a first answer, and "done"."""
+    watcher: progress.Watcher = field(default_factory=progress.Watcher)
+    _moved: threading.Condition = field(default_factory=threading.Condition)
 
-    def show(self, slot: str, result: Result, recipe: Recipe | None = None) -> None:
-        self.results[slot] = Shown(result, recipe)
-        self.changed.set()
+    @property
+    def cancelled(self) -> bool:
+        return self.watcher.cancel.is_set() and self.shown is None
 
-    def start(self, work: Callable[["Job"], None]) -> None:
+    def start(self) -> None:
         self.watcher.on_notice = lambda text: setattr(self, "notice", text)
         run = contextvars.copy_context().run
-        threading.Thread(target=run, args=(self._run, work), daemon=True).start()
+        threading.Thread(target=run, args=(self._run,), daemon=True).start()
 
     def cancel(self) -> None:
         self.watcher.cancel.set()
 
-    def _run(self, work: Callable[["Job"], None]) -> None:
+    def news(self, since: str, seconds: float) -> dict[str, Any]:
+        """How far it is: as soon as it has passed the stage `since`, or else after a while."""
+        with self._moved:
+            self._moved.wait_for(lambda: self.stage != since, seconds)
+        task = next(iter(self.watcher.tasks[:1]), progress.Task("Working", None))
+        share = task.done / task.total if task.total else None
+        return {"stage": self.stage, "label": task.label, "share": share, "notice": self.notice}
+
+    def _reach(self, stage: str) -> None:
+        with self._moved:
+            self.stage = stage
+            self._moved.notify_all()
+
+    def _answer(self, result: Result) -> None:
+        blocks = present.blocks_of(result)
+        self.first_answer = html.to_html([x for x in blocks if isinstance(x, Headline)])
+        self._reach("answered")
+
+    def _run(self) -> None:
         try:
             with progress.watching(self.watcher):
-                work(self)
+                self.shown = Shown(self.request.work(self._answer), f"results/{self.key}")
         except progress.Cancelled:
             pass
         except InputError as error:
@@ -64,31 +89,4 @@ class Job:
                 f"tocluster failed ({type(error).__name__}); its terminal shows the details."
             )
         finally:
-            self.done = True
-            self.changed.set()
-
-
-class Recent(Generic[T]):
-    """The most recently used items, in memory only, under keys that cannot be guessed."""
-
-    def __init__(self, most: int, gone: str, on_drop: Callable[[T], None] | None = None) -> None:
-        self._items: OrderedDict[str, T] = OrderedDict()
-        self._most, self._gone, self._on_drop = most, gone, on_drop
-        self._lock = threading.Lock()
-
-    def add(self, item: T) -> str:
-        key = secrets.token_hex(8)
-        with self._lock:
-            self._items[key] = item
-            if len(self._items) > self._most:
-                _, dropped = self._items.popitem(last=False)
-                if self._on_drop is not None:
-                    self._on_drop(dropped)
-        return key
-
-    def __getitem__(self, key: str) -> T:
-        with self._lock:
-            if key not in self._items:
-                raise InputError(self._gone)
-            self._items.move_to_end(key)
-            return self._items[key]
+            self._reach("done")

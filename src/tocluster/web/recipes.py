@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tocluster._core.errors import option, options_as_flags
+from tocluster._core.errors import as_flag
 from tocluster._core.shell import quote
+from tocluster.table.names import as_typed
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,15 @@ class Code(str):
         return str(self)
 
 
-def command_line(name: str, options: Mapping[str, Any], file: str | None = None) -> str:
+def command_line(name: str, options: Mapping[str, Any], *files: str) -> str:
     """Quoted, so that a file's or a column's name stays text."""
-    with options_as_flags():
-        flags = [option(keyword, value) for keyword, value in options.items()]
-    files = [] if file is None else [quote(f"./{file}" if file.startswith("-") else file)]
-    return " ".join(["tocluster", name, *files, *flags])
+    flags = [as_flag(keyword, _as_typed(value)) for keyword, value in options.items()]
+    paths = [quote(f"./{file}" if file.startswith("-") else file) for file in files]
+    return " ".join(["tocluster", name, *paths, *flags])
+
+
+def _as_typed(value: object) -> object:
+    return as_typed(map(str, value)) if isinstance(value, list | tuple) else value
 
 
 def call(name: str, *arguments: object, **keywords: object) -> Code:

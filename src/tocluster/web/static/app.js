@@ -1,142 +1,185 @@
-// What htmx does not do: switching journeys, placing errors, dropping, presets and copying.
+// The form's entries are the address, and the server draws the page for any address. So this only
+// keeps the two in step, sends files, and follows a job.
 "use strict";
 
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const journeyOf = (element) => element.closest(".journey");
+const PAUSE_IN_TYPING = 400, RETRY = 1000; // milliseconds
+const form = document.querySelector("#form");
+const all = (selector) => [...document.querySelectorAll(selector)];
+const one = (selector) => document.querySelector(selector);
+const sleep = (time) => new Promise((resolve) => setTimeout(resolve, time));
+let edits = 0; // what the server drew for an earlier count is out of date
+let following = false;
 
-function showJourney() {
-  const name = location.hash === "#plan" ? "plan" : "analyse";
-  for (const journey of all(".journey")) journey.hidden = journey.dataset.journey !== name;
-  for (const link of all("header nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
-  if (name === "plan" && !document.querySelector("#picture img")) htmx.trigger("#picture", "shown");
-}
-
-function cancelJobs(root) {
-  for (const button of all("[data-cancel]", root)) navigator.sendBeacon(button.dataset.cancel);
-}
-
-function clearErrors(journey) {
-  for (const error of all("[data-field] > .error", journey)) error.remove();
-  for (const input of all("[aria-invalid]", journey)) input.ariaInvalid = null;
-}
-
-// An error names its option, and moves to that field if the journey shows one.
-function placeError(error, journey) {
-  const field = all("[data-field]", journey).find((one) => one.dataset.field === error.dataset.for);
-  const live = error.closest("#picture");
-  delete error.dataset.for;
-  if (!field || getComputedStyle(field).display === "none") {
-    if (!live) error.scrollIntoView({ block: "nearest" });
-    return;
+// A blank entry is left out, unless its field starts with a value. A menu for many columns waits
+// for its button, since arrow keys pass through every one of its choices.
+function address({ waiting = false } = {}) {
+  const query = new URLSearchParams();
+  for (const { name, value, type, checked, dataset } of form.elements) {
+    const unticked = ["checkbox", "radio"].includes(type) && !checked;
+    if (!name || unticked || ("wait" in dataset && !waiting)) continue;
+    if (value || "keep" in dataset) query.set(name, value);
   }
-  field.querySelector(":scope > .error")?.remove();
-  field.append(error);
-  field.closest("details")?.setAttribute("open", "");
-  const input = field.querySelector("input, select");
-  input.ariaInvalid = "true";
-  if (!live) input.focus();
+  return `${form.dataset.journey}?${query}`;
 }
 
-function complain(text, target, option = "") {
-  const error = Object.assign(document.createElement("p"), { className: "error", textContent: text });
-  error.role = "alert";
-  error.dataset.for = option;
-  target.replaceChildren(error);
-  placeError(error, journeyOf(target));
+// A draft is overwritten, but a result keeps its place in the history, with its own settings.
+function remember({ draft = true, step = !history.state?.draft } = {}) {
+  history[step ? "pushState" : "replaceState"]({ draft }, "", address());
+  sessionStorage.setItem(form.dataset.journey, address());
+}
+
+function setEntries(entries, how = { step: true }) {
+  for (const [name, value] of Object.entries(entries)) {
+    if (!form.elements[name]) one("#carried").append(Object.assign(document.createElement("input"), { type: "hidden", name }));
+    form.elements[name].value = value;
+  }
+  remember(how);
+  return redraw();
+}
+
+function say(trouble) {
+  Object.assign(one("#trouble"), { textContent: trouble, hidden: !trouble });
+}
+
+// Tries until the server answers, so that a loss of connection ends nothing.
+async function ask(url, options) {
+  for (;;) {
+    try {
+      const response = await fetch(url, options);
+      const text = await response.text();
+      say(response.ok || response.status === 422 ? "" : text);
+      return response.ok ? text : null;
+    } catch {
+      say("tocluster does not answer. Is it still running in its terminal? Trying again.");
+      await sleep(RETRY);
+    }
+  }
+}
+
+async function redraw(url = address(), pause = 0) {
+  const count = ++edits;
+  form.ariaBusy = "true";
+  await sleep(pause);
+  const page = count === edits && (await ask(url));
+  if (count !== edits) return;
+  form.ariaBusy = null;
+  if (!page) return;
+  const drawn = new DOMParser().parseFromString(page, "text/html").querySelector("#form");
+  const folds = all("details"); // stay as the user left them
+  Idiomorph.morph(form, drawn, {
+    callbacks: {
+      beforeAttributeUpdated: (name, node) => name !== "open" || !folds.includes(node),
+      beforeNodeMorphed: (old, fresh) => !(old.matches?.("article, [data-wait]") && old.id === fresh.id),
+    },
+  });
+  settle();
+}
+
+function settle() {
+  remember({ draft: Boolean(history.state?.draft), step: false });
+  one("#error")?.closest("details")?.setAttribute("open", "");
+  all("article :is(blockquote, pre):not(:has(+ .copy))").forEach(addCopyButton);
+  if ("run" in form.dataset) run({ step: false });
+  if (!following) follow();
+}
+
+function showError() {
+  (one("[aria-invalid]") ?? one("#error"))?.focus();
+  one("#error")?.scrollIntoView({ block: "nearest" });
+}
+
+async function run(how = {}) {
+  const byButton = document.activeElement === one("#go");
+  edits++;
+  form.ariaBusy = "true";
+  const result = await ask(address(), { method: "POST" });
+  const isNew = result && result !== form.elements.result?.value;
+  await (isNew ? setEntries({ result }, { draft: false, ...how }) : redraw());
+  if (one("#error")) return showError();
+  one(".columns")?.removeAttribute("open");
+  one("#outcome").scrollIntoView();
+  if (byButton) one("#outcome").focus({ preventScroll: true });
+}
+
+async function follow() {
+  if (!one("#running")) return;
+  following = true;
+  for (let card; (card = one("#running")); ) {
+    const { address, stage } = card.dataset;
+    const news = JSON.parse(await ask(`${address}/progress?since=${stage}`));
+    if (news && news.stage !== stage) {
+      await Promise.all([redraw(), sleep(100)]);
+    } else if (news) {
+      card.querySelector("label span").textContent = news.label;
+      card.querySelector("label small").textContent = news.notice;
+      if (news.share === null) card.querySelector("progress").removeAttribute("value");
+      else card.querySelector("progress").value = news.share;
+    } else {
+      await sleep(RETRY);
+    }
+  }
+  following = false;
+  one("#announcement").textContent = one("#cancelled, #outcome:not(:has(#stale)) .headline")?.textContent ?? "";
+  if (document.activeElement === document.body) one("#outcome").focus({ preventScroll: true });
+  if (document.activeElement === one("#outcome")) showError();
+}
+
+async function upload(input, file) {
+  if (file.size > Number(input.dataset.most)) return say(input.dataset.tooLarge);
+  const body = await file.arrayBuffer().catch(() => say(`${file.name} cannot be opened. Is it a folder?`));
+  input.value = ""; // so that choosing the same file again, mended, is a change
+  if (!body) return;
+  form.ariaBusy = "true";
+  const key = await ask("uploads", { method: "POST", body, headers: { "File-Name": encodeURIComponent(file.name) } });
+  const cleared = file.name === input.dataset.name ? {} : JSON.parse(input.dataset.clears);
+  await (key ? setEntries({ ...cleared, [input.dataset.entry]: key, result: "" }) : redraw());
 }
 
 function addCopyButton(block) {
-  const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" });
   button.addEventListener("click", async () => {
     await navigator.clipboard.writeText(block.textContent.trim());
     button.textContent = "Copied";
   });
-  block.dataset.copy = "";
   block.after(button);
 }
 
-addEventListener("hashchange", showJourney);
-addEventListener("pagehide", () => cancelJobs(document));
-addEventListener("load", showJourney);
-
-document.addEventListener("htmx:beforeRequest", (event) => {
-  const { elt, target } = event.detail;
-  if (event.detail.requestConfig.verb !== "post") return;
-  const journey = journeyOf(elt);
-  const results = journey.querySelector(".results");
-  const file = elt.querySelector("input[type=file]");
-  clearErrors(journey);
-  if (file && !file.files.length) return event.preventDefault();
-  journey.classList.toggle("editing", elt.id === "picture");
-  if (elt.id === "picture") return;
-  cancelJobs(results);
-  results.replaceChildren();
-  if (file && file.files[0].size > Number(file.dataset.most)) {
-    event.preventDefault();
-    document.querySelector("#preview").replaceChildren();
-    complain(file.dataset.tooLarge, target, "file");
-  }
-  if (file) file.value = ""; // so that choosing the same file again is a change
+form.addEventListener("input", ({ target }) => {
+  if (target.type === "file") return target.files.length && upload(target, target.files[0]);
+  if ("wait" in target.dataset) return;
+  remember();
+  redraw(address(), ["text", "search", "textarea"].includes(target.type) ? PAUSE_IN_TYPING : 0);
 });
 
-// The last picture stays while the form holds an error.
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.target.id !== "picture" || detail.xhr.status !== 422) return;
-  detail.target.querySelector(".error")?.remove();
-  detail.swapOverride = "afterbegin";
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (document.activeElement.type !== "search") run();
 });
 
-document.addEventListener("htmx:afterSettle", (event) => {
-  if (event.target.matches(".results") && event.target.querySelector(".status")) {
-    event.target.scrollIntoView({ block: "start" });
-    event.target.querySelector("[data-cancel]").focus({ preventScroll: true });
-  }
-  // The Cancel button had the focus, and is gone: hand it to the answer, for keys and screen readers.
-  if (event.target.matches("[data-done]") && document.activeElement === document.body) {
-    event.target.parentElement.querySelector("article, [role=status]")?.focus({ preventScroll: true });
-  }
-  for (const error of all(".error[data-for]")) placeError(error, journeyOf(error));
-  all(".results :is(blockquote, pre):not([data-copy])").forEach(addCopyButton);
-});
-
-for (const name of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(name, ({ detail }) => {
-    const text = detail.xhr.responseText || "tocluster does not answer. Is it still running in its terminal?";
-    complain(text, detail.target.closest(".status") ?? detail.target);
-  });
-}
-
-document.addEventListener("click", ({ target }) => {
-  if (target.dataset.cancel) {
-    cancelJobs(target.parentElement);
+form.addEventListener("click", async ({ target }) => {
+  if (target.dataset.set) setEntries(JSON.parse(target.dataset.set));
+  if ("apply" in target.dataset) redraw(address({ waiting: true }));
+  if (target.id === "cancel") {
     target.textContent = "Cancelling";
+    ask(`${one("#running").dataset.address}/cancel`, { method: "POST" });
   }
-  if (target.dataset.tick) {
-    for (const box of all(".ticks :enabled", target.form)) box.checked = target.dataset.tick === "all" && box.defaultChecked;
-    target.dispatchEvent(new Event("input", { bubbles: true }));
-  }
-  if (target.dataset.preset) {
-    target.form.reset();
-    for (const [name, value] of Object.entries(JSON.parse(target.dataset.preset))) {
-      target.form.elements[name].value = value;
-    }
-    htmx.trigger("#picture", "shown");
+  if (target.dataset.reuse) {
+    const model = await ask(target.dataset.reuse, { method: "POST" });
+    if (model) location.assign(`apply?model=${model}`);
   }
 });
 
-document.addEventListener("input", ({ target }) => {
-  if (target.closest("form[data-job]")) journeyOf(target).classList.add("editing");
-});
-
-// A file may be dropped anywhere: outside the box, the browser would leave the page to show it.
+// A file may be dropped anywhere: outside a box, the browser would leave the page to show it.
 document.addEventListener("dragover", (event) => event.preventDefault());
 document.addEventListener("drop", (event) => {
-  if (!event.dataTransfer.files.length) return;
+  const [file] = event.dataTransfer.files;
+  if (!file) return;
   event.preventDefault();
-  location.hash = "#analyse";
-  const input = document.querySelector("#file");
-  const first = new DataTransfer();
-  first.items.add(event.dataTransfer.files[0]);
-  input.files = first.files;
-  input.dispatchEvent(new Event("change", { bubbles: true }));
+  const input = (file.name.endsWith(".json") && one("#upload-model")) || one("#upload-file");
+  if (input) upload(input, file);
+  else say("To plan from a file, first set “The groups differ by” to “What my pilot data show”.");
 });
+
+addEventListener("popstate", () => redraw(location.href));
+for (const link of all("header nav a:not([aria-current])")) link.href = sessionStorage.getItem(link.dataset.journey) ?? link.href;
+settle();
