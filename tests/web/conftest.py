@@ -17,7 +17,7 @@ from tocluster.web.form import Form
 from tocluster.web.memory import Upload, Uploads
 from tocluster.web.pages import JOURNEYS
 
-expect.set_options(timeout=30_000)  # a first run compiles
+expect.set_options(timeout=20_000)
 
 
 @contextmanager
@@ -95,7 +95,7 @@ def page(browser, server):
         viewport={"width": 1280, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
     )
     page, asked, faults = context.new_page(), [], []
-    page.set_default_timeout(30_000)
+    page.set_default_timeout(20_000)
     page.on("request", lambda request: asked.append(request.url))
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))

@@ -18,7 +18,8 @@ ENDLESS = "question=power&cluster=kmeans&n_sims=1000000&max_hours=999"
 
 
 def _settled(page):
-    expect(page.locator("#form[aria-busy], #running")).to_have_count(0)
+    """The one long wait, and only while the page is at work: a first run compiles."""
+    expect(page.locator("#form[aria-busy], #running")).to_have_count(0, timeout=90_000)
 
 
 def _open(page, address):
@@ -191,6 +192,7 @@ def test_the_three_questions_of_a_plan_with_back_and_its_link(page, launched):
     page.get_by_label("Cohen's d").fill("4")
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
+    _settled(page)
     population = tc.Population(n_features=2, effects=4)
     given = {"pipeline": tc.Pipeline(cluster="kmeans", k=2, rule="silhouette"), "n_sims": 40}
     plan = tc.sample_size(population, **given)
@@ -222,6 +224,7 @@ def test_the_three_questions_of_a_plan_with_back_and_its_link(page, launched):
 
     with launched(*command[2:]) as another_day, page.context.new_page() as reopened:
         reopened.goto(another_day.address)
+        _settled(reopened)
         assert _result(reopened) == plan.to_dict()
 
 
