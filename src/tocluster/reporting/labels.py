@@ -1,6 +1,6 @@
 """Names cut to fit a figure, and still told apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -15,10 +15,12 @@ def short_labels(names: Sequence[str]) -> list[str]:
     Those that still look alike, as one ending after two stems does, are numbered in their order.
     """
     labels = _without_stems([printable(name) for name in names])
-    return [
-        f"{label} ({labels[: i + 1].count(label)})" if labels.count(label) > 1 else label
-        for i, label in enumerate(labels)
-    ]
+    totals, seen = Counter(labels), Counter[str]()
+    for i, label in enumerate(labels):
+        if totals[label] > 1:
+            seen[label] += 1
+            labels[i] = f"{label} ({seen[label]})"
+    return labels
 
 
 def _without_stems(names: list[str]) -> list[str]:

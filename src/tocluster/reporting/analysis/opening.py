@@ -9,6 +9,7 @@ from tocluster.reporting.analysis.advice import advice
 from tocluster.reporting.analysis.profiles import typical_value
 from tocluster.reporting.analysis.tables import CLEAR, SURE, noun, nouns
 from tocluster.reporting.document import Block, Bullets, Caution, Heading, Paragraph, Table
+from tocluster.reporting.labels import short_labels
 from tocluster.reporting.wording import count, percent
 
 _MOST_CLUSTERS, _MOST_MARKS = 10, 3
@@ -18,8 +19,9 @@ _BEYOND_CHANCE = 0.05  # in stability
 
 def glance(result: Analysis) -> list[Block]:
     """Each cluster's size, and the few features that set it apart."""
+    names = short_labels(result.data.columns)
     rows = [
-        [cluster.name, f"{cluster.size:,}", percent(cluster.share), _marks(result, label)]
+        [cluster.name, f"{cluster.size:,}", percent(cluster.share), _marks(result, label, names)]
         for label, cluster in enumerate(result.clusters[:_MOST_CLUSTERS])
     ]
     rows_left = {
@@ -36,7 +38,7 @@ def glance(result: Analysis) -> list[Block]:
     return blocks
 
 
-def _marks(result: Analysis, label: int) -> str:
+def _marks(result: Analysis, label: int, names: list[str]) -> str:
     assert result.profiles is not None
     if result.markers and result.markers.of_matrix:
         genes = [one.name for one in result.markers[label][: 2 * _MOST_MARKS]]
@@ -49,7 +51,7 @@ def _marks(result: Analysis, label: int) -> str:
     )
     furthest = np.argsort(-np.abs(apart), kind="stable")[:_MOST_MARKS]
     marks = [
-        typical_value(result.profiles, int(j), label, high=bool(apart[j] > 0))
+        typical_value(result.profiles, int(j), label, names[j], high=bool(apart[j] > 0))
         for j in furthest
         if abs(apart[j]) >= _MARKED
     ]

@@ -37,16 +37,16 @@ def profile_blocks(result: Analysis) -> list[Block]:
     return blocks
 
 
-def typical_value(profiles: Profiles, j: int, label: int, *, high: bool) -> str:
+def typical_value(profiles: Profiles, j: int, label: int, name: str, *, high: bool) -> str:
     """One cluster on one column, as in: high crp (median 12.5), or smoker: yes (80%)."""
     column = profiles.columns[j]
     if column.kind in _IN_PERCENT:
         shares = np.nan_to_num(profiles.shares[column.name])
         level = int(np.argmax(shares[label] - np.delete(shares, label, axis=0).mean(axis=0)))
-        return f"{column.name}: {column.levels[level]} ({percent(shares[label, level])})"
+        return f"{name}: {column.levels[level]} ({percent(shares[label, level])})"
     value = _rows(profiles, j)[0][1][label].split(" ")[0]
     median = "median " * (column.name in profiles.quartiles)
-    return f"{'high' if high else 'low'} {column.name} ({median}{value})"
+    return f"{'high' if high else 'low'} {name} ({median}{value})"
 
 
 def uneven_gaps(result: Analysis) -> list[Block]:

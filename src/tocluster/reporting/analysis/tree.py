@@ -36,15 +36,13 @@ def tree_blocks(result: Analysis) -> list[Block]:
         level = result.tree.levels[0]
         joined, which = result.tree.cut(level), ""
         if result.k <= _MOST_SPELLED_OUT:
-            parts = (listing(np.compress(joined == i, result.names).tolist()) for i in range(level))
-            which = f" ({'; '.join(sorted(parts))})"
-        gives = "" if level in others[:1] else f", which {option('k', level)} gives"
-        finer = listing([str(k) for k in result.tree.levels[1:]])
+            parts = [np.compress(joined == i, result.names).tolist() for i in range(level)]
+            which = ", joining " + "; ".join(sorted(listing(x) for x in parts if len(x) > 1))
+        gives = "" if level in others[:1] else f" ({option('k', level)})"
+        finer = [str(k) for k in result.tree.levels[1:] if k not in others]
+        further = f" They also make {listing(finer)} groups." if finer else ""
         blocks.append(
-            Paragraph(
-                f"The clusters nest: at a coarser level they make {level} groups{which}"
-                f"{gives}.{f' Further levels have {finer}.' if finer else ''}"
-            )
+            Paragraph(f"At a coarser level they nest in {level} groups{gives}{which}.{further}")
         )
     return blocks
 
