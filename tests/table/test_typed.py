@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
 import tocluster as tc
-from tocluster._core.result import plain
 from tocluster.table.reading import from_features
 from tocluster.table.schema import Column, column_of_numbers
 
@@ -44,7 +43,6 @@ def table(**columns):
 def test_the_kind_of_numbers(values, kind):
     column = column_of_numbers("x", np.r_[np.nan, values])
     assert column.kind == kind and len({*column.levels}) == len(column.codes)
-    assert Column.from_dict(plain(column)) == column
 
 
 def test_declared_types_are_trusted():
@@ -377,3 +375,9 @@ def test_a_result_records_how_its_table_was_read(inputs):
     assert tc.read(inputs / "clean.csv").summary.read_with == {}
     given = tc.read(inputs / "lab999.xlsx", missing=(-999,)).summary.read_with
     assert given.keys() == {"missing", "sheet"} and len(tc.read(inputs / "lab999.xlsx", **given))
+
+
+def test_growth_curves_get_a_caution_though_a_subjects_rows_differ_much():
+    frame = table(week=np.arange(N) % 4, chick=np.arange(N) // 4)
+    assert "subject='chick'" in tc.read(frame).cautions[0]
+    assert not tc.read(frame.assign(week=THREE)).cautions

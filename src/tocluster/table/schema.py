@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -56,12 +56,6 @@ class Column:
     def usable(self) -> bool:
         """Whether it is worth offering as a feature."""
         return self.kind not in ("text", "constant", "empty")
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "Column":
-        """A column as a result or a model saved it."""
-        fields: dict[str, Any] = {k: tuple(x) if type(x) is list else x for k, x in saved.items()}
-        return cls(**fields)
 
 
 def is_item(levels: IntArray | int, rows: IntArray | int) -> np.ndarray:

@@ -24,6 +24,7 @@ _APART = words("site centre center hospital school cohort study country group sp
 _FEWEST_NAMES = 10  # fewer may be the levels of an experiment
 # Intraclass correlations: of repeated measurements at the least, and of few other groupings.
 _ALIKE, _MUCH_ALIKE = 0.3, 0.5
+_MOST_COLUMNS = 20  # that are looked at
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class Subjects:
         sums = np.bincount(whose, values[seen] - own[whose], len(own))
         own += sums / np.maximum(np.bincount(whose, minlength=len(own)), 1)
         return own
+
+    def have_each_once(self, values: FloatArray | None) -> bool:
+        """Whether these are a few occasions or measures, none of which a subject has twice."""
+        if values is None or len(np.unique(values)) > np.bincount(self.of_row).max() + 2:
+            return False
+        return len(np.unique(self.paired(values))) == len(values)
 
     def likeness(self, values: FloatArray) -> float:
         """The share of the variance that lies between subjects."""
@@ -140,37 +147,38 @@ def _by_values(source: Source, choice: Choice) -> dict[int, Subjects | None]:
         if not subjects or not _FEWEST_NAMES <= len(subjects.first) <= len(source.rows) / 1.5:
             continue
         others = [other for other in choice.features if other != j and other not in keys]
-        pairs = (subjects.paired(key) for key in keys.values() if key is not None)
-        if len(others) == 1 and any(len(np.unique(each)) == len(source.rows) for each in pairs):
-            found[j] = subjects  # long format: each has each measure once
+        if len(others) == 1 and any(map(subjects.have_each_once, keys.values())):
+            found[j] = subjects  # long format
             continue
-        alike = np.mean([subjects.likeness(source.numbers(other)) for other in others[:20]] or 0)
+        measured = [source.numbers(other) for other in others[:_MOST_COLUMNS]]
+        alike = np.mean([*map(subjects.likeness, measured)] or 0)
         coded = j in choice.left_out and choice.left_out[j].kind == "identifier"
         if alike >= _ALIKE and coded and not roles.is_shared(name):
             found[j] = subjects
-        elif alike >= _MUCH_ALIKE:
+        elif alike >= _MUCH_ALIKE or any(map(subjects.have_each_once, measured)):
             choice.cautions.append(
-                f"Rows with the same {quoted(name)} are much alike (intraclass correlation "
-                f"{alike:.2f}). If it says whose each row is, its {len(subjects.first):,} subjects "
-                f"can pass for clusters: add {option('subject', name)}."
+                f"Each {quoted(name)} has several rows, as a person with several visits has. If "
+                f"it says whose each row is, its {len(subjects.first):,} subjects can pass for "
+                f"clusters: add {option('subject', name)}."
             )
     return found
 
 
 def _may_name_subjects(source: Source, choice: Choice) -> Iterator[int]:
-    """Identifiers, words of many kinds, and a first column whose numbers come equally often."""
-    for j in sorted({0, *choice.variables} - choice.named):
-        name, column = source.names[j], choice.left_out.get(j)
-        if not column and j in source.parsed and choice.variables[j].guess is CATEGORIES:
-            column = choice.variables[j].column
+    """Identifiers, words of many kinds, and whole numbers that come equally often."""
+    for j in sorted({*choice.features[:_MOST_COLUMNS], *choice.variables} - choice.named):
+        name, found = source.names[j], choice.variables.get(j)
         if roles.names_groups(name) or name == source.options.labels:
             continue
-        if column:
+        if found and found.guess:
+            column = found.left_out()
             if column.kind in ("identifier", "text") or len(column.levels) >= _FEWEST_NAMES:
                 yield j
-        elif j == 0 and are_whole(numbers := source.numbers(j)[:5000]):
+        elif are_whole(numbers := source.sheet.numbers[:5000, j]):
             uses = np.unique(numbers, return_counts=True)[1]
-            if len(uses) >= _FEWEST_NAMES and np.bincount(uses).max() >= 0.8 * len(uses):
+            if len(uses) >= _FEWEST_NAMES and np.bincount(uses)[2:].max(initial=0) >= 0.8 * len(
+                uses
+            ):
                 yield j
 
 
