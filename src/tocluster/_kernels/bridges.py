@@ -24,9 +24,9 @@ def across_valley(
 ) -> int:
     """Keep those of the rows `near` a valley that lie in one of its windows, and say how many.
 
-    Fills each one's window, `part`, and `across` (rows, features) with what is left of `columns`
-    once the slope within the sides is taken out. Adds to `counts` the rows in the three windows,
-    then those in the lower, middle and upper third of the valley.
+    Moves them to the front of `near`. Fills each one's window, `part`, and `across` (rows,
+    features) with what is left of `columns` once the slope within the sides is taken out. Adds to
+    `counts` the rows in the three windows, then those in each third of the valley.
     """
     centre, width, m = windows[1, 0], windows[1, 1], 0
     above, upper, lower = 0, 0.0, 0.0
@@ -48,7 +48,7 @@ def across_valley(
             if abs(scores[i] - windows[w, 0]) < _INNER * windows[w, 1]:
                 for f in range(len(columns)):
                     across[m, f] = columns[f, i] - scores[i] * slopes[f] / spread
-                part[m], counts[w], m = w, counts[w] + 1, m + 1
+                near[m], part[m], counts[w], m = i, w, counts[w] + 1, m + 1
                 break
     return m
 

@@ -36,7 +36,26 @@ def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray, toleran
     seen = np.ascontiguousarray(principal if d == 2 else np.concatenate([principal, across.T]))
     evidence = unlike_a_blend(seen, seen.argsort(), part, counts, np.empty(ORDERS))
     evidence -= tolerance * inside + constants.CHANCE
-    return min(max(evidence / (constants.CERTAIN - constants.CHANCE), 0.0), 1.0)
+    if evidence <= 0 or _is_a_neck(principal, scores[near[: len(across)]], windows):
+        return 0.0
+    return min(evidence / (constants.CERTAIN - constants.CHANCE), 1.0)
+
+
+def _is_a_neck(across: FloatArray, along: FloatArray, windows: FloatArray) -> bool:
+    """Whether both peaks bulge far beyond the valley's rows on every side, as no curve does."""
+    # Seen along the valley's rows, since a curve leaves each bend at one end.
+    inside = np.abs(along - windows[1, 0]) < 0.6 * windows[1, 1]
+    if np.count_nonzero(inside) < 4:
+        return False
+    ahead = along[inside] - along[inside].mean()
+    across = across - np.outer(across[:, inside] @ ahead / (ahead @ ahead + 1e-300), along)
+    low, middle, high = (across[:, np.abs(along - at) < width / 3] for at, width in windows)
+    if min(low.shape[1], high.shape[1]) < constants.ROWS_BY_A_NECK or middle.shape[1] < 2:
+        return False
+    centre = np.median(middle, axis=1, keepdims=True)
+    reach = constants.NECK * np.sqrt(np.mean((middle - centre) ** 2, axis=1))
+    quartiles = (np.quantile(peak - centre, [0.2, 0.8], axis=1) for peak in (low, high))
+    return all((np.minimum(-below, above) > reach).all() for below, above in quartiles)
 
 
 def _is_pinched(left: int, middle: int, right: int) -> bool:

@@ -1,6 +1,7 @@
 """Cells of rows, the boundaries that link them, and which of those run through a valley."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -63,6 +64,14 @@ class Cells:
         cell: IntArray = nearness.argmax(axis=1)
         return cell
 
+    def left_without(self, pairs: IntArray, features: Sequence[int]) -> FloatArray:
+        """The least share of each pair's squared distance that is left without one feature."""
+        steps = self.centres[pairs[:, 1]] - self.centres[pairs[:, 0]]
+        root = self.root[:, list(features)]
+        lost = ((steps @ root) ** 2 / np.add.reduce(root * root)).max(axis=1)
+        left: FloatArray = 1 - lost / (np.add.reduce(steps * steps, axis=1) + 1e-300)
+        return left
+
     def links(self) -> tuple[IntArray, BoolArray, FloatArray]:
         """For each link of the tree that joins the cells: its two, each cell's side, the scores."""
         k = len(self.sizes)
@@ -76,13 +85,18 @@ class Cells:
 class Boundaries:
     """The busiest boundaries that link the cells, each measured as the valley test would."""
 
-    def __init__(self, columns: FloatArray, cell: IntArray, k: int, least: int) -> None:
+    def __init__(
+        self, columns: FloatArray, cell: IntArray, k: int, least: int, items: Sequence[int] = ()
+    ) -> None:
+        """`items` are the features whose own shape says nothing, so that none makes a valley."""
         cells = Cells(columns, cell, k)
         self._columns, self._least, self.sizes = columns, least, cells.sizes
         self._pairs, _, self._scores = cells.links()
         depths = measure(self._scores, max(least // 2, 2))
         self._windows, self._each = depths.windows, depths.pvalues / constants.SHARES
         self._each[depths.off_centre] = 1.0
+        if items:
+            self._each[cells.left_without(self._pairs, items) < constants.BESIDE_AN_ITEM] = 1.0
         self.pvalues = [min(max(min(both), 1e-300), 1.0) for both in self._each.tolist()]
         """Of each link, before any bridge is looked for."""
 

@@ -163,6 +163,9 @@ TOLERANCE = 0.03
 """Of that evidence, for each row in the valley, since no real group is exactly normal."""
 PINCH = 3.0
 """A valley whose middle is so many standard errors emptier than its sides is a neck, no bridge."""
+NECK, ROWS_BY_A_NECK = 4.0, 10
+"""Nor is it where a fifth of each peak's middle rows, given so many, lie this many of the valley's
+SDs off to either side. Two discs that touch have such a neck."""
 SHADOW_FACTOR, MOST_SHADOWS = 10.0, 4
 """Where view after view has a bridge, the next may have an unseen one: each raises the bar."""
 
@@ -200,6 +203,9 @@ THIN, ROWS_FOR_A_CURVE = 1.5, 80
 round components would find valleys between its windings."""
 CELL_LEVEL = 0.02
 """The same for the boundaries between components; it is shared out among all that were tried."""
+BESIDE_AN_ITEM = 0.4
+"""Of two components' squared distance, so much must be left without any one item. Within a cluster
+a rare answer, or the arbitrary order of nominal categories, would otherwise be a valley."""
 CLASS_LEVEL = 0.3
 """The same where the components are like classes, with a valley between every two. The
 likelihood already speaks for them, and this only rules out a skewed or flat group."""

@@ -148,5 +148,10 @@ def is_thin(points: FloatArray) -> bool:
     n, d = points.shape
     if d < 2 or n < constants.ROWS_FOR_A_CURVE:
         return False
-    near, far = KDTree(points).query(points[:: n // _MOST_PROBES + 1], [5, 17])[0].T + 1e-12
-    return bool(np.median(far / near) > 4 ** (1 / constants.THIN))
+    probes = points[:: n // _MOST_PROBES + 1]
+    # A curve of many rows is a band from close by, so a sample of them is looked at too.
+    for step in {1, n // _MOST_PROBES + 1}:
+        near, far = KDTree(points[::step]).query(probes, [5, 17])[0].T + 1e-12
+        if np.median(far / near) > 4 ** (1 / constants.THIN):
+            return True
+    return False

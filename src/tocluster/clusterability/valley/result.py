@@ -43,6 +43,8 @@ class Valley:
         have a pile at their lowest value, apart from the rest.
     bridged
         Whether a valley was set aside because a curved bridge of rows crosses it.
+    items
+        The positions of the ordinal, two-valued and nominal features without a valley of their own.
     recording
         The rows and columns that counted, for the steps that follow the test.
     """
@@ -65,6 +67,7 @@ class Valley:
     blurred: tuple[int, ...] = ()
     floors: tuple[int, ...] = ()
     bridged: bool = False
+    items: tuple[int, ...] = field(default=(), metadata=UNSAVED)
     recording: Recording = field(metadata=UNSAVED, repr=False)
 
     @property

@@ -75,7 +75,7 @@ def valley_test(
     if finding.view.feature is not None:
         origin, step = (2 * float(each[direction.argmax()]) for each in recording.units)
         unit = origin, step
-    outliers = rows[~kept]
+    places, outliers = free.nonzero()[0].tolist(), rows[~kept]
     if len(outliers):
         outliers = np.flatnonzero(np.isin(recording.keys, recording.keys[outliers]))
     return valley(
@@ -93,8 +93,9 @@ def valley_test(
         derived=tuple(((recording.distinct > 1) & ~free).nonzero()[0].tolist()),
         filled=recording.filled,
         blurred=recording.blurred,
-        floors=tuple(free.nonzero()[0][ties.floors].tolist()),
+        floors=tuple(places[j] for j in ties.floors),
         bridged=finding.bridged,
+        items=tuple(places[j] for j, (own, _) in ties.items.items() if own > constants.CELL_LEVEL),
     )
 
 

@@ -1,6 +1,7 @@
 """Among mixtures of the same rows, the one whose components lie apart in the most groups."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +22,12 @@ class Grouping:
     """Each valley's p-value, as a share of the level that it had to reach."""
 
 
-def most_divided(fits: list[Fit], least: int, share: float) -> tuple[Grouping, float]:
+def most_divided(
+    fits: list[Fit], least: int, share: float, items: Sequence[int]
+) -> tuple[Grouping, float]:
     """The best grouping, and the margin by which one more group was missed.
 
-    The rows are a `share` of all, and get as much of each level.
+    The rows are a `share` of all, and get as much of each level. `items` are as in `Boundaries`.
     """
     scores = {one: score(one) for one in fits}
     likeliest = max(fits, key=scores.__getitem__)
@@ -37,7 +40,7 @@ def most_divided(fits: list[Fit], least: int, share: float) -> tuple[Grouping, f
     for one in fits[:0:-1]:
         if one.k <= len(best.margins):
             break
-        links = Boundaries(columns, one.memberships.argmax(axis=1), one.k, least)
+        links = Boundaries(columns, one.memberships.argmax(axis=1), one.k, least, items)
         pvalues, shortfall = links.pvalues, scores[likeliest] - scores[one]
         promising = sum(pvalue < constants.CLOSE * constants.CLASS_LEVEL for pvalue in pvalues)
         if promising < max(len(best.margins), 1):

@@ -15,6 +15,7 @@ _NEIGHBOURS = 8
 _MOST_EXAMINED = 1000
 _ROWS_A_COMPONENT = 8
 _PATIENCE = 3
+_GOOD = 0.1  # a model that misplaces more of the rows has not begun to follow a winding shape
 _MOST_ROUNDS = 12
 
 
@@ -39,7 +40,7 @@ def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
                 break
         best = int(np.argmin([cost for cost, _ in tried]))
         growing = [c for c in np.union1d(labels[wrong], given[wrong]) if counts[c] < most[c]]
-        if not growing or len(tried) - best > _PATIENCE:
+        if not growing or (len(tried) - best > _PATIENCE and tried[best][0] < _GOOD * n):
             break
         for cluster in growing:
             counts[cluster] = min(2 * counts[cluster], most[cluster])

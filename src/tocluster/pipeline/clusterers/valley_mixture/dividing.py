@@ -1,5 +1,6 @@
 """Divide rows until no part holds a valley."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -43,7 +44,9 @@ class Division:
         return tuple(sorted({fewer, more} - {self.k})) if self.k > 1 else ()
 
 
-def divide(values: FloatArray, sides: IntArray | None, least: int) -> Division:
+def divide(
+    values: FloatArray, sides: IntArray | None, least: int, items: Sequence[int]
+) -> Division:
     """First along the gaps of the density tree, then along valleys between components."""
     found, scaled = Division(values, np.zeros(len(values), np.int64)), standardize(values)
     clusters = []
@@ -61,7 +64,7 @@ def divide(values: FloatArray, sides: IntArray | None, least: int) -> Division:
             continue
         everything = len(rows) == len(values)
         fits = mixtures(values[rows], sides if everything else None)
-        best, missed = most_divided(fits, least, len(rows) / len(values))
+        best, missed = most_divided(fits, least, len(rows) / len(values), items)
         found.margins += best.margins
         group = best.group_of[best.fit.memberships.argmax(axis=1)]
         if everything:

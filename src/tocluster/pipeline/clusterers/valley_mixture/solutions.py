@@ -115,7 +115,8 @@ class Solutions:
         if valley.filled or valley.blurred or valley.floors:
             measured = self._seen(as_measured(values, self._rng))
         detected = valley.pvalue <= alpha and 0 < np.count_nonzero(sides) < len(sides)
-        found = divide(measured, sides if detected else None, least)
+        as_tested = self._axes is None and values.shape[1] == len(valley.direction)
+        found = divide(measured, sides if detected else None, least, valley.items * as_tested)
         if detected and found.k == 1:
             found = _in_two(found, sides, valley.straight)
         if measured is spread:
