@@ -34,20 +34,27 @@ def _embedded(chart: Chart) -> str:
 
 
 def to_article(
-    blocks: Sequence[Block], charts: Sequence[Chart], address: Callable[[Chart], str] = _embedded
+    blocks: Sequence[Block],
+    charts: Sequence[Chart],
+    address: Callable[[Chart], str] = _embedded,
+    *,
+    folded: bool = True,
 ) -> str:
     """A fragment with the figures in it, before the first heading.
 
-    Details open on a click. An opening that has them is parted by one figure only.
+    Where `folded`, details open on a click. An opening that has them is parted by one figure only.
     """
     images = [(chart, address(chart)) for chart in charts]
     blocks, details = unfolded(blocks)
     cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))
     template = _templates().get_template("article.html")
-    return template.render(lead=blocks[:cut], images=images, rest=blocks[cut:], details=details)
+    return template.render(
+        lead=blocks[:cut], images=images, rest=blocks[cut:], details=details, folded=folded
+    )
 
 
 def to_report(blocks: Sequence[Block], charts: Sequence[Chart], *, version: str) -> str:
     """A whole document that needs no other file, and no network."""
     template = _templates().get_template("report.html")
-    return template.render(first=blocks[0], article=to_article(blocks, charts), version=version)
+    article = to_article(blocks, charts, folded=False)
+    return template.render(first=blocks[0], article=article, version=version)

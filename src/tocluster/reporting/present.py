@@ -45,8 +45,7 @@ def opening(result: Result, way_to_details: str) -> list[Block]:
 def in_full(result: Result) -> list[Block]:
     from tocluster.reporting.recipes import how_to_reproduce
 
-    first, rest = unfolded(blocks_of(result))
-    return [*first, *rest, *methods_of(result), *how_to_reproduce(result)]
+    return [*blocks_of(result), *methods_of(result), *how_to_reproduce(result)]
 
 
 def as_text(result: Result, *, details: bool = False) -> str:

@@ -29,6 +29,8 @@ _STYLES: dict[type, str] = {Headline: "bold", Heading: "bold underline", Caution
 def print_blocks(blocks: Iterable[Block], console: Console) -> None:
     """Print with a blank line after each block but a heading. Prose wraps; no cell is cut."""
     for block in blocks:
+        if isinstance(block, Fold):
+            continue
         shown = _renderable(block)
         width = min(console.width, WIDTH)
         if isinstance(shown, Grid) and isinstance(block, Table):
