@@ -151,9 +151,19 @@ def successes(design: Design, n: int, studies: int, rng: np.random.Generator) ->
         return [one.k == len(design.shares) for one in found]
 
 
+def answer_alone(population: tc.Population, **options: Any) -> Any:
+    """The default plan, less the figures beside its answer, which have no bearing on n."""
+    with (
+        mock.patch("tocluster.planning.variants.with_interval", lambda aim, plan: plan),
+        mock.patch("tocluster.planning.solvers.with_class_model", lambda aim, plan: plan),
+        mock.patch("tocluster.planning.solvers.with_what_would_be_enough", lambda *given: given[1]),
+    ):
+        return tc.sample_size(population, what_if=False, n_jobs=1, **options)
+
+
 def check_design(name: str, sims: int, studies: int) -> str:
     population = tc.Population(**DESIGNS[name].said)
-    plan = tc.sample_size(population, n_sims=sims, what_if=False, n_jobs=1)
+    plan = answer_alone(population, n_sims=sims)
     if plan.n is None:
         return f"{name} | none | "
     real = np.mean(successes(DESIGNS[name], plan.n, studies, np.random.default_rng(1)))
@@ -168,7 +178,7 @@ def check_pilots(name: str, rows: int, pilots: int, sims: int, studies: int) -> 
             population = tc.Population.from_pilot(data, labels=groups)
         except tc.InputError:
             continue
-        plan = tc.sample_size(population, n_sims=sims, max_n=1000, rng=seed, n_jobs=1)
+        plan = answer_alone(population, n_sims=sims, rng=seed)
         if plan.n is not None:
             sizes.append(plan.n)
             powers.append(np.mean(successes(design, plan.n, studies, rng)))
