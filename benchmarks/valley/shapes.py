@@ -43,11 +43,18 @@ def _scattered(rng, k, sizes, sds, apart, p=2):
     """Normal groups of random size, spread and tilt, at least `apart` of their SDs apart."""
     centres, spreads = [], rng.uniform(*sds, k)
     while len(centres) < k:
-        at, own = rng.uniform(0, 2.2 * apart * np.mean(sds) * k ** (1 / p), p), spreads[len(centres)]
-        gaps = (np.linalg.norm(at - c) / (own + sd) for c, sd in zip(centres, spreads, strict=False))
+        at, own = (
+            rng.uniform(0, 2.2 * apart * np.mean(sds) * k ** (1 / p), p),
+            spreads[len(centres)],
+        )
+        gaps = (
+            np.linalg.norm(at - c) / (own + sd) for c, sd in zip(centres, spreads, strict=False)
+        )
         centres += [at] if min(gaps, default=apart) > apart / 2 else []
     turned = (np.linalg.qr(rng.normal(size=(p, p)))[0] for _ in range(k))
-    parts = (rng.normal(size=(rng.integers(*sizes), p)) * rng.uniform(0.4, 1, p) @ q for q in turned)
+    parts = (
+        rng.normal(size=(rng.integers(*sizes), p)) * rng.uniform(0.4, 1, p) @ q for q in turned
+    )
     return _together(*(c + sd * x for c, sd, x in zip(centres, spreads, parts, strict=True)))
 
 
@@ -105,7 +112,9 @@ SHAPES: dict[str, Callable[[Generator], Labelled]] = {
         _disc(r, 400, 0.5, (0, 0)), _disc(r, 120, 2, (3.2, 0))
     ),
     "6 unequal groups": lambda r: _scattered(r, 6, (20, 400), (0.4, 2), 7),
-    "12 groups in 10% noise": lambda r: _with_noise(r, _scattered(r, 12, (60, 150), (1, 1), 8), 0.1),
+    "12 groups in 10% noise": lambda r: _with_noise(
+        r, _scattered(r, 12, (60, 150), (1, 1), 8), 0.1
+    ),
     "40 groups": lambda r: _scattered(r, 40, (25, 80), (0.7, 1.3), 6),
     "8 groups of about 12": lambda r: _scattered(r, 8, (10, 15), (1, 1), 9),
     "10 groups in three dimensions": lambda r: _scattered(r, 10, (30, 150), (0.5, 1.5), 6, 3),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tocluster as tc
+from tocluster.simulation import uncertainty
 
 from_pilot = tc.Population.from_pilot
 
@@ -138,12 +139,20 @@ def test_a_pilots_uncertainty_is_how_much_pilots_differ(labelled):
 
 
 def test_each_simulated_study_has_its_own_separation_and_shares_but_a_sample_has_the_estimate():
-    population = tc.Population(delta=4, n_features=1, uncertainty=0.1, shares_from=24)
+    population = tc.Population(weights=(25, 75), n_features=1, uncertainty=0.1, shares_from=99)
     stack, labels = population.sample_stack(2_000, 400, np.random.default_rng(0))
     gaps = [x[g == 1].mean() - x[g == 0].mean() for x, g in zip(stack, labels, strict=True)]
     assert (np.median(gaps), np.std(gaps)) == pytest.approx((4, 0.4), rel=0.1)
-    assert labels.mean(axis=1).std() == pytest.approx(np.sqrt(0.25 / 25), rel=0.1)
-    assert population.sample(2_000).labels.mean() == 0.5
+    assert labels.mean(axis=1).std() == pytest.approx(np.sqrt(0.25 * 0.75 / 100), rel=0.1)
+    assert population.sample(2_000).labels.mean() == 0.75
+
+
+@pytest.mark.parametrize("smaller", [0.5, 0.4, 0.25])
+def test_the_shares_planned_from_pilots_centre_on_the_true_ones(smaller):
+    rng = np.random.default_rng(0)
+    pilots = rng.multinomial(40, [smaller, 1 - smaller], 300)
+    planned = np.vstack([uncertainty.shares(seen, 10, rng) for seen in pilots]).min(axis=1)
+    assert np.median(planned) == pytest.approx(smaller, abs=0.025)
 
 
 def test_a_pilot_with_gaps_and_categories_gives_a_population_with_both():

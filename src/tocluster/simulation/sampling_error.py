@@ -9,6 +9,7 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import stream
 from tocluster.simulation import correlations
 from tocluster.simulation.estimates import Estimates, shrink
+from tocluster.simulation.uncertainty import stretch_to
 
 _PILOTS = (20, 400)
 """Fewer where there are hundreds of features, each of which then costs their cube."""
@@ -28,12 +29,7 @@ def of_means(found: Estimates) -> tuple[float, float]:
         errors = root @ rng.standard_normal(found.means.T.shape) / np.sqrt(found.seen * found.sizes)
         both = np.hstack([differences, errors[:, one] - errors[:, other]]) / sd[:, None]
         signal, noise = np.hsplit(_whitened(correlation, both), 2)
-        a, b, c = (
-            (x * y).sum(axis=0) for x, y in ((signal, signal), (signal, noise), (noise, noise))
-        )
-        square = b**2 - a * (c - shown)
-        roots = (np.sqrt(np.maximum(square, 0)) - b) / np.maximum(a, 1e-300)
-        factors.append(np.where(square > 0, roots, 0).max(initial=0))
+        factors.append(stretch_to(shown, signal, noise).max(initial=0))
     factor, error = _middle_and_error(factors)
     # One factor has to serve Δ as well, to whose square chance adds p(1/n1 + 1/n2).
     squares = (differences**2).sum(axis=0)
