@@ -12,8 +12,8 @@ from scipy.special import expit, softmax
 
 import tocluster as tc
 from benchmarks.valley.populations import answers, apart, blobs, factor
-from tocluster.clusterability.continuum import find_classes
 from tocluster.models.agreement import adjusted_rand
+from tocluster.pipeline.classes_instead import classes_in
 from tocluster.preparation.prepared import Prepared
 
 YES_OR_NO, FIVE = [0.0], [-1.5, -0.5, 0.5, 1.5]
@@ -152,13 +152,10 @@ CLASSES = {
 }
 
 
-def classes_of(data, *, separated=False):
+def classes_of(data):
     dataset = tc.read(data)
     prepared = Prepared(dataset.values, dataset.features, 0)
-    rng = np.random.default_rng(0)
-    return find_classes(
-        prepared.cells, prepared.features, rng, numbers=prepared.numbers, separated=separated
-    )
+    return classes_in(prepared, np.random.default_rng(0))
 
 
 def main(runs, names):

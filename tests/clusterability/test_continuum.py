@@ -14,9 +14,12 @@ from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
+from tocluster._kernels.wilks import partition_gains
 from tocluster.clusterability.continuum import find_classes, single_group
 from tocluster.clusterability.continuum.answers import Answers
+from tocluster.clusterability.continuum.comparing import among_measurements
 from tocluster.clusterability.continuum.margins import normalised
+from tocluster.clusterability.continuum.screen import promising
 from tocluster.clusterability.continuum.traits import _Model, fit_traits
 from tocluster.reporting import present
 from tocluster.table.schema import column_of_numbers
@@ -165,6 +168,42 @@ def test_classes_are_found_and_counted(draw):
     assert found.evidence.lead > found.evidence.needed
     assert (np.diff(np.bincount(found.labels)) <= 0).all()
     assert found.model.memberships(values) == pytest.approx(found.memberships)
+
+
+def test_the_screens_gain_is_wilks_lambda_less_the_cost_of_the_labels():
+    rng = np.random.default_rng(0)
+    labels = np.arange(300) % 3
+    values = rng.normal(size=(300, 4)) + 2 * np.eye(3, 4)[labels]
+    white = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)[0] * 300**0.5
+    within = np.mean([np.cov(values[labels == j].T, ddof=0) for j in range(3)], axis=0)
+    wilks = np.linalg.det(within) / np.linalg.det(np.cov(values.T, ddof=0))
+    partition_gains(white, labels[None], gains := np.empty(1))
+    assert gains[0] == pytest.approx(-np.log(wilks) / 2 - np.log(3) - 5 / 300)
+
+
+def test_the_screen_spares_one_normal_group_and_keeps_what_the_comparison_finds():
+    rng = np.random.default_rng(0)
+    assert sum(promising(traits(rng, 150, 10, 2, 0.6), items=False) for _ in range(40)) <= 3
+    tables = [2.6 * np.eye(3, 8)[np.arange(150) % 3] + rng.normal(size=(150, 8)) for _ in range(20)]
+    found = [values for values in tables if among_measurements(values, rng)]
+    assert 5 < len(found) < 20 and all(promising(values, items=False) for values in found)
+
+
+def test_graded_items_show_classes_that_their_many_probabilities_would_hide():
+    rng, labels = np.random.default_rng(0), np.arange(120) % 4
+    latent = 2.1 * (np.tile(np.eye(4), 3)[labels] - 0.25) + rng.normal(size=(120, 12))
+    found = classes(cut(rng, latent, [-1.8, -1.1, -0.4, 0.4, 1.1, 1.8]))
+    assert found.evidence.on != "answers" and adjusted_rand_score(labels, found.labels) > 0.8
+
+
+def test_a_distant_group_does_not_hide_the_classes_of_the_others():
+    rng, labels = np.random.default_rng(1), np.repeat([0, 1, 2], [200, 60, 60])
+    centres, spreads = np.array([[0.0] * 6, [1.4] * 6, [-14, 14] * 3]), np.array([[0.5], [2], [1]])
+    values = centres[labels] + spreads[labels] * rng.normal(size=(320, 6))
+    found = tc.analyze(values, resamples=0)
+    assert found.k == 3 and adjusted_rand_score(labels, found.labels) > 0.9
+    assert "Not all of these clusters have a valley" in " ".join(found.details().split())
+    assert tc.analyze(values, pipeline=tc.Pipeline(rule="valley"), resamples=0).k == 2
 
 
 def test_a_fixed_number_of_classes_needs_no_evidence():

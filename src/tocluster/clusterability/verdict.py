@@ -182,7 +182,7 @@ def classes_after(
         prepared.cells,
         prepared.features,
         stream(prepared.seed, _CLASSES),
-        numbers=prepared.numbers,
+        recording=valley.recording,
         separated=separated,
         min_group=min_group,
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tocluster.clusterability.continuum import Overlap, find_classes
+from tocluster.clusterability.valley.recording import find_recording
 from tocluster.models.assigner import Assigner
 from tocluster.pipeline.placing import Placing
 from tocluster.pipeline.steps import Partitions
@@ -16,7 +17,8 @@ from tocluster.preparation.prepared import Prepared
 
 def classes_in(table: Prepared, rng: np.random.Generator, **options: Any) -> Overlap | None:
     """`find_classes` of a prepared table."""
-    return find_classes(table.cells, table.features, rng, numbers=table.numbers, **options)
+    recording = find_recording(table.numbers, rng)
+    return find_classes(table.cells, table.features, rng, recording=recording, **options)
 
 
 def with_classes(

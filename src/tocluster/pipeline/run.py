@@ -185,6 +185,7 @@ class Run:
             min_group=self.min_group,
             alpha=pipeline.alpha,
             valleys=tuple(np.array(self.valleys)[sets]) if clusterer.follows_valley else None,
+            classes=pipeline.assigns_classes,
         )
         if self._takes == "cells":
             stack = self.stack

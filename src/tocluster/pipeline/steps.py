@@ -38,6 +38,8 @@ class Request:
     alpha: float = 0.05
     valleys: tuple[Valley, ...] | None = None
     """The valley test of each data set, for a clusterer that follows it."""
+    classes: bool = False
+    """Whether such a clusterer also counts overlapping classes between the valleys."""
 
 
 @dataclass(frozen=True, kw_only=True)

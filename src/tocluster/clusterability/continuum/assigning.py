@@ -12,7 +12,7 @@ from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.latent_classes import ANSWERED, latent_classes
 from tocluster.clusterability.continuum.screen import promising
 from tocluster.clusterability.continuum.table import Table
-from tocluster.clusterability.valley.recording import find_recording
+from tocluster.clusterability.valley.recording import Recording, find_recording
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.mixture import Fit, Form, Mixture, Rows, fit, search
 from tocluster.table.schema import Column
@@ -71,7 +71,7 @@ def find_classes(
     features: Sequence[Column],
     rng: np.random.Generator,
     *,
-    numbers: FloatArray | None = None,
+    recording: Recording | None = None,
     separated: bool = False,
     k: int | None = None,
     min_group: int | None = None,
@@ -80,8 +80,8 @@ def find_classes(
 
     Parameters
     ----------
-    numbers
-        The cells as the valley test takes them, where some are missing.
+    recording
+        Of the cells as the valley test takes them; it is needed where some are missing.
     separated
         A valley has shown groups. The answer is then the classes that assign the rows, or None
         where most features are measurements, or the answers correlate within the groups.
@@ -93,11 +93,11 @@ def find_classes(
     categorical = np.mean([feature.categorical for feature in features])
     if (separated and categorical <= 0.5) or len(cells) < (2 * k if k else tuned.FEWEST_ROWS):
         return None
-    numbers, kinds = cells if numbers is None else numbers, {one.kind for one in features}
+    numbers, kinds = recording.values if recording else cells, {one.kind for one in features}
     screened = not (k or separated or "nominal" in kinds)
-    if screened and not promising(numbers, rng, items=kinds != {"continuous"}):
+    if screened and not promising(numbers, items=kinds != {"continuous"}):
         return None
-    table = Table(cells, features, find_recording(numbers, rng), rng)
+    table = Table(cells, features, recording or find_recording(cells, rng), rng)
     if not table.comparable(2 * k if k else tuned.FEWEST_ROWS):
         return None
     found = list(_fixed(table, k) if k else _compared(table, separated=separated))

@@ -18,6 +18,7 @@ from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.margins import normalised
 from tocluster.clusterability.continuum.single import SingleGroup, of_measurements
+from tocluster.clusterability.valley.space import noise_edge
 from tocluster.models.mixture import Fit, Form, Rows, fit, search
 
 Compared: TypeAlias = Literal["answers", "features", "axes"]
@@ -118,8 +119,8 @@ def ahead(
 
 
 def standing(variances: FloatArray, n: int, p: int) -> int:
-    """How many principal axes stand above the noise (Marchenko and Pastur 1967); at least two."""
-    return max(int(np.count_nonzero(variances > (1 + (p / n) ** 0.5) ** 2)), 2)
+    """How many principal axes stand above the noise; at least two."""
+    return max(int(np.count_nonzero(variances > noise_edge(n, p))), 2)
 
 
 def on_axes(scaled: FloatArray) -> FloatArray:
@@ -142,9 +143,9 @@ def _supported(rows: Rows, covariance: str, most: int, rng: np.random.Generator)
 
 
 def _profiles(rows: Rows, rng: np.random.Generator) -> list[Fit]:
-    """With equal variances, and with unequal ones unless those gain nothing in the same classes."""
+    """With equal variances, and with unequal ones unless those gain in none of these classes."""
     fits = _supported(rows, "tied-diagonal", tuned.MOST_PROFILES, rng)
-    if fits and _from(fits[-1].memberships, rows, "diagonal").bic > fits[-1].bic:
+    if fits and all(_from(one.memberships, rows, "diagonal").bic > one.bic for one in fits):
         return fits
     return fits + _supported(rows, "diagonal", tuned.MOST_PROFILES, rng)
 

@@ -8,12 +8,12 @@ from tocluster._core.scaling import standardize
 from tocluster._kernels.wilks import partition_gains
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.comparing import standing
-from tocluster.models.kmeans import kmeans_labels
+from tocluster.models.kmeans import kmeans_cells
 
-_KS = np.arange(2, tuned.MOST_PROFILES + 1)
+_KS = list(range(2, tuned.MOST_PROFILES + 1))
 
 
-def promising(numbers: FloatArray, rng: np.random.Generator, *, items: bool) -> bool:
+def promising(numbers: FloatArray, *, items: bool) -> bool:
     """Whether any k-means partition of these complete rows comes near what classes would need.
 
     It looks along the leading principal axes, and along the first few of them at one scale.
@@ -33,10 +33,10 @@ def promising(numbers: FloatArray, rng: np.random.Generator, *, items: bool) -> 
     white = scores / np.sqrt(variances + 1e-100)
     few = min(standing(variances, *scaled.shape), tuned.MOST_AXES)
     of_two = tuned.SCREEN_TWO_OF_ITEMS if items else tuned.SCREEN_TWO
-    needed = np.where(_KS == 2, of_two, tuned.SCREEN_MORE + tuned.LEAD / n)
+    needed = [of_two] + [tuned.SCREEN_MORE + tuned.LEAD / n] * (len(_KS) - 1)
     for space, ks in ((scores, _KS), (white[:, :few], _KS[: tuned.MOST_ON_AXES - 1])):
         gains = np.empty(len(ks))
-        partition_gains(white, kmeans_labels(space[None], ks, 1, rng)[0], gains)
+        partition_gains(white, kmeans_cells(np.ascontiguousarray(space.T)[None], ks, 1)[0], gains)
         if (gains > needed[: len(ks)]).any():
             return True
     return False

@@ -44,7 +44,7 @@ class Table:
     def measurements(self) -> tuple[IntArray, FloatArray] | None:
         """Some rows that are no outliers, and their features of many values, with ties undone."""
         ordered = np.array([feature.kind != "nominal" for feature in self.features])
-        graded = ordered & (self.recording.levels.max(axis=1) >= tuned.GRADED - 1)
+        graded = ordered & (self.recording.distinct >= tuned.GRADED)
         chosen = self._free & (graded | ~self._items)
         if np.count_nonzero(chosen) < 2:
             return None

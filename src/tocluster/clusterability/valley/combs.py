@@ -20,7 +20,7 @@ def irregular(counts: IntArray, levels: FloatArray) -> bool:
     """Whether levels lie neither on a grid nor on one that a smooth function has bent."""
     if len(counts) < 4:
         return False
-    change = np.diff(np.log(np.diff(levels)))
+    change = np.diff(np.log(np.diff(levels) + 1e-300))
     turning = (change[:-1] * change[1:] < 0) & (
         np.minimum(np.abs(change[:-1]), np.abs(change[1:])) > np.log(constants.UNEVEN_GAPS)
     )

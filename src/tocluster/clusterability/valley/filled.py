@@ -33,7 +33,7 @@ def regridded(counts: IntArray, levels: FloatArray) -> FloatArray | None:
     first, second = np.triu_indices(len(common), 1)
     origins = np.append(common[first], common[0])
     steps = np.append(np.abs(common[first] - common[second]), np.median(gaps))
-    places = (levels - origins[:, None]) / steps[:, None]
+    places = (levels - origins[:, None]) / np.maximum(steps, 1e-100)[:, None]
     points = np.round(places)
     on = np.abs(places - points) < _ROUNDING
     for grid in np.argsort(-(on @ counts), kind="stable").tolist():

@@ -86,7 +86,7 @@ def _complete_covariances(fit: Fit) -> Iterator[tuple[IntArray, FloatArray]]:
             at = own[layout.probabilities][part]
             yield _of_shares(at, mixture.probabilities[j, part], seen[j, f])
         rates, cases = mixture.rates[j], seen[j, mixture.counts]
-        for c in np.flatnonzero(rates * cases > _NO_ONE):
+        for c in np.flatnonzero(rates * cases > _NO_ONE).tolist():
             variance = rates[c] * (1 + mixture.dispersions[c] * rates[c]) / cases[c]
             yield own[layout.rates][[c]], np.array([[variance]])
     for c in np.flatnonzero(mixture.dispersions > _POISSON).tolist():

@@ -22,7 +22,9 @@ from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping
 from tocluster.pipeline.clusterers.valley_mixture.describing import describe
 from tocluster.pipeline.clusterers.valley_mixture.dividing import Division, divide
 from tocluster.pipeline.clusterers.valley_mixture.fits import score
+from tocluster.pipeline.clusterers.valley_mixture.inner import with_inner_classes
 from tocluster.pipeline.narrowing import narrowing
+from tocluster.table.schema import is_item
 
 FITTED_ROWS = 10_000
 """Past this many rows, the clusters are found in a sample of this size."""
@@ -35,8 +37,14 @@ _FEWEST = 3.5  # rows of a component; a smaller one would give away a row
 class Solutions:
     """The clusters between the valleys of one data set, and coarser and finer ones."""
 
-    def __init__(self, values: FloatArray, valley: Valley, alpha: float, *, redraw: bool) -> None:
-        """Where ties leave k in doubt, `redraw` has several draws of them settle it."""
+    def __init__(
+        self, values: FloatArray, valley: Valley, alpha: float, *, redraw: bool, inner: bool = False
+    ) -> None:
+        """Where ties leave k in doubt, `redraw` has several draws of them settle it.
+
+        With `inner`, overlapping classes within a cluster count as clusters.
+        """
+        self.holds_classes = False
         self._all, self._valley = values, valley
         self._rows = rows = _rows_that_count(valley)
         self._centre = np.add.reduce(values[rows] / len(rows))
@@ -52,6 +60,11 @@ class Solutions:
             draw = partial(self._draw, values[rows], valley.labels[rows], alpha, least)
             redraw &= valley.ties and len(rows) <= _MOST_ROWS_REDRAWN
             found, others = _middle_draw(draw, redraw)
+            # Classes would only cut the shapes that the density tree has followed into slices.
+            if inner and valley.pvalue <= alpha and (found.axes is None or valley.straight):
+                measured = self._all[rows][:, ~is_item(valley.recording.distinct, len(rows))]
+                parted, found = found, with_inner_classes(found, measured, least, self._rng)
+                self.holds_classes = found is not parted
         self._found, self._values, self._others = found, found.values, tuple(others)
         self.k = max(found.k, 2)
 
