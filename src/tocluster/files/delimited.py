@@ -199,8 +199,10 @@ class _Reader:
         others = sorted(set(range(self.width)).difference(self.plain_columns))
         for j in others:
             coded = batch.column(j).dictionary_encode()
-            cells = coded.dictionary.to_numpy(zero_copy_only=False)
-            self.text[j][self.n_rows] = Text(cells, coded.indices.to_numpy())
+            # Arrow's `to_numpy` would import pandas, which takes longer than most files do.
+            cells = as_cells(coded.dictionary.to_pylist())
+            codes = np.frombuffer(coded.indices.buffers()[1], np.int32, n_lines)
+            self.text[j][self.n_rows] = Text(cells, codes)
         numbers = self._more_rows(self.next_line + np.arange(n_lines))
         numbers[:, self.plain_columns if others else slice(None)] = plain
         numbers[:, others] = np.nan

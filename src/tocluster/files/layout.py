@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
@@ -264,11 +263,12 @@ def _is_axis(first: np.ndarray, rest: np.ndarray, no_corner: bool) -> bool:
 
 def _completed(names: list[str], headings: list[str]) -> list[str]:
     """Names that are empty or repeat, with a second row of headings, which may span columns."""
-    uses, spanning = Counter(names), accumulate(headings, lambda last, new: new or last)
-    return [
-        own if not name else f"{over} {name}".strip() if uses[name] > 1 and over != name else name
-        for name, own, over in zip(names, headings, spanning, strict=True)
-    ]
+    uses, over, completed = Counter(names), "", []
+    for name, heading in zip(names, headings, strict=True):
+        over = heading or over
+        joined = f"{over} {name}".strip() if uses[name] > 1 and over != name else name
+        completed.append(joined if name else heading)
+    return completed
 
 
 def _has_row_names(names: list[str], body: list[Row]) -> bool:

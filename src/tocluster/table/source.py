@@ -56,7 +56,7 @@ class Source:
         if lines is None or not empty:
             return np.arange(len(self.listed))
         above = np.searchsorted(empty, lines[self.listed])
-        return np.arange(len(above)) + above - above[0]
+        return np.arange(len(above)) + (above - int(above[0]))
 
     @cached_property
     def positions(self) -> IntArray:

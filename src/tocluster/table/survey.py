@@ -70,7 +70,7 @@ class Survey:
         else:
             known = {column.name: column for column in choose(self.source).left_out.values()}
         names = enumerate(self.source.names)
-        own = [known.pop(name, None) or examine(self.source, j).column for j, name in names]
+        own = [known.pop(x) if x in known else examine(self.source, j).column for j, x in names]
         return (*own, *known.values())
 
     def glance(self, name: str) -> Glance:
