@@ -10,12 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.axes import principal_axes
-from tocluster.models.mixture import Fit, Form, Mixture, Rows, search
+from tocluster.models.kmeans import kmeans_labels
+from tocluster.models.mixture import Fit, Form, Mixture, Rows, fit, search
 
 _MOST_AXES, _ROWS_AN_AXIS = 10, 15
 _MOST_GROUPS, _PATIENCE, _STARTS = 8, 2, 4
+_CUT_AXES, _MOST_STRATA, _ROWS_A_STRATUM = 2, 12, 20
 _ROUNDS, _SETTLED = 25, 1e-3
 _FEWEST_ROWS = 5  # in a group, which would otherwise be somebody's row
 _FORM = Form("tied", shrinkage=0.002)
@@ -39,10 +41,10 @@ class Effects:
         most = min(_MOST_AXES, max(len(scaled) // _ROWS_AN_AXIS, 1), scaled.shape[1])
         variances, axes = principal_axes(filled - filled.mean(axis=0), most)
         axes = axes[:, variances >= 1e-8 * variances[0]]
-        fit = _groups(filled @ axes, design, slopes @ axes, rng)
-        if fit.k > 1:
-            slopes = _slopes(scaled, design, fit.memberships)
-        return cls(slopes, axes, fit.mixture)
+        groups = _groups(filled @ axes, design, slopes @ axes, rng)
+        if groups.k > 1:
+            slopes = _slopes(scaled, design, groups.memberships)
+        return cls(slopes, axes, groups.mixture)
 
     def log_density(self, scaled: FloatArray, design: FloatArray) -> FloatArray:
         """Of each row, were this its design."""
@@ -76,17 +78,58 @@ def _groups(
     # A trace of noise, for a feature that the covariates explain in full.
     scores = scores + 1e-4 * rng.standard_normal(scores.shape)
     rows = Rows.of(scores - design @ slopes)
+    centred, strata = rows.values - rows.values.mean(axis=0), _strata(design, rng)
+    along = (centred @ principal_axes(centred, min(_CUT_AXES, centred.shape[1]))[1]).T
     best = search(rows, _FORM, 1, rng, starts=1)
     for k in range(2, min(_MOST_GROUPS, len(scores) // (2 * _FEWEST_ROWS)) + 1):
         if k > best.k + _PATIENCE:
             break
         progress.stop_if_cancelled()
-        fit = search(rows, _FORM, k, rng, starts=_STARTS, tolerance=_SETTLED)
-        for _ in range(_ROUNDS):
-            adjusted = scores - design @ _slopes(scores, design, fit.memberships)
-            before, fit = fit, fit.continued(2, rows=rows.like(adjusted))
-            if fit.log_likelihood - before.log_likelihood < _SETTLED * len(scores) / 10:
-                break
-        if merit(fit) > merit(best):
-            best = fit
+        searched = search(rows, _FORM, k, rng, starts=_STARTS, tolerance=_SETTLED)
+        starts = [_started(scores, design, rows, cut) for cut in _cuts(along, strata, k, rng)]
+        best = max(
+            best, *(_settled(scores, design, start) for start in (searched, *starts)), key=merit
+        )
     return best
+
+
+def _strata(design: FloatArray, rng: np.random.Generator) -> IntArray:
+    """A few sets of rows with much the same covariates."""
+    distinct, strata = np.unique(design, axis=0, return_inverse=True)
+    most = int(np.clip(len(design) // _ROWS_A_STRATUM, 2, _MOST_STRATA))
+    if len(distinct) > most:
+        strata = kmeans_labels(design[None], np.array([most]), 1, rng)
+    return strata.ravel()
+
+
+def _cuts(along: FloatArray, strata: IntArray, k: int, rng: np.random.Generator) -> IntArray:
+    """Each line of `along` in k parts, counted upwards, and cut afresh in each stratum.
+
+    A group that is commoner at one site lies elsewhere in that site's residuals, so that no one
+    cut, and no mixture, finds it until the slopes are nearly right.
+    """
+    cuts = np.zeros(along.shape, np.int64)
+    for stratum in np.flatnonzero(np.bincount(strata) > k).tolist():
+        own = along[:, strata == stratum]
+        labels = kmeans_labels(own[..., None], np.array([k]), 2, rng)[:, 0]
+        members = indicator(labels, k)
+        centres = (members @ own[..., None])[..., 0] / members.sum(axis=2).clip(1)
+        cuts[:, strata == stratum] = np.take_along_axis(centres.argsort().argsort(), labels, 1)
+    return cuts
+
+
+def _started(scores: FloatArray, design: FloatArray, rows: Rows, labels: IntArray) -> Fit:
+    members = indicator(labels, int(labels.max()) + 1) + 1e-6
+    members /= members.sum(axis=0)
+    adjusted = scores - design @ _slopes(scores, design, members.T)
+    return fit(rows.like(adjusted), _FORM, members, steps=1)
+
+
+def _settled(scores: FloatArray, design: FloatArray, found: Fit) -> Fit:
+    """The slopes and the mixture, each fitted in turn."""
+    for _ in range(_ROUNDS):
+        adjusted = scores - design @ _slopes(scores, design, found.memberships)
+        before, found = found, found.continued(2, rows=found.rows.like(adjusted))
+        if found.log_likelihood - before.log_likelihood < _SETTLED * len(scores) / 10:
+            break
+    return found

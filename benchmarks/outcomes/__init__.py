@@ -1,0 +1,1 @@
+"""What follows the clusters: outcomes, adjustment and replication."""
