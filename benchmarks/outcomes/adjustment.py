@@ -1,4 +1,4 @@
-"""Sites and age, taken out: `python -m benchmarks.outcomes.adjustment 100`, the number of samples."""
+"""Sites and age, taken out: `python -m benchmarks.outcomes.adjustment 100`, the samples."""
 
 import sys
 from dataclasses import replace
@@ -17,6 +17,7 @@ STUDIES = {
     "A curved effect of age, in young and old": Study(age_slope=3, delta=5),
     "15% of the values missing": Study(sites=3, delta=6, missing=0.15),
     "Skewed features": Study(sites=3, delta=5, kind="lognormal", site_sd=1.5),
+    "Whole-number scores, 1,000 rows": Study(n=1000, p=3, sites=3, delta=5, kind="score"),
     "Counts": Study(sites=3, p=8, delta=7, kind="count", site_sd=1),
     "Five-point items": Study(sites=3, p=10, delta=6, kind="likert", site_sd=1, correlation=0.3),
     "Yes-or-no items": Study(sites=3, p=12, delta=8, kind="binary", site_sd=1),

@@ -57,6 +57,7 @@ class Study:
         values = {
             "normal": lambda: scores,
             "lognormal": lambda: np.exp(0.6 * scores),
+            "score": lambda: (20 + 2.5 * scores).round(),
             "likert": lambda: np.digitize(scores, [-1.5, -0.5, 0.5, 1.5]) + 1.0,
             "binary": lambda: (scores > 0) * 1.0,
             "count": lambda: rng.poisson(np.exp(1.5 + 0.5 * scores)) * 1.0,

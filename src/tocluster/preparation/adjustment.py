@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, naming, quoted
@@ -31,6 +31,7 @@ from tocluster.table.variables import is_constant
 _FITTED_ROWS = 10_000
 _ROWS_A_COLUMN = 3  # of the design; with fewer, residuals are mostly zeros and mirror images
 _PILED = 0.05  # of the rows on a measurement's lowest or highest value
+_TIED = 0.2  # of the rows on the value of another
 _PLACES = 3  # principal components, by which a row's other features inform a recoding
 _REFITS = 2  # with draws for the missing covariates
 _NOTHING_LEFT = 1e-6  # of a feature's variance
@@ -44,9 +45,11 @@ class Adjustment:
     logarithms: tuple[Logarithm, ...]
     """Effects multiply a skewed feature, a count, or the distance from a floor that holds rows."""
     steps: FloatArray
-    """Of each count or item, the step over which its values are spread first; otherwise 0."""
+    """Of a feature with ties, the step in which it was recorded, and is again; otherwise 0."""
     limits: FloatArray
-    """(2, features): a floor and a ceiling that stay where they are, or infinity."""
+    """(2, features): a floor and a ceiling, or infinity."""
+    pinned: BoolArray
+    """Whether the rows on those limits stay there."""
     encoding: Encoding
     effects: Effects
     places: FloatArray
@@ -68,9 +71,11 @@ class Adjustment:
         cells = cells - shifts[:, :p] * self.encoding.scaling.spread
         for one in self.logarithms:
             cells[:, one.feature] = one.undo(cells[:, one.feature])
-        cells = np.where(self.steps > 0, np.floor(cells + 0.5), cells).clip(*self.limits)
+        unit = np.where(self.steps > 0, self.steps, 1)
+        cells = np.where(self.steps > 0, np.floor(cells / unit + 0.5) * unit, cells)
+        cells = cells.clip(*self.limits)
         at_a_limit = (values <= self.limits[0]) | (values >= self.limits[1])
-        cells = np.where(at_a_limit & (self.steps == 0), values, cells)
+        cells = np.where(at_a_limit & self.pinned, values, cells)
         rest = _Rest(np.nan_to_num(scaled - shifts), self.places, self.encoding)
         for recoding in self.recodings:
             j = recoding.feature
@@ -157,13 +162,15 @@ def fit_adjustment(
             f"{design.shape[1]:,} coefficients for each feature. Use fewer, or merge categories.",
             option="adjust",
         )
-    steps, limits, logs = _scales(values, features, design)
+    sites = given[:, [column.categorical for column in columns]]
+    steps, limits, logs = _scales(values, features, design, _steps(values, sites))
+    pinned = np.array([feature.kind != "count" for feature in features])
     cells = _cells(values, steps, logs, chance)
     encoding = Encoding(indicators(np.nan_to_num(values), features), Scaling.of(cells))
     scaled, whole = encoding.apply(cells), ~np.isnan(given).any(axis=1)
     first = whole if whole.sum() >= (design.shape[1] + 1) * _ROWS_A_COLUMN else slice(None)
     effects = Effects.of(scaled[first], design[first], rng)
-    found = Adjustment(covariates, logs, steps, limits, encoding, effects, effects.axes)
+    found = Adjustment(covariates, logs, steps, limits, pinned, encoding, effects, effects.axes)
     for _ in range(0 if whole.all() else _REFITS):
         design = _design(covariates, _completed(found, scaled, given, chance))
         found = replace(found, effects=Effects.of(scaled, design, rng))
@@ -228,12 +235,26 @@ def _cells(
     return transformed(cells, logs)
 
 
+def _steps(values: FloatArray, sites: FloatArray) -> FloatArray:
+    """Of each feature with many ties, the usual least gap between its values within a site.
+
+    Whole numbers less a small effect are a comb of narrow groups.
+    """
+    strata = np.unique(np.nan_to_num(sites, nan=-np.pi), axis=0, return_inverse=True)[1].ravel()
+    blocks = (np.sort(values[strata == one], axis=0) for one in range(strata.max() + 1))
+    gaps = np.vstack([np.diff(block, axis=0) for block in blocks])
+    steps, tied = np.zeros(values.shape[1]), (gaps == 0).sum(axis=0)
+    for j in np.flatnonzero((tied > _TIED * (gaps >= 0).sum(axis=0)) & (gaps > 0).any(axis=0)):
+        steps[j] = float(f"{np.quantile(gaps[gaps[:, j] > 0, j], 0.1, method='lower'):.9g}")
+    return steps
+
+
 def _scales(
-    values: FloatArray, features: Sequence[Column], design: FloatArray
+    values: FloatArray, features: Sequence[Column], design: FloatArray, steps: FloatArray
 ) -> tuple[FloatArray, FloatArray, tuple[Logarithm, ...]]:
     """Each feature's step, limits and logarithm."""
     p = len(features)
-    steps, limits = np.zeros(p), np.repeat([[-np.inf], [np.inf]], p, axis=1)
+    limits = np.repeat([[-np.inf], [np.inf]], p, axis=1)
     skewed = logarithms(values, lambda j: not features[j].categorical)
     logs = {x.feature: x for x in skewed if _fits_better(x, values[:, x.feature], design)}
     ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])

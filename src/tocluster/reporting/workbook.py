@@ -35,9 +35,9 @@ def _fill(book: Any, sheet: Any, blocks: Sequence[Block]) -> None:
     for j, width in widths.items():
         sheet.set_column(j, j, width)
     row, note = 0, book.add_format({"text_wrap": True, "valign": "top", "font_size": 9})
-    for block in blocks:
+    for before, block in zip([None, *blocks], blocks, strict=False):
         if isinstance(block, Table):
-            row = _table(book, sheet, row, block)
+            row = _table(book, sheet, row + (not isinstance(before, Heading)), block)
         elif isinstance(block, Heading):
             write_text(
                 sheet, row := row + bool(row), 0, block.text, book.add_format({"bold": True})
