@@ -34,12 +34,12 @@ _OWN = (
     Option("resamples", "Resamples", "For the clusters' stability; 0 skips it.", read=number),
 )
 _CLASSES = on_forms(declared(ClassOptions))
-_FIELDS = {
-    "analyze": PIPELINE + _OWN,
-    "classes": _CLASSES,
-    "check": by_name(PIPELINE, "min_group alpha transform"),
+_TASKS: dict[str, tuple[str, Callable[..., Result], tuple[Option, ...]]] = {
+    "analyze": ("Analyse", analyze, PIPELINE + _OWN),
+    "classes": ("Fit the classes", classes, _CLASSES),
+    "check": ("Test for clusters", checkup, by_name(PIPELINE, "min_group alpha transform")),
 }
-_BUTTONS = {"analyze": "Analyse", "classes": "Fit the classes", "check": "Test for clusters"}
+"""For each command: its button, its function and its fields."""
 
 
 class Analyse(Journey):
@@ -53,7 +53,7 @@ class Analyse(Journey):
 
     @property
     def button(self) -> str:
-        return _BUTTONS[self.task]
+        return _TASKS[self.task][0]
 
     @property
     def main(self) -> tuple[Option, ...]:
@@ -61,7 +61,7 @@ class Analyse(Journey):
 
     @property
     def more(self) -> tuple[Option, ...]:
-        return (*(field for field in _FIELDS[self.task] if field not in self.main), SEED)
+        return (*(field for field in _TASKS[self.task][2] if field not in self.main), SEED)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -81,7 +81,7 @@ class Analyse(Journey):
     def request(self) -> Request:
         dataset, roles, fields = self.dataset, self._roles(), self.main + self.more
         given = roles | self.form.keywords([x for x in fields if x not in self._of_pipeline])
-        run: Callable[..., Result] = {"classes": classes, "check": checkup}.get(self.task, analyze)
+        run = _TASKS[self.task][1]
         code, work = dict(given), partial(run, dataset, **given)
         if self.task == "analyze":
             pipeline, settings = self.pipeline()

@@ -160,7 +160,8 @@ class Columns:
 
     def _edits(self, what: str, allowed: Iterable[str]) -> dict[int, str]:
         """The kinds or roles that were overruled. Their entries are written anew, shortened."""
-        entries, prefix, edits = self.form.entries, f"{what}.{self.key}.", {}
+        entries, prefix = self.form.entries, f"{what}.{self.key}."
+        edits: dict[int, str] = {}
         for key in [key for key in entries if key.startswith(prefix)]:
             span = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", key.removeprefix(prefix))
             if (choice := entries.pop(key)) in allowed and span:

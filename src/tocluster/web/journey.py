@@ -58,11 +58,15 @@ class Journey(ABC):
         return True
 
     @property
+    def has_table(self) -> bool:
+        return bool(self.roles) and self.takes_a_file
+
+    @property
     def fields(self) -> tuple[Option, ...]:
         return (*self.main, *self.more, *(self.reading if self.takes_a_file else ()))
 
     def spell(self, name: str, value: object) -> str:
-        in_table = self.roles and self.takes_a_file and columns.spell(name, value)
+        in_table = columns.spell(name, value) if self.has_table else None
         return in_table or form.spell(self.fields, name, value)
 
     def uploaded(self, entry: str) -> Upload | None:

@@ -49,7 +49,7 @@ def render(journey: Journey, jobs: Recent[Job], pictures: Recent[Callable[[], by
     if job and job.error and job.request == request:
         error = job.error
     table = account = picture = model = None
-    if journey.roles and journey.takes_a_file:
+    if journey.has_table:
         table, account = _tried(lambda: journey.columns)[0], _tried(journey.account)[0]
     if isinstance(journey, Apply):
         model = _tried(lambda: repr(journey.model))[0]
