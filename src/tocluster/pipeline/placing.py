@@ -11,9 +11,9 @@ from tocluster.preparation.encoding import Encoding
 from tocluster.preparation.filling import Filler
 from tocluster.preparation.skew import Logarithm, transformed
 
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 500_000
 _FIRST_DRAWS, _DRAWS = 2, 24
-_SETTLED = 0.999  # a mean membership after the first draws that more of them would not change
+_SETTLED = 0.99  # a mean membership after the first draws that more of them would hardly change
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Placing:
 
     def place(self, values: FloatArray) -> tuple[IntArray, FloatArray]:
         """Each row's cluster, or -1; and its memberships, (rows, clusters)."""
-        step = max(_CELLS_AT_ONCE // values.shape[1], len(values) // 10)
+        step = max(_CELLS_AT_ONCE // values.shape[1], len(values) // 10, 1)
         parts = []
         with progress.task("Assigning rows", len(values)) as advance:
             for start in range(0, len(values), step):
@@ -42,9 +42,8 @@ class Placing:
         cells = transformed(values, self.logarithms)
         if self.filler is None or not (incomplete := np.isnan(cells).any(axis=1)).any():
             return self.assigner.memberships(self.encoding.apply(cells))
-        shares = self._over_draws(self.filler, cells, range(1))
+        shares = self._over_draws(self.filler, cells, range(_FIRST_DRAWS))
         rows = np.flatnonzero(incomplete)
-        shares[rows] += self._over_draws(self.filler, cells[rows], range(1, _FIRST_DRAWS))
         if len(rows := rows[shares[rows].max(axis=1) < _SETTLED * _FIRST_DRAWS]):
             shares[rows] += self._over_draws(self.filler, cells[rows], range(_FIRST_DRAWS, _DRAWS))
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
@@ -55,10 +54,16 @@ class Placing:
         They come in opposite pairs, the first from the far ends of the components' shares.
         """
         normals = np.random.default_rng(0).standard_normal((_DRAWS // 2, filler.width))
-        each = []
-        for draw in draws:
-            pair, sign = draw // 2, (-1) ** draw
-            uniform = np.array(0.5 - sign * (0.5 - (pair + 0.5) / _DRAWS))
-            filled = filler.complete(cells, uniform, sign * normals[pair])
-            each.append(self.assigner.memberships(self.encoding.apply(filled)))
-        return np.asarray(sum(each))
+        pair, odd = np.divmod(draws, 2)
+        uniforms = 0.5 - (1 - 2 * odd) * (0.5 - (pair + 0.5) / _DRAWS)
+        normals = (1 - 2 * odd)[:, None] * normals[pair]
+        sums = []
+        for part in np.array_split(
+            cells, min(cells.size * len(draws) // _CELLS_AT_ONCE + 1, len(cells))
+        ):
+            n = len(part)
+            copies = part.repeat(len(draws), axis=0)
+            filled = filler.complete(copies, np.tile(uniforms, n), np.tile(normals, (n, 1)))
+            each = self.assigner.memberships(self.encoding.apply(filled))
+            sums.append(each.reshape(n, len(draws), -1).sum(axis=1))
+        return np.concatenate(sums)
