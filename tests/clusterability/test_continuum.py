@@ -120,6 +120,14 @@ def test_a_factor_model_has_scikit_learns_likelihood():
     assert peer - 1 < group.log_likelihood < peer + 15  # margins may add a little
 
 
+def test_blended_causes_come_close_to_their_true_density():
+    rng = np.random.default_rng(0)
+    causes, blend = rng.gamma(2, size=(2000, 3)), rng.normal(size=(3, 3))
+    true = stats.gamma(2).logpdf(causes).sum() - 2000 * np.linalg.slogdet(blend)[1]
+    found = single_group(causes @ blend, features(causes)).log_likelihood
+    assert true - 0.15 * 2000 < found < true + 10
+
+
 def test_frequencies_count_as_repeated_rows():
     values = symptoms(np.random.default_rng(2), 200)[0][:, :5]
     distinct, times = np.unique(values, axis=0, return_counts=True)
@@ -147,6 +155,7 @@ ONE_GROUP = {
     "five-point items": lambda r: cut(r, traits(r, 2000, 6, 2, 0.8), [-1.5, -0.5, 0.5, 1.5]),
     "a skewed factor": lambda r: traits(r, 400, 10, 1, 0.72, "standard_exponential"),
     "a flat factor": lambda r: traits(r, 300, 6, 1, 0.97, "random"),
+    "blended skewed causes": lambda r: r.exponential(size=(750, 3)) @ r.normal(size=(3, 3)),
     "a box": lambda r: r.random((500, 2)),
     "heavy tails": lambda r: r.standard_cauchy((150, 4)),
     "skewed margins": lambda r: np.exp(traits(r, 300, 5, 1, 0.8)),

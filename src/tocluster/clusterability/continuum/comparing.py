@@ -166,6 +166,8 @@ def _ahead(on: Compared, fits: list[Fit]) -> Profiles | None:
         return None
     rows = (classes := max(fits, key=score)).rows
     needed = tuned.LEAD + tuned.LEAD_A_ROW * len(rows)
-    single = of_measurements(rows.values, rows.weights, score(classes) - needed)
+    # On a few axes a free direction would take two classes for one flat cause.
+    blended = on == "features"
+    single = of_measurements(rows.values, rows.weights, score(classes) - needed, blended=blended)
     evidence = ahead(on, classes, score(classes), needed, single)
     return None if evidence is None else Profiles(evidence, classes.memberships)

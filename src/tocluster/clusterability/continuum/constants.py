@@ -104,6 +104,10 @@ DEGREES_OF_FREEDOM = (12.0, 5.0, 2.5)
 MOST_FACTORS, FACTOR_STEPS = 8, 12
 """Of the factor models that stand in for a covariance with too many parameters."""
 
+MOST_SOURCES, ROWS_A_SOURCE, SOURCE_STEPS = 12, 30, 15
+"""So many features may be blends of skewed causes, if each has so many rows to show its cause's
+direction; and the steps of the search for those."""
+
 MOST_PROFILED, MOST_PROFILES = 60, 6
 """Classes are sought in the features themselves up to so many, and up to so many classes."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster._core.axes import principal_axes
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers, coded
@@ -78,9 +79,12 @@ def of_answers(answers: Answers, enough: float = math.inf) -> SingleGroup:
 
 
 def of_measurements(
-    values: FloatArray, weights: FloatArray, enough: float = math.inf
+    values: FloatArray, weights: FloatArray, enough: float = math.inf, *, blended: bool = True
 ) -> SingleGroup:
-    """Any margins, correlations and tails. The search ends with the first that is `enough`."""
+    """Any margins, correlations and tails. The search ends with the first that is `enough`.
+
+    If `blended`, the features may also be blends of skewed causes.
+    """
 
     def fits() -> Iterator[SingleGroup]:
         rows = Rows.of(values, weights=weights)
@@ -91,6 +95,9 @@ def of_measurements(
             shapes = SingleGroup(margins.jacobian - float(scaling), margins.n_parameters)
             for group in _elliptical(Rows.of(margins.scores, weights=weights)):
                 yield _both(group, shapes)
+        most = min(len(rows) / tuned.ROWS_A_SOURCE, tuned.MOST_SOURCES)
+        if blended and _plain(rows) and 1 < values.shape[1] <= most:
+            yield from _sources(rows)
 
     return _best(fits(), enough)
 
@@ -108,8 +115,33 @@ def _elliptical(rows: Rows) -> Iterator[SingleGroup]:
             yield SingleGroup(
                 most, one.n_parameters + (df > 0), None if covariance == "full" else 0
             )
-    if not np.isnan(rows.values).any() and np.ptp(rows.weights) == 0:
+    if _plain(rows):
         yield from _factors(rows)
+
+
+def _plain(rows: Rows) -> bool:
+    return not np.isnan(rows.values).any() and bool(np.ptp(rows.weights) == 0)
+
+
+def _sources(rows: Rows) -> Iterator[SingleGroup]:
+    """Features that blend independent causes, each of any skew and tails (Comon 1994)."""
+    p = rows.values.shape[1]
+    variances, axes = principal_axes(rows.standardised, p)
+    if variances[-1] < 1e-8:
+        return
+    sources = white = rows.standardised @ axes / np.sqrt(variances)
+    for _ in range(
+        tuned.SOURCE_STEPS
+    ):  # towards the most skew and kurtosis (Jones and Sibson 1987)
+        squares = sources * sources
+        skew, excess = (squares * sources).mean(axis=0), (squares * squares).mean(axis=0) - 3
+        pull = skew * squares + excess.clip(-2, 2) / 3 * (squares - 3) * sources
+        left, _, right = np.linalg.svd(white.T @ pull)
+        sources = white @ (left @ right)
+    margins = normalised(sources, rows.weights)
+    volume = np.log(2 * math.pi * math.e * variances * rows.units**2 * margins.scores.var(axis=0))
+    likelihood = margins.jacobian - rows.total / 2 * float(volume.sum())
+    yield SingleGroup(likelihood, p * (p + 1) + margins.n_parameters)
 
 
 def _factors(rows: Rows) -> Iterator[SingleGroup]:

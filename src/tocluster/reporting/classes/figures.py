@@ -11,6 +11,7 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.scaling import Scaling
 from tocluster.latent.estimates import Estimate
 from tocluster.latent.result import LatentClasses
+from tocluster.reporting.classes.profiles import Line, most_telling, profile_lines
 from tocluster.reporting.document import Chart
 from tocluster.reporting.figures import COLORS, GREY, series_style
 from tocluster.reporting.followup.figures import follow_up_charts
@@ -23,32 +24,17 @@ if TYPE_CHECKING:
 _MOST_FEATURES, _LINE = 30, 0.26
 
 
-@dataclass(frozen=True)
-class _Line:
-    """One line of a panel."""
-
-    name: str
-    values: FloatArray
-    """(k,), or for stacked bars (categories, k)."""
-    errors: FloatArray
-    levels: tuple[str, ...] = ()
-
-    @property
-    def contrast(self) -> float:
-        return float(np.ptp(self.values, axis=-1).max())
-
-
-_Panel = tuple[Callable[[LatentClasses, list[_Line], "SubFigure"], None], list[_Line]]
+_Panel = tuple[Callable[[LatentClasses, list[Line], "SubFigure"], None], list[Line]]
 
 
 def class_charts(result: LatentClasses) -> list[Chart]:
-    means, binary, categories = _lines(result)
+    means, binary, categories = profile_lines(result)
     kinds: list[_Panel] = [
         (partial(_points, "Mean, in SDs from the mean of all rows", None), means),
         (partial(_points, "Probability", (-0.02, 1.02)), binary),
         (_bars, categories),
     ]
-    panels = [(draw, _most_telling(lines)) for draw, lines in kinds if lines]
+    panels = [(draw, most_telling(lines, _MOST_FEATURES)) for draw, lines in kinds if lines]
     heights = [0.8 + _LINE * len(lines) for _, lines in panels]
     caption = "What each class is like."
     if means or binary:
@@ -67,33 +53,6 @@ def class_charts(result: LatentClasses) -> list[Chart]:
     ]
 
 
-def _lines(result: LatentClasses) -> tuple[list[_Line], list[_Line], list[_Line]]:
-    by_feature: dict[str, list[Estimate]] = {}
-    for one in result.estimates:
-        if one.parameter in ("mean", "probability"):
-            by_feature.setdefault(one.feature, []).append(one)
-    means, binary, categories = [], [], []
-    data = result.dataset
-    names = short_labels(data.columns)
-    for feature, name, column in zip(data.features, names, data.values.T, strict=True):
-        own = by_feature[feature.name]
-        levels = tuple(short_labels([one.level for one in own]))
-        values, errors = np.array([(one.values, one.errors) for one in own]).swapaxes(0, 1)
-        if not feature.categorical:
-            ends = Scaling.of(column[:, None]).apply(np.array([values, values + errors]).T)[:, 0]
-            means.append(_Line(name, ends[:, 0], ends[:, 1] - ends[:, 0]))
-        elif feature.kind == "binary":
-            binary.append(_Line(f"{name}: {levels[-1]}", values[-1], errors[-1]))
-        else:
-            categories.append(_Line(name, values, errors, levels))
-    return means, binary, categories
-
-
-def _most_telling(lines: list[_Line]) -> list[_Line]:
-    order = np.argsort([-line.contrast for line in lines], kind="stable")
-    return [lines[i] for i in np.sort(order[:_MOST_FEATURES])]
-
-
 def _names(result: LatentClasses) -> list[str]:
     return [f"Class {j} ({percent(share)})" for j, share in enumerate(result.shares)]
 
@@ -110,7 +69,7 @@ def _points(
     title: str,
     limits: tuple[float, float] | None,
     result: LatentClasses,
-    lines: list[_Line],
+    lines: list[Line],
     figure: "SubFigure",
 ) -> None:
     axes, places = figure.subplots(), np.arange(len(lines))
@@ -128,7 +87,7 @@ def _points(
     figure.legend(handles, _names(result), loc="outside right upper")
 
 
-def _bars(result: LatentClasses, lines: list[_Line], figure: "SubFigure") -> None:
+def _bars(result: LatentClasses, lines: list[Line], figure: "SubFigure") -> None:
     """Each class's probabilities of each feature's categories, end to end."""
     from matplotlib import colormaps
 

@@ -48,6 +48,25 @@ def fit_table(result: LatentClasses) -> list[Block]:
     return [Heading("Number of classes"), Table(header, rows), Bullets(_key(result))]
 
 
+def how_fitted(result: LatentClasses) -> list[Block]:
+    """The rest of the table's key."""
+    options, key = result.options, []
+    if any(row.blrt for row in result.table):
+        finer = option("draws", 999)
+        sooner = f" It stops once its answer at 0.05 is clear; {finer} gives finer p-values."
+        key.append(
+            "After ≤, no sample of the bootstrap test reached the data's likelihood ratio."
+            + sooner * (options.draws is None)
+        )
+    if len(result.table) > 1:
+        key.append(
+            f"Of {count(options.starts, 'start')}, the most promising were run to convergence. "
+            "Starts says how many of those reached the best log-likelihood."
+        )
+        key.append("Entropy runs from 0 to 1, where every case belongs clearly to one class.")
+    return [Heading("More on the table"), Bullets(key)] if key else []
+
+
 def _of_classes(row: Solution, tested: bool) -> list[str]:
     test = row.blrt
     pvalue = "" if test is None else "≤ " * (test.as_large == 0) + p_number(test.pvalue)
@@ -70,17 +89,7 @@ def _key(result: LatentClasses) -> list[str]:
         f"{one_group_text(result.one_group)}."
     )
     if any(row.blrt for row in result.table):
-        finer = option("draws", 999)
-        sooner = f" It stops once its answer at 0.05 is clear; {finer} gives finer p-values."
-        key.append(
-            "BLRT is the bootstrap likelihood-ratio test against one class fewer; after ≤, no "
-            f"bootstrap sample reached the data's ratio.{sooner * (options.draws is None)}"
-        )
-    if len(result.table) > 1:
-        key.append(
-            f"Of {count(options.starts, 'start')}, the most promising were run to convergence. "
-            "Starts says how many of those reached the best log-likelihood."
-        )
+        key.append("BLRT is the bootstrap likelihood-ratio test against one class fewer.")
     for row in result.table:
         if not row.identified:
             key.append(
@@ -120,7 +129,7 @@ def estimates(result: LatentClasses) -> list[Block]:
     for one in shown[:_MOST_ESTIMATES]:
         name, (values, errors) = (
             [one.feature * (one.feature != previous), _parameter(one)],
-            _cells(one),
+            cells(one),
         )
         if result.k <= _SIDE_BY_SIDE:
             rows.append([*name, *(" ".join(x).strip() for x in zip(values, errors, strict=True))])
@@ -148,7 +157,7 @@ def _parameter(estimate: Estimate) -> str:
     return worded.get(estimate.parameter, estimate.parameter)
 
 
-def _cells(estimate: Estimate) -> tuple[list[str], list[str]]:
+def cells(estimate: Estimate) -> tuple[list[str], list[str]]:
     """The values and their errors, to three decimals where those show enough."""
     style, largest = "z.3f", max(map(abs, estimate.values))
     if estimate.parameter in ("mean", "variance", "covariance") and 0 < largest < math.inf:
