@@ -40,7 +40,7 @@ def gapped(data):
 
 
 def words(result):
-    return " ".join(str(result).split())
+    return " ".join(result.details().split())
 
 
 @pytest.mark.parametrize(("name", "model"), PUBLISHED.groupby(["data", "model"]).groups)

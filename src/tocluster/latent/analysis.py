@@ -123,7 +123,7 @@ def classes(
         k=fit.k,
         finding=finding,
         table=tuple(table),
-        one_group=_one_group(cases, dataset),
+        one_group=_one_group(cases, dataset, select),
         estimates=estimates(fit, errors, dataset.features),
         flat=estimable and errors is None,
         assigned=assigned,
@@ -174,7 +174,10 @@ def _model(dataset: Dataset, fit: Fit, finding: str) -> Model:
     return Model.fit(dataset.as_cases(), placing, _STANDINGS.get(finding, "segments"), names)[0]
 
 
-def _one_group(cases: Cases, dataset: Dataset) -> criteria.OneGroup:
-    group = single_group(cases.rows.values, dataset.features, cases.rows.weights)
+def _one_group(cases: Cases, dataset: Dataset, by: str) -> criteria.OneGroup:
+    """The best by the criterion that chooses the classes."""
+    one = criteria.effective(criteria.criteria(0.0, 1, cases.n), cases.n, cases.design_effect)
+    price = getattr(one, "bic" if by == "blrt" else by) / 2 * cases.design_effect
+    group = single_group(cases.rows.values, dataset.features, cases.rows.weights, max(price, 1.0))
     fit = criteria.criteria(group.log_likelihood, group.n_parameters, cases.n)
     return criteria.OneGroup(**vars(fit), traits=group.traits)

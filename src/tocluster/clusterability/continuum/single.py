@@ -34,19 +34,23 @@ class SingleGroup:
 
 
 def single_group(
-    values: FloatArray, features: Sequence[Column], weights: FloatArray | None = None
+    values: FloatArray,
+    features: Sequence[Column],
+    weights: FloatArray | None = None,
+    price: float = 1.0,
 ) -> SingleGroup:
-    """The best by AIC, for rows by features of any kinds with NaN for what is missing.
+    """The best for rows by features of any kinds, with NaN for what is missing.
 
+    A parameter costs `price` in log-likelihood: 1 for AIC, and half the log of n for BIC.
     Measurements and answers are either independent of each other, or linked by traits behind the
     answers and the measurements' quartiles.
     """
     weights = np.ones(len(values)) if weights is None else weights
     answered = np.array(list(map(_answered, features, values.T)))
     if not answered.any():
-        return of_measurements(values, weights)
+        return of_measurements(values, weights, price=price)
     codes = coded(values, features, banded=False)
-    traits = of_answers(Answers.of(codes[:, answered], weights))
+    traits = of_answers(Answers.of(codes[:, answered], weights), price=price)
     if answered.all():
         return traits
     measured = values[:, ~answered]
@@ -54,12 +58,13 @@ def single_group(
     bands = _independent(Answers.of(codes[:, ~answered], weights))
     within = SingleGroup(-bands.log_likelihood, -bands.n_parameters)
     for column in measured.T:
-        within = _both(within, of_measurements(column[:, None], weights))
-    linked = _both(of_answers(Answers.of(codes, weights)), within)
-    return _best(iter([linked, _both(traits, of_measurements(measured, weights))]), math.inf)
+        within = _both(within, of_measurements(column[:, None], weights, price=price))
+    linked = _both(of_answers(Answers.of(codes, weights), price=price), within)
+    apart = _both(traits, of_measurements(measured, weights, price=price))
+    return _best(iter([linked, apart]), math.inf, price)
 
 
-def of_answers(answers: Answers, enough: float = math.inf) -> SingleGroup:
+def of_answers(answers: Answers, enough: float = math.inf, price: float = 1.0) -> SingleGroup:
     """Latent traits. The search ends with the first fit whose score is `enough`."""
 
     def fits() -> Iterator[SingleGroup]:
@@ -68,18 +73,23 @@ def of_answers(answers: Answers, enough: float = math.inf) -> SingleGroup:
             if count >= len(answers.levels) or (count > 3 and 2 * count > len(answers.levels)):
                 return
             # Past three, a trait has to be plainly there, as it would for BIC.
-            price = math.log(answers.total) / 2 - 1 if count > 3 else 0.0
-            least = last.score + price * (trait_parameters(answers, count) - last.n_parameters)
+            extra = max(price, math.log(answers.total) / 2 if count > 3 else 1.0) - 1
+            least = last.score + extra * (trait_parameters(answers, count) - last.n_parameters)
             group = SingleGroup(*fit_traits(answers, count, max(enough, least)), count)
             if count > 1 and group.score < least:
                 return
             yield (last := group)
 
-    return _best(fits(), enough)
+    return _best(fits(), enough, price)
 
 
 def of_measurements(
-    values: FloatArray, weights: FloatArray, enough: float = math.inf, *, blended: bool = True
+    values: FloatArray,
+    weights: FloatArray,
+    enough: float = math.inf,
+    price: float = 1.0,
+    *,
+    blended: bool = True,
 ) -> SingleGroup:
     """Any margins, correlations and tails. The search ends with the first that is `enough`.
 
@@ -99,7 +109,7 @@ def of_measurements(
         if blended and _plain(rows) and 1 < values.shape[1] <= most:
             yield from _sources(rows)
 
-    return _best(fits(), enough)
+    return _best(fits(), enough, price)
 
 
 def _elliptical(rows: Rows) -> Iterator[SingleGroup]:
@@ -187,10 +197,11 @@ def _both(group: SingleGroup, more: SingleGroup) -> SingleGroup:
     )
 
 
-def _best(fits: Iterator[SingleGroup], enough: float) -> SingleGroup:
+def _best(fits: Iterator[SingleGroup], enough: float, price: float) -> SingleGroup:
     best = SingleGroup(-math.inf, 0)
     for group in fits:
-        best = group if group.score > best.score else best
+        more = group.n_parameters - best.n_parameters
+        best = group if group.log_likelihood - price * more > best.log_likelihood else best
         if best.score >= enough:
             break
     return best

@@ -1,21 +1,16 @@
 """The figures of a latent class analysis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
-from tocluster._core.scaling import Scaling
-from tocluster.latent.estimates import Estimate
 from tocluster.latent.result import LatentClasses
 from tocluster.reporting.classes.profiles import Line, most_telling, profile_lines
 from tocluster.reporting.document import Chart
 from tocluster.reporting.figures import COLORS, GREY, series_style
 from tocluster.reporting.followup.figures import follow_up_charts
-from tocluster.reporting.labels import short_labels
 from tocluster.reporting.wording import percent
 
 if TYPE_CHECKING:

@@ -6,11 +6,13 @@ from tocluster._core.errors import option
 from tocluster.latent.result import LatentClasses
 from tocluster.reporting.classes import tables
 from tocluster.reporting.classes.figures import class_charts
+from tocluster.reporting.classes.profiles import glance
 from tocluster.reporting.covariates import adjustment_methods, coincidence_blocks
 from tocluster.reporting.data import describe_data
 from tocluster.reporting.document import (
     Block,
     Caution,
+    Fold,
     Heading,
     Headline,
     Paragraph,
@@ -34,7 +36,7 @@ _COVARIANCES = {
 _FINDINGS = {
     "separated": ". The data hold groups with a valley between them.",
     "overlapping": ". Classes describe the data far better than one continuous group does.",
-    "none": ", but a continuum fits as well: they may be slices of one group.",
+    "none": ", but a continuum fits as well{}: they may be slices of one group.",
     "undecided": ", but there are too few rows or items to tell classes from a continuum.",
 }
 
@@ -48,16 +50,19 @@ def _describe(result: LatentClasses) -> list[Block]:
         *map(Paragraph, filter(None, [_meaning(result)])),
         *map(Caution, _cautions(result)),
         *coincidence_blocks(result.coincides, "classes", result.data),
-        *outcomes_in_brief(result),
         *tables.fit_table(result),
+        *glance(result),
+        *outcomes_in_brief(result),
+        *describe_data(result.data),
+        Paragraph(f"{_model(result)} Rows are taken to be independent."),
+        Fold(),
+        *tables.how_fitted(result),
         *tables.estimates(result),
         *(tables.classification(result) if result.k > 1 else []),
         *tables.residuals(result),
         *outcomes_in_full(result),
         *marker_blocks(result),
         *table_one_blocks(result),
-        *describe_data(result.data),
-        Paragraph(f"{_model(result)} Rows are taken to be independent."),
     ]
 
 
@@ -67,13 +72,14 @@ def _headline(result: LatentClasses) -> str:
         return "One class was fitted." if fixed else f"One class fits best, by {by}."
     shares = listing([percent(share) for share in result.shares])
     fitted = "were fitted" if fixed else f"fit best by {by}"
-    return f"{result.k} classes ({shares}) {fitted}{_FINDINGS[result.finding]}"
+    finding = _FINDINGS[result.finding].format(" or better" * _behind(result))
+    return f"{result.k} classes ({shares}) {fitted}{finding}"
 
 
 def _meaning(result: LatentClasses) -> str:
     if result.k == 1:
         return (
-            "The data do show groups, which this model misses: try tocluster analyze."
+            "The data do show groups, which this model misses: try the default analysis."
             if result.finding in ("separated", "overlapping") and len(result.table) > 1
             else ""
         )
@@ -82,7 +88,7 @@ def _meaning(result: LatentClasses) -> str:
     if result.finding == "separated" and result.k > 2:
         return (
             "That does not make each class a group of its own: a group whose features are skewed "
-            "or correlated takes several classes. tocluster analyze counts the separate groups."
+            "or correlated takes several classes. The default analysis counts the separate groups."
         )
     if result.finding != "none":
         return ""
@@ -90,8 +96,8 @@ def _meaning(result: LatentClasses) -> str:
         "The criteria and the bootstrap test compare class models with each other, and reward "
         "further classes for the skew and the correlations of a single group too. "
         + (
-            "By BIC alone the classes lead the continuum, but not in the stricter comparison that "
-            "tocluster check makes. "
+            "By BIC alone the classes lead the continuum, but not by the wide margin that it takes "
+            "to rule a continuum out. "
         )
         * (not _behind(result))
         + "The classes can serve to describe the data, but are not shown to be distinct kinds."
@@ -127,7 +133,8 @@ def _cautions(result: LatentClasses) -> list[str]:
         freer = "continuous" in result.dataset.kinds.values() and options.covariance != "full"
         found.append(
             "This model fits no better than a continuum does, so its classes may not be the "
-            f"data's groups. Try {option('covariance', 'full') if freer else 'tocluster analyze'}."
+            "data's groups. Try "
+            f"{option('covariance', 'full') if freer else 'the default analysis'}."
         )
     if not chosen.converged:
         found.append("The fit had not converged, which suggests that classes are hardly distinct.")
