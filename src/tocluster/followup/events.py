@@ -49,6 +49,16 @@ class TimeToEvent:
                 f"and {quoted(self.time)} has other values.",
                 option="survival",
             )
+        if subjects := dataset.subjects:
+            each = dataset.origin.numbers(dataset.header.index(self.time))
+            seen = ~np.isnan(each)
+            if len(np.unique(subjects.paired(each)[seen])) > len(np.unique(subjects.of_row[seen])):
+                raise InputError(
+                    f"{quoted(self.time)} differs between the rows of one subject, and "
+                    f"{option('survival')} needs one time for each: that of the event, or of the "
+                    "last contact.",
+                    option="survival",
+                )
         return values
 
     def events(self, dataset: Dataset) -> tuple[FloatArray, str]:

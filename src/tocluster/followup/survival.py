@@ -189,12 +189,11 @@ def log_rank(sets: RiskSets, weighting: Weighting) -> float:
     ending, at_risk = sets.ending(weights), sets.at_risk(weights)
     d, n = ending.sum(axis=1), at_risk.sum(axis=1)
     shares = at_risk / n[:, None]
-    score = ending.sum(axis=0) - d @ shares
-    if np.ptp(weighting.cases) > 0:
+    if np.ptp(weighting.cases) > 0:  # Cox's score test, with a robust variance
         influence = _Cox(sets, weights).influence(np.zeros(weighting.k))
-        covariance = influence.T @ influence
+        score, covariance = influence.sum(axis=0), influence.T @ influence
     else:
-        unit = weighting.cases[0]
+        score, unit = ending.sum(axis=0) - d @ shares, weighting.cases[0]
         spread = unit * d * (n - d) / np.maximum(n - unit, unit)
         covariance = np.diag(spread @ shares) - (shares.T * spread) @ shares
     variances, axes = np.linalg.eigh(covariance)
