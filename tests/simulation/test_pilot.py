@@ -148,11 +148,14 @@ def test_each_simulated_study_has_its_own_separation_and_shares_but_a_sample_has
 
 
 @pytest.mark.parametrize("smaller", [0.5, 0.4, 0.25])
-def test_the_shares_planned_from_pilots_centre_on_the_true_ones(smaller):
+def test_chance_adds_little_to_the_imbalance_that_is_planned_from_pilots(smaller):
     rng = np.random.default_rng(0)
     pilots = rng.multinomial(40, [smaller, 1 - smaller], 300)
-    planned = np.vstack([uncertainty.shares(seen, 10, rng) for seen in pilots]).min(axis=1)
-    assert np.median(planned) == pytest.approx(smaller, abs=0.025)
+    planned = np.vstack([uncertainty.shares(seen, 10, rng) for seen in pilots])
+    # Power falls with the square of the imbalance, to which a posterior would add chance twice.
+    chance = smaller * (1 - smaller) / 40
+    excess = np.mean((planned - 0.5) ** 2) - (smaller - 0.5) ** 2
+    assert 0 < excess < 1.25 * chance
 
 
 def test_a_pilot_with_gaps_and_categories_gives_a_population_with_both():

@@ -24,19 +24,20 @@ def of_means(found: Estimates) -> tuple[float, float]:
     """
     rng, (one, other) = stream(0, 1), np.triu_indices(len(found.sizes), 1)
     differences, root = (found.means[one] - found.means[other]).T, np.linalg.cholesky(found.shrunk)
-    shown, factors = (_whitened(found.shrunk, differences) ** 2).sum(axis=0).min(), []
+    squares = (differences**2).sum(axis=0)
+    shown, factors, plain = (_whitened(found.shrunk, differences) ** 2).sum(axis=0).min(), [], []
     for correlation, sd in _pilots(found):
         errors = root @ rng.standard_normal(found.means.T.shape) / np.sqrt(found.seen * found.sizes)
         both = np.hstack([differences, errors[:, one] - errors[:, other]]) / sd[:, None]
-        signal, noise = np.hsplit(_whitened(correlation, both), 2)
-        factors.append(stretch_to(shown, signal, noise).max(initial=0))
-    factor, error = _middle_and_error(factors)
-    # One factor has to serve Δ as well, to whose square chance adds p(1/n1 + 1/n2).
-    squares = (differences**2).sum(axis=0)
+        white = _whitened(correlation, both)
+        factors.append(stretch_to(shown, *np.hsplit(white, 2)).max(initial=0))
+        plain.append(stretch_to(squares.min(), *np.hsplit(both, 2)).max(initial=0))
+    # Chance adds p(1/n1 + 1/n2) to the square of Δ.
     chance = len(root) * (1 / found.sizes[one] + 1 / found.sizes[other]) / found.seen
-    if (least := (squares * (1 - 2 / found.freedom) - chance).min()) <= 0:
+    if (squares * (1 - 2 / found.freedom) <= chance).any():
         return 0, 1
-    return min(factor, float(np.sqrt(least / squares.min()))), error
+    factor, error = _middle_and_error(factors)
+    return min(factor, float(np.median(plain))), error  # one factor has to serve Δ as well
 
 
 def of_correlations(found: Estimates, effects: FloatArray) -> float:
