@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import pytest
 
@@ -114,7 +115,7 @@ def test_a_long_grid_says_so_first_and_can_be_cancelled():
 
 
 def test_a_dask_cluster_gives_identical_results_and_its_loss_costs_no_cell(tmp_path, monkeypatch):
-    from distributed import LocalCluster
+    from distributed import Client, LocalCluster
 
     local = tc.power_grid(POPULATION, **GRID)
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
@@ -124,13 +125,11 @@ def test_a_dask_cluster_gives_identical_results_and_its_loss_costs_no_cell(tmp_p
     ) as cluster:
         address = cluster.scheduler_address
         sent = []
-        remote = tc.power_grid(
-            POPULATION,
-            **GRID,
-            dask=address,
-            on_cell=lambda grid: sent.append(cluster.scheduler.n_tasks),
-        )
-        assert sent[0] == sent[-1] >= 12  # the last cell was under way when the first one ended
+        with mock.patch.object(Client, "submit", autospec=True, side_effect=Client.submit) as spy:
+            remote = tc.power_grid(
+                POPULATION, **GRID, dask=address, on_cell=lambda _: sent.append(spy.call_count)
+            )
+        assert sent == [12] * 4  # the last cell was under way when the first one ended
 
         def lose_the_workers(grid):
             cluster.scale(0)

@@ -152,3 +152,12 @@ def test_a_long_simulation_says_how_long_without_a_listener(monkeypatch, capsys)
     pipeline = tc.Pipeline(cluster="kmeans", k=2, rule="silhouette")
     tc.power(tc.Population(), n=20, pipeline=pipeline, n_jobs=1)
     assert "takes roughly 10 minutes" in capsys.readouterr().err
+
+
+def test_low_power_with_high_accuracy_is_explained_and_jargon_waits_for_the_details():
+    items = tc.Population(probabilities=[[0.8] * 6, [0.2] * 6])
+    result = tc.power(items, n=60, n_sims=6, null=False)
+    opening = " ".join(str(result).split())
+    assert "A latent class model does not" in opening
+    assert "Rand" not in opening
+    assert "Adjusted Rand index" in result.details()

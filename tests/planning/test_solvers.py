@@ -31,7 +31,7 @@ def test_a_fresh_simulation_at_the_sample_size_meets_the_target(plan):
 
 def test_the_grant_paragraph_holds_assumptions_result_seed_and_version(plan):
     text = grant_paragraph(plan)
-    needed = ["Δ = 3.45 (Mahalanobis 3.45)", f"{plan.n} observations", "k-means", "(seed 0)"]
+    needed = ["Δ = 3.45 apart", f"{plan.n} observations", "k-means", "(seed 0)"]
     assert all(part in text for part in [*needed, tc.__version__, "Dalmaijer", "false-positive"])
     assert plan.plot().axes[0].get_title("left").endswith(f"n = {plan.n}")
 

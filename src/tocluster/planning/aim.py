@@ -119,7 +119,7 @@ class Aim:
         everything = search.total().merge(outcomes)
         everything.refuse_if_all_failed()
         population = trial.population
-        design: dict[str, Any] = {"n": trial.n, "delta": population.delta}
+        design: dict[str, Any] = {"n": trial.n, "delta": round(population.delta, 9)}
         design |= {"n_features": population.n_features, **({} if point else {solved: None})}
         return Plan(
             **design,

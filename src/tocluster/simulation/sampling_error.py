@@ -37,7 +37,7 @@ def of_means(found: Estimates) -> tuple[float, float]:
     if (squares * (1 - 2 / found.freedom) <= chance).any():
         return 0, 1
     factor, error = _middle_and_error(factors)
-    return min(factor, float(np.median(plain))), error  # one factor has to serve Δ as well
+    return min(factor, float(np.mean(plain))), error  # one factor has to serve Δ as well
 
 
 def of_correlations(found: Estimates, effects: FloatArray) -> float:

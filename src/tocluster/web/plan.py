@@ -15,7 +15,7 @@ from tocluster.planning.power import power
 from tocluster.planning.solvers import detectable_delta, sample_size
 from tocluster.reporting import html, present
 from tocluster.reporting.document import Chart, Paragraph
-from tocluster.reporting.simulation.population import population_sentence
+from tocluster.reporting.simulation.population import assumed
 from tocluster.simulation.options import PopulationOptions
 from tocluster.simulation.population import Population
 from tocluster.web.form import Form, key_of
@@ -187,7 +187,7 @@ class Plan(Journey):
     def picture(self, address: Callable[[Chart], str]) -> str:
         """The population in a sentence, and a sample of it, as HTML."""
         chart = present.charts_of(self.population.sample(_PICTURED_ROWS, rng=0))[0]
-        return html.to_article([Paragraph(population_sentence(self.population))], [chart], address)
+        return html.to_article([Paragraph(assumed(self.population))], [chart], address)
 
     def request(self) -> Request:
         (flags, keywords), population = self._described, self.population

@@ -12,7 +12,6 @@ from tocluster.simulation.population import Population
 
 SYMBOLS = {"n": "n", "delta": "Δ", "n_features": "number of features"}
 NOUNS = {"n": "sample size", "delta": "separation", "n_features": "number of features"}
-DELTA = "Δ is the distance between the nearest two groups' centres, in within-group SDs."
 
 
 def goal_text(plan: Plan) -> str:

@@ -9,6 +9,7 @@ from tocluster.planning.power import PowerResult
 from tocluster.reporting.document import (
     Block,
     Chart,
+    Fold,
     Heading,
     Headline,
     Paragraph,
@@ -21,7 +22,12 @@ from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import curves, outcomes, power
 from tocluster.reporting.planning.outcomes import NAMES, estimate_text, labels_of, with_interval
 from tocluster.reporting.references import citing
-from tocluster.reporting.simulation.population import figure, population_blocks, population_sentence
+from tocluster.reporting.simulation.population import (
+    assumed,
+    figure,
+    population_blocks,
+    population_sentence,
+)
 from tocluster.reporting.simulation.profiles import profile_charts
 from tocluster.reporting.wording import count, listing, percent
 
@@ -47,12 +53,16 @@ def _(result: PowerGrid) -> list[Block]:
         return describe(cells[0])
     one_design = len(result.n) == len(result.delta) == 1
     blocks = [Headline(_headline(result, labels[0])), *power.cautions(cells)]
+    several = len(result.delta) > 1
+    blocks.append(Paragraph(assumed(result.population, sized=not several, uses_delta=several)))
+    shown = outcomes.shown_outcomes(cells)
+    main, rest = ([name for name in shown if (name in power.MAIN) == x] for x in (True, False))
     if one_design and len(labels) <= _MOST_SIDE_BY_SIDE:
-        blocks.append(_by_outcome(cells, labels))
+        opening, details = ([_by_outcome(cells, labels, x)] if x else [] for x in (main, rest))
     else:
-        blocks += _by_design(result, labels)
-    blocks += [Paragraph(f"{power.basis(cells)} 95% intervals are in brackets.")]
-    blocks += [*outcomes.remarks(cells), Heading("Assumptions")]
+        opening, details = (_by_design(result, labels, x) if x else [] for x in (main, rest))
+    blocks += [*opening, Paragraph(f"{power.basis(cells)} 95% intervals are in brackets.")]
+    blocks += [*outcomes.remarks(cells), Fold(), *details, Heading("Assumptions")]
     blocks += population_blocks(result.population, separation=len(result.delta) == 1)
     return [*blocks, *map(Paragraph, _pipeline_sentences(result))]
 
@@ -134,23 +144,24 @@ def _marked(cell: PowerResult, name: str) -> str:
     return "! " * (name in _RATES and not cell.usable) + with_interval(cell, name)
 
 
-def _by_outcome(cells: Sequence[PowerResult], labels: list[str]) -> Table:
+def _by_outcome(cells: Sequence[PowerResult], labels: list[str], names: list[str]) -> Block:
     """One design: a row for each outcome, and a column for each pipeline."""
-    rows = [
-        (NAMES[name], *(_marked(cell, name) for cell in cells))
-        for name in outcomes.shown_outcomes(cells)
-    ]
+    rows = [(NAMES[name], *(_marked(cell, name) for cell in cells)) for name in names]
     return Table(("", *labels[: len(cells)]), rows)
 
 
-def _by_design(grid: PowerGrid, labels: list[str]) -> list[Block]:
+def _by_design(grid: PowerGrid, labels: list[str], wanted: list[str]) -> list[Block]:
     """A row for each n and Δ: the rules side by side, then what each pipeline recovers."""
     step = len(labels)
-    columns = ["n", "Δ", "Mahalanobis"] if len(grid.delta) > 1 else ["n"]
-    recovery = [name for name in outcomes.shown_outcomes(grid.cells) if name in _SHORT]
+    rates = [name for name in wanted if name in _RATES]
+    columns = ["n", "Δ", *["Mahalanobis"] * (not rates)] if len(grid.delta) > 1 else ["n"]
+    recovery = [name for name in wanted if name in _SHORT]
     blocks: list[Block] = []
-    rules = [RULES[pipeline.rule].title for pipeline in grid.pipelines]
-    together = 1 < step <= _MOST_SIDE_BY_SIDE
+    rules = [
+        label if label == outcomes.DEFAULT else RULES[pipeline.rule].title
+        for pipeline, label in zip(grid.pipelines, labels, strict=True)
+    ]
+    together = rates and 1 < step <= _MOST_SIDE_BY_SIDE
     if together:
         names = rules if len(set(rules)) == step else labels
         header = [text for name in names for text in (f"Power, {name}", "False positives")]
@@ -161,8 +172,7 @@ def _by_design(grid: PowerGrid, labels: list[str]) -> list[Block]:
             row = [_marked(cell, name) for cell in cells for name in _RATES]
             rows.append((*design, *row, *[""] * (len(header) - len(row))))
         blocks.append(_table((*columns, *header), rows))
-        columns = columns[:2]
-    shown = [] if together else list(_RATES)
+    shown = [] if together else rates
     for i, label in enumerate(labels[: len(grid.cells)] if shown or recovery else []):
         header = [*(NAMES[name] for name in shown), *(_SHORT[name] for name in recovery)]
         rows = [

@@ -10,6 +10,7 @@ from tocluster.reporting.document import Block, Bullets, Caution
 from tocluster.reporting.wording import DALMAIJER, count, percent, percent_range
 
 LIMIT = percent(USABLE_FALSE_POSITIVE_RATE)
+DEFAULT = "default analysis"
 NAMES = {
     "power": "Power",
     "false_positive_rate": "False positives",
@@ -24,12 +25,12 @@ NAMES = {
     "unassigned": "Unassigned",
 }
 MEANINGS = {
-    "power": "the rule finds groups that are there",
-    "false_positive_rate": "it finds groups in one group",
-    "continuum_rate": "it finds groups in one with the same correlations",
-    "correct_k": "the true k is selected, whatever the rule says",
-    "found_k": "the rule finds groups, and the true k is selected",
-    "accuracy": "rows put in their own group, given the true k",
+    "power": "groups are found when they are there",
+    "false_positive_rate": "groups are found when there are none",
+    "continuum_rate": "groups are found in one with the same correlations",
+    "correct_k": "their number would be right, found or not",
+    "found_k": "groups are found, and their number is right",
+    "accuracy": "people put in their own group, given the number",
     "entropy": "how surely rows are assigned, from 0 to 1",
     "adjusted_rand": "accuracy beyond chance, from 0 to 1",
     "silhouette": "of the selected solution",
@@ -83,7 +84,8 @@ def labels_of(pipelines: Sequence[Pipeline]) -> list[str]:
         twins = [other.to_dict() for other in pipelines if other.title == pipeline.title]
         own = pipeline.to_dict().items()
         telling = [f"{name} {x}" for name, x in own if any(twin[name] != x for twin in twins)]
-        labels.append(pipeline.title + (f" ({', '.join(telling)})" if telling else ""))
+        label = pipeline.title + (f" ({', '.join(telling)})" if telling else "")
+        labels.append(DEFAULT if pipeline == Pipeline() else label)
     return labels
 
 

@@ -17,7 +17,6 @@ from tocluster.reporting.document import (
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.answer import (
-    DELTA,
     NOUNS,
     SYMBOLS,
     answer_text,
@@ -34,8 +33,8 @@ from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, with_i
 from tocluster.reporting.planning.search import search_chart
 from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import (
+    assumed,
     figure,
-    in_brief,
     population_blocks,
     population_sentence,
     separation_text,
@@ -72,10 +71,9 @@ def _(result: Plan) -> list[Block]:
 def _opening(plan: Plan) -> list[Block]:
     """The answer, what it assumes, and how far it can be leaned on."""
     sized = plan.solved != "delta" and "centroids" not in plan.population.settings()
-    texts = [in_brief(plan.population, sized=sized)]
     tabled = plan.what_if is not None and not plan.population.uncertainty
-    if "Δ" in headline(plan) + texts[0] + own_terms(plan.population) * tabled:
-        texts[0] += f" {DELTA}"
+    uses_delta = "Δ" in headline(plan) + own_terms(plan.population) * tabled
+    texts = [assumed(plan.population, sized=sized, uses_delta=uses_delta)]
     if plan.other_direction is not None:
         texts[0] += (
             " Because the features correlate, the direction matters: state it with "

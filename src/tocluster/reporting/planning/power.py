@@ -5,11 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tocluster._core.errors import option
+from tocluster.pipeline.rules import VERDICTS
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, PowerResult
+from tocluster.planning.tally import ARMS
 from tocluster.reporting.document import (
     Block,
     Caution,
     Chart,
+    Fold,
     Heading,
     Headline,
     Paragraph,
@@ -24,6 +27,7 @@ from tocluster.reporting.planning import outcomes
 from tocluster.reporting.planning.outcomes import LIMIT, MEANINGS, NAMES, estimate_text, labels_of
 from tocluster.reporting.references import citing
 from tocluster.reporting.simulation.population import (
+    assumed,
     population_blocks,
     population_sentence,
     sizes_text,
@@ -34,30 +38,36 @@ from tocluster.reporting.wording import count, percent
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MAIN = (*ARMS, "found_k", "accuracy", "entropy")
+"""The outcomes that a result opens with."""
 _DRAWN = ("power", "false_positive_rate", "continuum_rate", "correct_k", "accuracy")
 
 
 @describe.register
 def _(result: PowerResult) -> list[Block]:
-    rows = [
-        (
-            NAMES[name],
-            estimate_text(result, name),
-            outcomes.interval_text(result, name),
-            MEANINGS[name],
-        )
-        for name in outcomes.shown_outcomes([result])
-    ]
+    shown = outcomes.shown_outcomes([result])
+    main = [name for name in shown if name in MAIN]
     return [
         Headline(headline(result)),
         *cautions([result]),
-        Table(("", "Estimate", "95% interval", "Meaning"), rows, "lrrl"),
+        Paragraph(assumed(result.population)),
+        _table(result, main),
         Paragraph(basis([result])),
         *outcomes.remarks([result]),
+        Fold(),
+        *([_table(result, rest)] if (rest := [x for x in shown if x not in main]) else []),
         Heading("Assumptions"),
         *population_blocks(result.population),
         Paragraph(pipeline_sentence(result.pipeline)),
     ]
+
+
+def _table(result: PowerResult, names: list[str]) -> Table:
+    rows = [
+        (NAMES[x], estimate_text(result, x), outcomes.interval_text(result, x), MEANINGS[x])
+        for x in names
+    ]
+    return Table(("", "Estimate", "95% interval", "Meaning"), rows, "lrrl")
 
 
 @charts.register
@@ -120,6 +130,13 @@ def cautions(cells: Sequence[PowerResult]) -> list[Block]:
         texts.append(
             "Groups are often found in the wrong number. If their number matters, go by “Found, "
             "with the right k” and not by the power."
+        )
+    own = [cell for cell in cells if cell.pipeline.rule in VERDICTS and cell.population.k > 1]
+    if own and all(x.power < 0.5 and (x.accuracy or 0) > (1 + x.chance_accuracy) / 2 for x in own):
+        texts.append(
+            "Power is low although most people can be put in their own group, because this "
+            "analysis asks for evidence that the groups are more than a continuum. A latent class "
+            f"model does not: see {option('cluster', 'classes')} with {option('rule', 'bic')}."
         )
     if cells and (other := cells[0].population.other_direction) is not None:
         texts.append(

@@ -27,11 +27,13 @@ _KINDS = {
     "count": "count",
 }
 _LAYOUTS = {"equidistant": "equally far apart", "planar": "in a plane", "line": "on a line"}
+_DELTA = "Δ is the distance between the nearest two groups' centres, in within-group SDs."
 
 
 def separation_text(population: Population) -> str:
-    """Δ, never without the Mahalanobis separation."""
-    return f"Δ = {figure(population.delta)} (Mahalanobis {figure(population.mahalanobis)})"
+    """Δ, with the Mahalanobis separation wherever that differs."""
+    delta, mahalanobis = figure(population.delta), figure(population.mahalanobis)
+    return f"Δ = {delta}" + f" (Mahalanobis {mahalanobis})" * (mahalanobis != delta)
 
 
 def figure(separation: float) -> str:
@@ -77,8 +79,7 @@ def population_sentence(population: Population, *, separation: bool = True) -> s
     return " ".join(filter(None, parts))
 
 
-def in_brief(population: Population, *, sized: bool) -> str:
-    """The main assumptions, in the user's own terms; `sized` says how far the groups differ."""
+def _in_brief(population: Population, *, sized: bool) -> str:
     settings = population.settings()
     parts = [f"This assumes {_groups(population)} and {_features(settings)}."]
     if "notes" in settings and not {"delta", "effects", "effect_rate"} & settings.keys():
@@ -88,10 +89,16 @@ def in_brief(population: Population, *, sized: bool) -> str:
         parts.append(f"The groups lie {layout}" + f", Δ = {figure(population.delta)}" * sized + ".")
     else:
         parts.append(_differences(population, sized))
-        if "delta" in settings and sized:
+        if "delta" in settings and sized and population.k > 1:
             parts.append(f"That makes Δ = {figure(population.delta)}.")
     parts += [_chances(settings) * sized, _spread(settings), _reliability(settings["reliability"])]
     return " ".join(filter(None, [*parts, _missing(settings)]))
+
+
+def assumed(population: Population, *, sized: bool = True, uses_delta: bool = False) -> str:
+    """The main assumptions in the user's own terms, and what Δ is if it is used here or nearby."""
+    text = _in_brief(population, sized=sized)
+    return text + f" {_DELTA}" * (uses_delta or "Δ" in text)
 
 
 def _groups(population: Population) -> str:
