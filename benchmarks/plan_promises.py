@@ -154,7 +154,7 @@ def successes(design: Design, n: int, studies: int, rng: np.random.Generator) ->
 def answer_alone(population: tc.Population, **options: Any) -> Any:
     """The default plan, less the figures beside its answer, which have no bearing on n."""
     with (
-        mock.patch("tocluster.planning.variants.with_interval", lambda aim, plan: plan),
+        mock.patch("tocluster.planning.variants.with_interval", lambda *given: given[1]),
         mock.patch("tocluster.planning.solvers.with_class_model", lambda aim, plan: plan),
         mock.patch("tocluster.planning.solvers.with_what_would_be_enough", lambda *given: given[1]),
     ):

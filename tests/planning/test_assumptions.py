@@ -94,6 +94,12 @@ def test_a_pilot_that_leaves_too_much_doubt_is_declined():
     assert "For a grant" not in words(plan)
 
 
+def test_doubt_is_not_followed_past_ten_times_the_sample_that_the_estimate_needs():
+    plan = tc.sample_size(tc.Population(delta=5, uncertainty=0.6), **QUICK | {"max_n": 5_000})
+    assert plan.too_uncertain
+    assert max(point.setting for point in plan.searched) <= 10 * plan.n_at_estimate < 1_000
+
+
 @pytest.mark.parametrize(
     "described",
     [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from tocluster._core import checks
 from tocluster._core.errors import InputError, option
@@ -61,11 +61,18 @@ def sample_size(
     aim = check_aim(population, pipeline, target, goal, n_sims, rng, n_jobs, max_hours)
     low, what_if = aim.fewest_rows(population), checks.flag("what_if", what_if)
     high = check_rows(population, checks.integer("max_n", max_n, low=low), "max_n")
-    plan, search = _solve(aim, "n", population, partial(Aim.over_n, low=low, high=high))
+    estimate = cache(partial(variants.at_the_estimate, aim, low=low, high=high))
+
+    def over_n(aim: Aim, one: Population) -> Search:
+        search = aim.over_n(one, low, high)
+        return variants.within_reason(search, estimate(one)) if one.uncertainty else search
+
+    aim.announce(aim.over_n(population, low, high))
+    plan, search = _solve(aim, "n", population, over_n)
     if not population.delta and "delta" not in population.settings():
         return plan  # groups that share a centre have no pattern of differences to vary
     if population.uncertainty:
-        plan = variants.with_interval(aim, plan)
+        plan = variants.with_interval(aim, replace(plan, limit=high), estimate(population))
     elif what_if and plan.n is not None and population.delta:
         plan = variants.with_what_if(aim, plan)
     if plan.n is None and not plan.too_uncertain:
@@ -103,6 +110,7 @@ def detectable_delta(
         least = 0.5 / max(one.with_delta(1).mahalanobis, 1)
         return aim.over_delta(one, rows, least, guess=least)
 
+    aim.announce(search(aim, population))
     return _solve(aim, "delta", population, search)[0]
 
 
@@ -145,6 +153,7 @@ def features_needed(
         fewest = next(p for p in range(1, most + 1) if one.can_have(p))
         return aim.over_features(one, n, fewest, most)
 
+    aim.announce(search(aim, population))
     return _solve(aim, "n_features", population, search)[0]
 
 
@@ -161,7 +170,6 @@ def _solve(
 ) -> tuple[Plan, Search]:
     """The plan, with that for alternating signs where their direction matters and is unsaid."""
     search = search_of(aim, population)
-    aim.announce(search)
     plan = aim.solve(solved, search)
     if plan.population.other_direction is not None:
         second = replace(aim, n_sims=max(aim.n_sims // 3, 1))

@@ -8,6 +8,7 @@ from tocluster._core import progress
 from tocluster._core.errors import InputError
 from tocluster.planning.aim import Aim
 from tocluster.planning.plan import Plan, Variant, WhatIf
+from tocluster.planning.search import Search
 from tocluster.simulation import uncertainty
 from tocluster.simulation.population import Population
 
@@ -18,6 +19,7 @@ _POWER_LAW = 5
 """n falls with about this power of the Mahalanobis separation. A search starts from that."""
 _MOST_TIMES = 10
 """A sample so many times the planned one is another study, and slow to simulate."""
+_ALWAYS_REASONABLE = 300
 
 
 def with_what_if(aim: Aim, plan: Plan) -> Plan:
@@ -45,16 +47,31 @@ def with_what_if(aim: Aim, plan: Plan) -> Plan:
     return replace(plan, what_if=WhatIf(name, tuple(variants), limit))
 
 
-def with_interval(aim: Aim, plan: Plan) -> Plan:
-    """The sizes at the estimated separation, and at the ends of its 95% interval."""
-    known = plan.population.replace(uncertainty=None, shares_from=None)
-    high, low = uncertainty.factors(plan.population.uncertainty, (0.975, 0.025)).tolist()
-    deltas = [known.delta * factor for factor in (high, 1, low)]
-    others, limit = [(delta, known.with_delta(delta)) for delta in deltas], round(plan.limit)
+def at_the_estimate(aim: Aim, population: Population, low: int, high: int) -> Variant:
+    """The size that would do, were an uncertain population just as it was estimated."""
+    with progress.task("Taking the estimates at face value"):
+        return _variant(aim, population.delta, _certain(population), low, high, guess=0)
+
+
+def within_reason(search: Search, estimate: Variant) -> Search:
+    """Where doubt alone asks for many times the sample, a larger pilot is the better study."""
+    if estimate.n is None:
+        return replace(search, rungs=search.rungs[-1:])
+    most = max(_MOST_TIMES * estimate.n, _ALWAYS_REASONABLE, search.setting(search.rungs[0]))
+    return replace(search, rungs=[x for x in search.rungs if search.setting(x) <= most])
+
+
+def with_interval(aim: Aim, plan: Plan, middle: Variant) -> Plan:
+    """The sizes at the ends of the separation's 95% interval, around that at its estimate."""
+    known, limit = _certain(plan.population), round(plan.limit)
+    deltas = known.delta * uncertainty.factors(plan.population.uncertainty, (0.975, 0.025))
     with progress.task("Finding an interval for n"):
         floor = min(_floor(aim, plan), limit)
-        middle = _variant(aim, *others[1], floor, limit, guess=0.8 * (plan.n or 0))
-        best, worst = (_onwards(aim, middle, [end], floor, limit)[0] for end in others[::2])
+        middle = replace(middle, n=middle.n and max(middle.n, floor))
+        best, worst = (
+            _onwards(aim, middle, [(delta, known.with_delta(delta))], floor, limit)[0]
+            for delta in deltas.tolist()
+        )
     # The ends are rough, and may have fallen on the wrong side of the answer.
     least = min(filter(None, (best.n, plan.n)), default=None)
     most = worst.n and max(worst.n, plan.n or 0)
@@ -64,6 +81,10 @@ def with_interval(aim: Aim, plan: Plan) -> Plan:
         n_interval=(least, most),
         n_at_estimate=middle.n,
     )
+
+
+def _certain(population: Population) -> Population:
+    return population.replace(uncertainty=None, shares_from=None)
 
 
 def _other_correlations(population: Population, r: float) -> dict[float, Population]:

@@ -93,8 +93,8 @@ def doubt(plan: Plan) -> str:
     if plan.n is not None:
         return f"{text} The size above reaches the target on average over that uncertainty."
     return (
-        f"{text} No size reaches the target on average. Collect a larger pilot, or state the "
-        f"smallest separation that you would not want to miss, with {option('delta')}."
+        f"{text} No reasonable size reaches the target on average. Collect a larger pilot, or "
+        f"state the smallest separation that you would not want to miss, with {option('delta')}."
     )
 
 
