@@ -82,3 +82,13 @@ def test_the_commands_keep_the_pipeline_and_draw(cohort, cli, tmp_path):
     assert cli("replicate", saved, second).out.startswith("Replicated")
     found = tc.replicate(saved, second)
     assert found.fresh.pipeline.cluster == "kmeans" and len(found.plot().axes) == 2
+
+
+def test_clusters_that_the_cohort_does_not_part_are_named():
+    rng, thirds = np.random.default_rng(0), np.arange(300) % 3
+    centres = np.array([[0, 0], [6, 0], [3, 14]])
+    model = tc.analyze(rng.normal(centres[thirds]), resamples=0).model
+    blurred = rng.normal(np.array([[3, 0], [3, 0], [3, 14]])[thirds], [2.5, 1])
+    found = tc.replicate(model, blurred)
+    assert (model.k, found.k, found.reason) == (3, 2, "merged")
+    assert "apart from the others" in " ".join(str(found).split())

@@ -12,6 +12,7 @@ SAME_ROWS = 0.6
 """The Jaccard similarity below which Hennig (2007) takes a cluster not to be found again."""
 SAME_PROFILE = 1 / 3
 """Of the distance to the nearest other cluster."""
+_PRESENT = 0.25  # of its fitted share, from which a cluster's rows are there, parted or not
 _BEYOND_CHANCE = 3.0  # SDs of a squared shift
 _SPREAD_ROWS = 500
 
@@ -36,7 +37,7 @@ class Match:
     @property
     def fault(self) -> str | None:
         if self.overlap is None or self.shift is None:
-            return "missing"
+            return "missing" if self.share < _PRESENT * self.fitted_share else "merged"
         if self.overlap < SAME_ROWS:
             return "other rows"
         return "other profile" if self.shift > SAME_PROFILE else None

@@ -12,6 +12,7 @@ from tocluster._core.scaling import Scaling
 from tocluster.followup.probabilities import ClassModel, Probabilities
 from tocluster.followup.weights import NEGLIGIBLE
 from tocluster.models.cluster_mixture import ClusterMixture
+from tocluster.models.kmeans import Centres
 from tocluster.models.mixture import Fit, Form
 from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline import model_file
@@ -32,7 +33,9 @@ def probabilities(
     """None where the labels must be taken as they stand."""
     if model.standing in ("given", "none"):
         return None
-    own, assigned = Probabilities(memberships), np.flatnonzero(labels >= 0)
+    assigned = np.flatnonzero(labels >= 0)
+    fuzzy = any(isinstance(x, Centres) and x.fuzzy for x in model_file.parts(model.placing))
+    own = None if fuzzy else Probabilities(memberships)  # those of c-means are no probabilities
     if 1 - memberships[assigned, labels[assigned]].mean() < NEGLIGIBLE or _shaped(run, model):
         return own
     values, features = _described(run.tested[0], model.k, run.pipeline.scale)

@@ -37,7 +37,7 @@ class Replication(Result):
         Whether the cohort holds groups by its own evidence, and each of the model's clusters is
         found among them with the same rows and the same profile.
     reason
-        Why not: "no groups", "undecided", "missing", "other rows" or "other profile".
+        Why not: "no groups", "undecided", "missing", "merged", "other rows" or "other profile".
     finding, pvalue, k
         The verdict on the cohort, and its number of clusters, from `fresh`.
     clusters
@@ -113,6 +113,9 @@ def replicate(
     space = Space.of(model, stream(seed, _KEY))
     cohort, usable = cohort_for(model, data, space)
     fresh = analyze(usable, pipeline=pipeline, resamples=0, rng=seed, n_jobs=n_jobs)
+    if fresh.k < model.k and model.k in fresh.plausible_k:  # the cohort supports either number
+        pipeline = pipeline.replace(k=model.k)
+        fresh = analyze(usable, pipeline=pipeline, resamples=0, rng=seed, n_jobs=n_jobs)
     labels = model.place(cohort.values)[0]
     clusters, new, offset = matched(model, space, cohort.values, labels, fresh.labels)
     with progress.task("Comparing with one group"):
@@ -146,7 +149,9 @@ def _reason(fresh: Analysis, clusters: tuple[Match, ...]) -> str | None:
     if fresh.verdict.finding == "none" or fresh.k < 2:
         return "no groups"
     faults = {one.fault for one in clusters}
-    return next((x for x in ("missing", "other rows", "other profile") if x in faults), None)
+    return next(
+        (x for x in ("missing", "merged", "other rows", "other profile") if x in faults), None
+    )
 
 
 def _in_one_group(

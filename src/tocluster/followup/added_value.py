@@ -21,6 +21,7 @@ FOLDS = 5
 _FEWEST_ROWS, _MOST_ROWS = 30, 20_000
 _FEWEST_EVENTS = 10
 _MOST_SCORES, _ROWS_A_SCORE = 30, 10
+_FURTHEST = 4.0  # SDs; one wild value would spoil the scores, and so flatter the clusters
 _CLEAR = 1.96  # standard errors, of the difference in held-out loss
 _PRIOR = 1.0  # the precision of a prediction, in SDs of the outcome or in log odds
 
@@ -54,6 +55,7 @@ def feature_scores(dataset: Dataset) -> FloatArray:
     scaling = None if dataset.components else Scaling.of(cells)
     numbers = Encoding(indicators(np.nan_to_num(values), features), scaling).apply(cells)
     numbers = np.nan_to_num(numbers - np.nanmean(numbers, axis=0))
+    numbers = numbers.clip(-(reach := _FURTHEST * numbers.std(axis=0)), reach)
     most = max(min(_MOST_SCORES, len(values) // _ROWS_A_SCORE), 3)
     if numbers.shape[1] > most:
         numbers = numbers @ principal_axes(numbers[:: len(numbers) // _MOST_ROWS + 1], most)[1]

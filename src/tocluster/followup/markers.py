@@ -58,7 +58,7 @@ def markers(dataset: Dataset, labels: IntArray, rng: np.random.Generator) -> Mar
         with progress.task("Finding marker genes"):
             if found := load():
                 matrix, names = found
-                return _of_matrix(matrix[dataset.origin.listed[dataset.rows[rows]]], names, members)
+                return _of_matrix(matrix[dataset.origin.rows[dataset.kept[rows]]], names, members)
     return _of_features(dataset, dataset.values[rows], members)
 
 

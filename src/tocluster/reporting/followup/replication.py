@@ -61,10 +61,15 @@ def conclusion(result: Replication) -> str:
             why = "analysed afresh, this cohort shows no evidence of groups"
         case "missing":
             why = f"this cohort holds groups, but none of them corresponds to {which}"
+        case "merged":
+            why = f"this cohort holds groups, but does not set {which} apart from the others"
         case "other rows":
             why = f"this cohort holds groups, but they divide the rows of {which} differently"
         case _:
             why = f"this cohort holds groups, but with another profile for {which}"
+    found = [one.name for one in result.clusters if one.fault is None]
+    if found and result.reason not in ("undecided", "no groups"):
+        why += f"; {'only cluster' if len(found) == 1 else 'clusters'} {listing(found)} came back"
     return f"Not replicated: {why}."
 
 
