@@ -326,3 +326,12 @@ def test_two_rows_of_headings_make_one_name(read_text, top, names):
 def test_a_row_that_could_be_someones_comes_back(read_text, row):
     data = read_text(lines(HEAD, BODY, row))
     assert len(data) == 24 and data.table()["id"].iloc[-1] == row.split(",")[0]
+
+
+@pytest.mark.parametrize("at", [0, 24])
+@pytest.mark.parametrize("row", ["Ann,,,,Total", "Ann,,,,Mean", "Ann,absent,absent,absent,"])
+def test_someone_without_measurements_comes_back_from_either_end(read_text, row, at):
+    head, *body = (f"{x},{x[0] * 9}" for x in with_ids("name", NAMES).splitlines())
+    data = read_text(lines(head, body[:at], row, body[at:]))
+    np.testing.assert_array_equal(data.values, VALUES)
+    assert data.table()["name"].tolist() == [*NAMES[:at], "Ann", *NAMES[at:]]

@@ -107,6 +107,7 @@ def to_xlsx(frame, path):
 
 WRITERS = {
     "xlsx": to_xlsx,
+    "ods": lambda frame, path: frame.to_excel(path, index=False),
     "parquet": pd.DataFrame.to_parquet,
     "sav": pyreadstat.write_sav,
     "dta": pyreadstat.write_dta,

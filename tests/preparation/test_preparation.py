@@ -127,6 +127,6 @@ def test_one_column_that_carries_the_verdict_is_named_in_the_headline():
     frame = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "k7"])
     frame["k7"] = np.where(np.arange(200) % 2, 1e5, 9e5) + 1e4 * frame["k7"]
     found = tc.analyze(frame, resamples=0)
-    assert found.verdict.sole_feature.pvalue_without == tc.check(frame[["a", "b"]]).pvalue
+    assert found.verdict.sole_features.pvalue_without == tc.check(frame[["a", "b"]]).pvalue
     assert str(found).startswith("The rows split on one column alone, 'k7'")
-    assert tc.check("example:faithful").sole_feature is None
+    assert tc.check("example:faithful").sole_features is None

@@ -8,6 +8,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.cluster import KMeans
 from cyclopts import App
 
 import tocluster as tc
@@ -148,3 +149,27 @@ def test_the_remedy_for_a_column_that_carries_the_verdict_keeps_what_was_exclude
     said = " ".join(str(tc.check(tc.read(frame, exclude=["c, d"]))).split())
     assert said.startswith("The rows split on one column alone, 'kh'")
     assert tc.read(frame, **in_python(said)[0]).columns == ("a", "b")
+
+
+def test_two_columns_that_each_split_the_rows_are_both_named():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(size=(240, 4)), columns=list("abcd"))
+    side, noise = rng.integers(2, size=(2, 240)), rng.random((2, 240))
+    records = frame.assign(kh=9 * side[0] + noise[0], w=9 * side[1] + noise[1])
+    parts = KMeans(3, n_init=1, random_state=0).fit_predict(frame)
+    earlier = frame.assign(sure=9 * side[0] + noise[0], part=parts)
+    for table in records, earlier:
+        said = " ".join(str(tc.check(table)).split())
+        assert said.startswith("The rows split on a few columns alone") and "only of" not in said
+        assert tc.read(table, **in_python(said)[0]).columns == tuple("abcd")
+    markers = frame.assign(m=9 * side[0] + noise[0], n=9 * side[0] + noise[1])
+    assert tc.check(markers).clusterable and tc.check(markers).sole_features is None
+
+
+def test_the_verdict_without_a_column_includes_classes_that_overlap():
+    rng = np.random.default_rng(0)
+    side = rng.integers(2, size=(2, 400))
+    items = rng.random((400, 6)) < np.where(side[0, :, None], 0.85, 0.15)
+    frame = pd.DataFrame(items * 1).add_prefix("q").assign(kh=9 * side[1] + rng.random(400))
+    assert tc.check(frame.drop(columns="kh")).finding == "overlapping"
+    assert "only of classes that overlap" in " ".join(str(tc.check(frame)).split())

@@ -1,43 +1,71 @@
-"""Whether one column carries the whole verdict, as a code, a date or a record number would."""
+"""Whether a few columns carry the whole verdict, as codes, dates or record numbers would."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
 from tocluster._core.seeds import stream
-from tocluster.clusterability.valley import valley_test
-from tocluster.table.schema import Column
+from tocluster.clusterability.valley import Valley, valley_test
+from tocluster.clusterability.valley.evidence import evidence_of
+from tocluster.preparation.prepared import Prepared
+
+_MOST = 3
+_AGREEING = 0.3  # a correlation
 
 
 @dataclass(frozen=True)
-class SoleFeature:
-    """A feature that shows a valley by itself, while all the others together show none."""
+class SoleFeatures:
+    """Features that each split the rows by themselves, while all the others show no valley."""
 
-    name: str
+    names: tuple[str, ...]
     pvalue_without: float
+    overlapping: bool
+    """Whether classes describe the others far better than one group does."""
 
 
-def sole_feature(
-    numbers: FloatArray,
-    features: Sequence[Column],
-    suspects: Sequence[str],
-    *,
+def sole_features(
+    prepared: Prepared,
+    valley: Valley,
     alpha: float,
     min_group: int | None,
-    seed: int,
-) -> SoleFeature | None:
-    """The first of the `suspects`, those that carry a valley, if it is such a feature."""
-    if len(features) < 2 or not suspects:
-        return None
+    classes_after: Callable[[Valley, Prepared, float, int | None], object],
+) -> SoleFeatures | None:
+    """Take away in turn the features that carry the `valley`, until the others show no groups.
 
-    def pvalue(columns: list[int]) -> float:
+    Two measurements that split the rows alike bear each other out, and are not suspected.
+    """
+    numbers, features, seed = prepared.numbers, prepared.features, prepared.seed
+
+    def tested(columns: list[int]) -> Valley:
         chosen, kinds = np.take(numbers, columns, axis=1), tuple(features[j] for j in columns)
-        return valley_test(chosen, min_group=min_group, rng=stream(seed), features=kinds).pvalue
+        return valley_test(chosen, min_group=min_group, rng=stream(seed), features=kinds)
 
-    own = [feature.name for feature in features].index(suspects[0])
-    if pvalue([own]) > alpha:
-        return None
-    without = pvalue([j for j in range(len(features)) if j != own])
-    return SoleFeature(suspects[0], without) if without > alpha else None
+    def splits(j: int, valley: Valley) -> bool:
+        """Whether a feature has a valley of its own, or its few values say each row's side."""
+        if features[j].categorical:
+            values, sides = np.delete([numbers[:, j], valley.labels], valley.outliers, axis=1)
+            if {*values[sides == 0].tolist()}.isdisjoint(values[sides == 1].tolist()):
+                return True
+        return tested([j]).pvalue <= alpha
+
+    names = [feature.name for feature in features]
+    rest, taken = list(range(len(names))), list[int]()
+    while len(taken) < min(_MOST, len(names) // 2):
+        carriers = evidence_of(valley, numbers[:, rest], [names[j] for j in rest]).features
+        suspects = (names.index(carrier.name) for carrier in carriers[:_MOST])
+        own = next((j for j in suspects if splits(j, valley)), None)
+        if own is None:
+            break
+        taken.append(own)
+        rest.remove(own)
+        measured = numbers[:, [j for j in taken if not features[j].categorical]].T
+        if len(measured) > 1 and np.abs(np.triu(np.corrcoef(measured), 1)).max() > _AGREEING:
+            break
+        if (valley := tested(rest)).pvalue > alpha:
+            others = replace(
+                prepared, values=prepared.values[:, rest], declared=tuple(features[j] for j in rest)
+            )
+            overlapping = classes_after(valley, others, alpha, min_group) is not None
+            return SoleFeatures(tuple(names[j] for j in sorted(taken)), valley.pvalue, overlapping)
+    return None

@@ -9,7 +9,7 @@ from tocluster._core import checks, progress
 from tocluster._core.result import UNSAVED, Result, recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster.clusterability.continuum import Comparison, Overlap, find_classes
-from tocluster.clusterability.sole import SoleFeature, sole_feature
+from tocluster.clusterability.sole import SoleFeatures, sole_features
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
 from tocluster.clusterability.valley.evidence import Carrier, Evidence, evidence_of
 from tocluster.clusterability.valley.reach import could_show, too_few_items
@@ -47,8 +47,8 @@ class Verdict(Result):
     classes
         After "overlapping", and for separated groups in mostly categorical data: their number `k`,
         and each row's `labels` and `memberships`.
-    sole_feature
-        After a yes that one feature carries alone: its `name`, and the `pvalue_without` it.
+    sole_features
+        After a yes that up to three features carry alone: their `names`, and the `pvalue_without`.
     coincides
         After a yes: the descriptors, such as a site, that the two sides largely follow.
     preparation
@@ -66,7 +66,7 @@ class Verdict(Result):
     evidence: Evidence | None
     overlap: Comparison | None = None
     classes: Overlap | None = field(default=None, metadata=UNSAVED)
-    sole_feature: SoleFeature | None
+    sole_features: SoleFeatures | None
     coincides: tuple[Coincidence, ...] = ()
     preparation: Preparation
     outlier_rows: tuple[int, ...]
@@ -149,8 +149,7 @@ def verdict_of(
     if clusterable:
         evidence = evidence_of(valley, values, dataset.columns)
         evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
-        carriers = [feature.name for feature in evidence.features]
-        sole = sole_feature(values, features, carriers, alpha=alpha, min_group=smallest, seed=seed)
+        sole = sole_features(prepared, valley, alpha, smallest, classes_after)
     return Verdict(
         finding=finding,
         clusterable=clusterable,
@@ -159,7 +158,7 @@ def verdict_of(
         evidence=evidence,
         overlap=classes.evidence if classes else None,
         classes=classes,
-        sole_feature=sole,
+        sole_features=sole,
         coincides=coincidences(dataset, valley.labels) if clusterable else (),
         preparation=prepared.summary,
         outlier_rows=tuple((dataset.rows[valley.outliers] + 1).tolist()),

@@ -167,7 +167,7 @@ class _Sketch:
             if header is None:
                 if self.numbers[row] and not (worded and not self.is_heading[row]):
                     break
-            elif not worded or (self.numbers[row] and not unlabelled):
+            elif not worded or (self.numbers[row] and not unlabelled) or self._is_someone(row):
                 break
             row += 1
         return row if row < len(self.rows) or header is not None else 0
@@ -203,6 +203,13 @@ class _Sketch:
                     np.flatnonzero((beside == _WORD).any(axis=0)).max(initial=-1) + 1
                 )
         return names
+
+    def _is_someone(self, row: int) -> bool:
+        """Whether a row may be like "Ann, absent, absent": a name, and no label for each column."""
+        words = self.kinds[row] == _WORD
+        labels = {self.cells[row][j] for j in np.flatnonzero(words & self.numeric)}
+        few = len(labels) < 2 or 4 * self.words[row] < 3 * self.numeric.sum()
+        return bool(few and (words & ~self.numeric).any())
 
     def _has_usual_word(self, row: int) -> bool:
         """Whether a row has a word like one below it, as P01 is like P02, before any unit."""

@@ -49,12 +49,20 @@ def find_margins(sheet: Sheet, words: Mapping[int, BoolArray]) -> Margins:
         leave_out(remarks, "the footnotes or remarks")
         leave_out(dict.fromkeys(_commented(sheet, words), False), "what is commented out")
         leave_out(dict.fromkeys(_second_table(sheet, words), True), "a second table")
-    leave_out(find_summaries(sheet, words, margins.rows), "the totals or other summaries")
+    summaries = find_summaries(sheet, words, margins.rows)
+    plain = {row: sure and _is_only_labelled(sheet, words, row) for row, sure in summaries.items()}
+    leave_out(plain, "the totals or other summaries")
     return margins
 
 
 def _words_in(sheet: Sheet, words: Mapping[int, BoolArray], row: int) -> dict[int, str]:
     return {j: sheet.text[j][row].strip() for j in words if words[j][row]}
+
+
+def _is_only_labelled(sheet: Sheet, words: Mapping[int, BoolArray], row: int) -> bool:
+    """Whether a row starts with a word and has no other, so that nothing in it names anyone."""
+    said = _words_in(sheet, words, row)
+    return len(said) == 1 and bool(np.isnan(sheet.numbers[row, : min(said)]).all())
 
 
 def _rows_without_data(
@@ -71,7 +79,7 @@ def _rows_without_data(
     # In a table of categories, a row of words alone is as good as any.
     counted = numbers if numeric or 2 * np.count_nonzero(numbers) > n_rows else filled
     whole = (2 * counted > np.median(counted[counted > 0])) & (numbers >= misplaced)
-    last = int(np.flatnonzero(whole).max(initial=-1))
+    top, last = int(whole.argmax()), int(np.flatnonzero(whole).max(initial=-1))
     footer = sheet.is_set_off(last + 1)
     first = min([*words, *np.flatnonzero(is_number[:1000].any(axis=0)).tolist()], default=0)
     named = np.zeros(n_rows, dtype=bool)
@@ -101,7 +109,7 @@ def _rows_without_data(
             sentence = alone and len(said[first].split()) > 5
             remarks[row] = bool(prose or sentence or misplaced[row] or remarks.get(row - 1))
         elif not numbers[row] and (
-            (misplaced[row] and (row > last or (alone and filled.max() > 1)))
+            (misplaced[row] and (not top <= row <= last or (alone and filled.max() > 1)))
             or (prose and (alone or row > last or prose[0][0] == "#"))
         ):
             remarks[row] = row > last and bool(prose or alone)

@@ -44,7 +44,7 @@ def find_summaries(
             continue
         beyond = np.abs(values) > 1.5 * np.fmax.reduce(np.abs(numbers[above[-1000:]]), initial=0)
         if row - 1 in found and (odd or label):
-            found[row] = found[row - 1] or bool(label)
+            found[row] = found[row - 1]
         elif label:
             start = max((other for other in found if other < above.max(initial=0)), default=-1)
             scopes = [above[above > start]] if len(above) else [body]  # its section, or all below
@@ -54,7 +54,7 @@ def find_summaries(
             plain = _PLAIN_LABEL.fullmatch(label)
             # Max may happen to be the tallest, and a total may be out of date.
             if chance < (np.inf if odd or (plain and closing) else 0.02 if plain else 1e-3):
-                found[row] = bool(odd or plain)
+                found[row] = bool(odd or plain) and bool(chance < 0.02 or beyond.any())
             elif plain and closing and (odd or beyond.mean() > 0.5):
                 found[row] = bool(beyond.mean() > 0.5)
             else:

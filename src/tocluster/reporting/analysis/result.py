@@ -102,7 +102,7 @@ def _clusters(result: Analysis) -> list[Block]:
     if sole:
         blocks[:1] = [
             *sole,
-            Paragraph(f"With it: {result.k} clusters, {tables.sizes_text(result)}."),
+            Paragraph(f"With all columns: {result.k} clusters, {tables.sizes_text(result)}."),
         ]
     blocks += map(Caution, result.data.cautions)
     if result.segments:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tocluster._core.errors import option
-from tocluster._core.prose import quoted
+from tocluster._core.prose import naming
 from tocluster.clusterability.valley import FEWEST_ROWS
 from tocluster.clusterability.valley.evidence import Evidence
 from tocluster.clusterability.verdict import Verdict
@@ -95,19 +95,25 @@ def answer_blocks(verdict: Verdict) -> list[Block]:
 
 
 def sole_blocks(verdict: Verdict) -> list[Block]:
-    """The headline where one column carries the whole verdict; otherwise nothing."""
-    if (sole := verdict.sole_feature) is None:
+    """The headline where a few columns carry the whole verdict; otherwise nothing."""
+    if (sole := verdict.sole_features) is None:
         return []
-    remedy = ReadOptions(exclude=verdict.data.read_with.get("exclude")).adding("exclude", sole.name)
+    excluded = ReadOptions(exclude=verdict.data.read_with.get("exclude"))
+    columns, them = ("one column", "it") if len(sole.names) == 1 else ("a few columns", "them")
+    doubt = (
+        "that column is a code, a date or a record number and no measurement"
+        if len(sole.names) == 1
+        else "those columns are codes, dates or record numbers and no measurements"
+    )
     return [
         Headline(
-            f"The rows split on one column alone, {quoted(sole.name)} (valley test, "
-            f"{p_text(verdict.pvalue)}). Without it there is no evidence of separated groups "
-            f"({p_text(sole.pvalue_without)})."
+            f"The rows split on {columns} alone, {naming(sole.names)} (valley test, "
+            f"{p_text(verdict.pvalue)}). Without {them} there is no evidence of separated groups "
+            f"({p_text(sole.pvalue_without)}){', only of classes that overlap' * sole.overlapping}."
         ),
         Caution(
-            "If that column is a code, a date or a record number and no measurement, these groups "
-            f"mean nothing: leave it out with {remedy}."
+            f"If {doubt}, these groups mean nothing: leave {them} out with "
+            f"{excluded.adding('exclude', *sole.names)}."
         ),
     ]
 
