@@ -105,6 +105,11 @@ def _clusters(result: Analysis) -> list[Block]:
             Paragraph(f"With all columns: {result.k} clusters, {tables.sizes_text(result)}."),
         ]
     blocks += map(Caution, result.data.cautions)
+    if result.pipeline.clusterer.finds_k and "k" in result.pipeline.given:
+        title = result.pipeline.clusterer.title
+        blocks.append(
+            Caution(f"{title} finds its own number of clusters: {option('k')} was not used.")
+        )
     if result.segments:
         blocks.append(Caution(_GIVEN_WITHOUT_GROUPS if result.given else _SEGMENTS))
     elif result.overlapping:
