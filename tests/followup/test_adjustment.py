@@ -101,3 +101,13 @@ def test_a_useless_covariate_is_refused(cohort, column, message):
     table = cohort()[0].assign(z=column)
     with pytest.raises(tc.InputError, match=message):
         tc.check(table, adjust="z")
+
+
+def test_a_rare_answer_may_vanish(cohort):
+    table, _ = cohort(n=60, shift=2, sites="AB")
+    table.loc[:4, "site"] = "C"
+    rare = pd.DataFrame({f"q{i}": np.arange(60) == i for i in range(5)})
+    data = tc.read(table.join(rare), exclude="site")
+    assert (np.ptp(cases_adjusted(data, "site").values, axis=0) == 0).any()
+    assert tc.analyze(data, pipeline=tc.Pipeline(k=2), adjust="site", resamples=0).k == 2
+    assert tc.classes(data, k=2, starts=2, blrt=False, adjust="site").k == 2

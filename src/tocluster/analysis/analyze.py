@@ -135,7 +135,9 @@ def analyze(
     chances = partial(probabilities, run, model, found_labels, memberships, dataset.weights)
     result = Analysis(
         **found,
-        **follow_up(design, found_labels, chances, seed, segments=model.standing == "segments"),
+        **follow_up(
+            design, found_labels, model.k, chances, seed, segments=model.standing == "segments"
+        ),
         k=model.k,
         names=model.names,
         labels=found_labels,

@@ -56,7 +56,7 @@ def cohort_for(model: Model, data: Any, space: Space) -> tuple[Dataset, Dataset]
         cohort, given = read_with_covariates(read, model.features, model.adjustment)
     # What reading made of the columns gives way to what the model needs.
     cohort = replace(cohort, notes=cohort.cautions)
-    empty = np.isnan(cohort.values).all(axis=1)
+    empty = np.asarray(np.isnan(cohort.values).all(axis=1))
     note = f"Left out {count(int(empty.sum()), 'row')} with none of the model's features."
     cohort = as_dataset(cohort.keeping(~empty, "too few values", note))
     flat = [

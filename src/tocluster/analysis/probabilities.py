@@ -56,10 +56,10 @@ def probabilities(
 
 def _shaped(run: Run, model: Model) -> bool:
     """Whether the clusters are known to have shapes that one component each would not follow."""
-    if run.valleys[0].pvalue <= run.alpha and not run.valleys[0].straight:
-        return True
-    mixtures = (x for x in model_file.parts(model.placing) if isinstance(x, ClusterMixture))
-    return any(one.mixture.k > one.k for one in mixtures)
+    for part in model_file.parts(model.placing):
+        if isinstance(part, ClusterMixture):
+            return part.mixture.k > part.k
+    return run.valleys[0].pvalue <= run.alpha and not run.valleys[0].straight
 
 
 def _described(table: Prepared, k: int, scale: bool) -> tuple[FloatArray, tuple[Column, ...]]:

@@ -50,7 +50,7 @@ class Verdict(Result):
     sole_features
         After a yes that up to three features carry alone: their `names`, and the `pvalue_without`.
     coincides
-        After a yes: the descriptors, such as a site, that the two sides largely follow.
+        The descriptors, such as a site, that the two sides or the classes largely follow.
     preparation
         What was transformed, and how much was missing.
     outlier_rows
@@ -150,6 +150,7 @@ def verdict_of(
         evidence = evidence_of(valley, values, dataset.columns)
         evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
         sole = sole_features(prepared, valley, alpha, smallest, classes_after)
+    groups = valley.labels if clusterable else classes.labels if classes else None
     return Verdict(
         finding=finding,
         clusterable=clusterable,
@@ -159,7 +160,7 @@ def verdict_of(
         overlap=classes.evidence if classes else None,
         classes=classes,
         sole_features=sole,
-        coincides=coincidences(dataset, valley.labels) if clusterable else (),
+        coincides=() if groups is None else coincidences(dataset, groups),
         preparation=prepared.summary,
         outlier_rows=tuple((dataset.rows[valley.outliers] + 1).tolist()),
         valley=valley,

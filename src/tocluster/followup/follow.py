@@ -34,7 +34,13 @@ _MOST_LEVELS = 20
 
 
 def follow_up(
-    design: Design, labels: IntArray, probabilities: Source, seed: int, *, segments: bool = False
+    design: Design,
+    labels: IntArray,
+    k: int,
+    probabilities: Source,
+    seed: int,
+    *,
+    segments: bool = False,
 ) -> dict[str, Any]:
     """The fields of a `FollowedUp`.
 
@@ -42,16 +48,16 @@ def follow_up(
     not groups, there is nothing to correct for, and the labels are compared as they stand.
     """
     fields: dict[str, Any] = {"recorded": design.recorded}
-    if labels.max() < 1:
+    if k < 2:
         none = np.zeros(0, np.int64)
         columns = (design.recorded.variable(name)[0] for name in design.outcomes)
         fields["outcomes"] = {x.name: unanswered(x, none, 0, "no clusters") for x in columns}
         if timed := design.survival:
             fields["survival"] = Survival(time=timed.time, event=timed.event, problem="no clusters")
         return fields
-    rows = _Rows(design, labels, probabilities, seed, segments)
+    rows = _Rows(design, labels, k, probabilities, seed, segments)
     fields["coincides"] = coincidences(rows.dataset, rows.labels)
-    fields["markers"] = markers(rows.dataset, rows.labels, stream(seed, _KEY, 2))
+    fields["markers"] = markers(rows.dataset, rows.labels, k, stream(seed, _KEY, 2))
     if design.outcomes or design.survival:
         with progress.task("Comparing outcomes"):
             fields["misplaced"] = rows.weighting.misplaced
@@ -64,12 +70,18 @@ class _Rows:
     """The cases that are in a cluster."""
 
     def __init__(
-        self, design: Design, labels: IntArray, probabilities: Source, seed: int, segments: bool
+        self,
+        design: Design,
+        labels: IntArray,
+        k: int,
+        probabilities: Source,
+        seed: int,
+        segments: bool,
     ) -> None:
         dataset, self.seed, self.segments = design.dataset, seed, segments
         cases = dataset.cases(labels >= 0)
         self.dataset, self.labels = dataset.taking(cases), labels[cases]
-        self.k, self._cases, self._probabilities = int(labels.max()) + 1, cases, probabilities
+        self.k, self._cases, self._probabilities = k, cases, probabilities
 
     @lazy
     def probabilities(self) -> Probabilities | None:

@@ -48,9 +48,9 @@ class Markers:
         return self.by_cluster[cluster]
 
 
-def markers(dataset: Dataset, labels: IntArray, rng: np.random.Generator) -> Markers:
+def markers(dataset: Dataset, labels: IntArray, k: int, rng: np.random.Generator) -> Markers:
     rows = sample_keeping_groups(labels, _ROWS, rng)
-    members = indicator(labels[rows], int(labels.max()) + 1)
+    members = indicator(labels[rows], k)
     if dataset.weights is not None:
         members *= dataset.weights[rows] / dataset.weights[rows].mean()
     load = dataset.origin.sheet.matrix

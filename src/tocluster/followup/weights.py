@@ -45,7 +45,7 @@ class Weighting:
         confusion = _confusion(labels, memberships, cases)
         if np.abs(np.linalg.eigvals(confusion)).min() < _LEAST_SIGNAL:
             return cls.plain(labels, k, cases)
-        unmixing = np.linalg.inv(confusion)
+        unmixing = np.asarray(np.linalg.inv(confusion), np.float64)
         misplaced = 1 - float(
             np.average(memberships[np.arange(len(labels)), labels], weights=cases)
         )

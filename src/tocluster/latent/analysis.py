@@ -119,7 +119,7 @@ def classes(
         memberships, ClassModel(fit.form, dataset.values, dataset.features)
     )
     return LatentClasses(
-        **follow_up(design, labels, lambda: probabilities, seed),
+        **follow_up(design, labels, model.k, lambda: probabilities, seed),
         k=fit.k,
         finding=finding,
         table=tuple(table),

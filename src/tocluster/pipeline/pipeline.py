@@ -226,7 +226,7 @@ class Pipeline:
     @property
     def settings(self) -> tuple[tuple[str, Any], ...]:
         """The keywords that were passed, less any scikit-learn object, which no file can hold."""
-        plain = str | int | float | tuple | None
+        plain = (str, int, float, tuple, type(None))
         return tuple((name, x) for name, x in self.given.items() if isinstance(x, plain))
 
     def to_dict(self) -> dict[str, Any]:

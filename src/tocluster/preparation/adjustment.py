@@ -106,8 +106,11 @@ def adjusted(dataset: Dataset, names: Sequence[str]) -> tuple[Dataset, Adjustmen
         adjustment = fit_adjustment(dataset.values, dataset.features, given, columns)
         values = adjustment.apply(dataset.values, given)
     before, after = (Scaling.of(x).spread for x in (dataset.values, values))
-    flat = np.fmin.reduce(values) == np.fmax.reduce(values)
-    if len(lost := np.flatnonzero(flat | (after < _NOTHING_LEFT**0.5 * before))):
+    flat = (np.fmin.reduce(values) == np.fmax.reduce(values)) | (
+        after < _NOTHING_LEFT**0.5 * before
+    )
+    # An answer that only a row or two give may vanish, which costs nothing.
+    if len(lost := np.flatnonzero(flat & [not x.categorical for x in dataset.features])):
         raise InputError(
             f"Nothing is left of {naming([dataset.columns[j] for j in lost])} once adjusted for "
             f"{naming(names)}. Leave it out with {option('exclude')}.",

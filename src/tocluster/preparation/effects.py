@@ -6,6 +6,7 @@ difference for the covariate's effect. Taking that away shears the groups, or sp
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def _slopes(values: FloatArray, design: FloatArray, memberships: FloatArray) -> 
     """Least squares with a mean for each group, from each feature's observed rows."""
     absent, slopes = np.isnan(values), np.empty((design.shape[1], values.shape[1]))
     incomplete = absent.any(axis=0)
-    parts = [(slice(None), ~incomplete)] if not incomplete.all() else []
+    parts: list[tuple[Any, Any]] = [(slice(None), ~incomplete)] if not incomplete.all() else []
     for rows, columns in [*parts, *((~absent[:, j], [j]) for j in np.flatnonzero(incomplete))]:
         x, z, shares = values[rows][:, columns], design[rows], memberships[rows]
         within = z - shares @ (shares.T @ z / (shares.sum(axis=0)[:, None] + 1e-12))

@@ -20,10 +20,14 @@ def added_sentence(added: AddedValue | None, parts: Parts) -> str:
             f"The {parts.nouns} add to what {scores} predict (R² {_figure(added.both)} with both, "
             f"{theirs} with the scores alone)."
         )
-    how = "better" if added.winner == "features" else "about as well"
+    if added.winner == "features":
+        return (
+            f"The {parts.nouns} add nothing clear: {scores} predict it better (R² {theirs} against "
+            f"{ours})."
+        )
     return (
-        f"The {parts.nouns} add nothing clear: {scores} predict it {how} (R² {theirs} against "
-        f"{ours})."
+        f"It is not clear that the {parts.nouns} add anything: they predict it with an R² of "
+        f"{ours}, and {scores} with {theirs}."
     )
 
 

@@ -32,7 +32,7 @@ def table_one_blocks(result: FollowedUp) -> list[Block]:
     if not result.names:
         return []
     title, table, notes = _table_one(result, _IN_A_REPORT)
-    k, tables = len(result.names), []
+    k, tables = int(result.labels.max()) + 1, []  # a last class may be no row's likeliest
     for start in range(0, k, _ACROSS):
         shown = [0, *[1] * (not start), *range(2 + start, 2 + min(start + _ACROSS, k))]
         shown += range(2 + k, len(table.header)) if start + _ACROSS >= k else ()
@@ -52,7 +52,7 @@ def table_one_frame(result: FollowedUp) -> "DataFrame":
 def table_one_bytes(result: FollowedUp, suffix: str) -> bytes:
     if checks.choice("suffix", writing.suffix_of(suffix), (".xlsx", ".csv")) == ".csv":
         return writing.csv_bytes(table_one_frame(result))
-    sheets = {
+    sheets: dict[str, list[Block]] = {
         "Table 1": list(_table_one(result, _IN_A_FILE)),
         "Outcomes": outcomes_in_brief(result) + full if (full := outcomes_in_full(result)) else [],
         "Markers": marker_blocks(result),
