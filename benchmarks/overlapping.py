@@ -1,6 +1,7 @@
 """How often classes are found in one group, and how well they are found where there are some.
 
-python -m benchmarks.overlapping [RUNS] [WORD ...]
+`python -m benchmarks.overlapping RUNS [WORD ...]` runs the comparison alone on the populations
+whose names hold a word; `python -m benchmarks.overlapping RUNS --traits` runs the whole `check`.
 """
 
 import sys
@@ -105,6 +106,12 @@ ONE_GROUP = {
     "measured: a flat, noisy trait, 2,000 x 10": lambda r: traits(r, 2000, 10, 1, 0.75, "flat"),
     "measured: 2 flat, noisy traits, 300 x 12": lambda r: traits(r, 300, 12, 2, 0.75, "flat"),
     "measured: a skewed, noisy trait, 300 x 10": lambda r: traits(r, 300, 10, 1, 0.7, "skewed"),
+    "measured: 4 skewed causes, blended, 750 x 4": lambda r: (
+        r.exponential(size=(750, 4)) @ r.normal(size=(4, 4))
+    ),
+    "measured: 2 skewed causes, blended, 300 x 2": lambda r: (
+        r.exponential(size=(300, 2)) @ r.normal(size=(2, 2))
+    ),
     "measured: counts, 500 x 6": lambda r: 1.0 * r.poisson(np.exp(1.5 + factor(r, 500, 6, 0.9))),
     "measured: shares, 300 x 4": lambda r: r.dirichlet([1, 1, 2, 4], 300),
     "measured: floors, 400 x 5": lambda r: np.maximum(factor(r, 400, 5, 0.8), 0),
@@ -158,6 +165,22 @@ def classes_of(data):
     return classes_in(prepared, np.random.default_rng(0))
 
 
+def behind_items(runs):
+    """How often `check` finds anything behind 12 items with loadings from 0.5 to 0.9."""
+    sizes = (200, 1000, 5000)
+    print(f"| Items | Traits | {' | '.join(f'{n:,} rows' for n in sizes)} |\n|---|{'--:|' * 4}")
+    for name, cuts in (("Yes or no", YES_OR_NO), ("Five points", FIVE)):
+        for count in (1, 2, 3):
+            rng, shares = np.random.default_rng(count), []
+            for n in sizes:
+                tables = (
+                    items(rng, n, 12, count, rng.uniform(0.5, 0.9), cuts) for _ in range(runs)
+                )
+                found = [tc.check(one).finding in ("separated", "overlapping") for one in tables]
+                shares.append(f"{np.mean(found):.2f}")
+            print(f"| {name} | {count} | {' | '.join(shares)} |", flush=True)
+
+
 def main(runs, names):
     """The comparison alone, as if the valley test had always said no."""
 
@@ -182,4 +205,7 @@ def main(runs, names):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100, sys.argv[2:])
+    if "--traits" in sys.argv:
+        behind_items(int(sys.argv[1]))
+    else:
+        main(int(sys.argv[1]), sys.argv[2:])
