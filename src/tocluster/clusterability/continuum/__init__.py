@@ -1,4 +1,4 @@
-"""Classes, or one continuous group? docs/overlapping-classes.md explains the comparison."""
+"""Classes, or one continuous group? docs/classes.md explains the comparison."""
 
 from tocluster.clusterability.continuum.assigning import Classes, Overlap, find_classes
 from tocluster.clusterability.continuum.comparing import Comparison

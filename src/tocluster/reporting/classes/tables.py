@@ -184,13 +184,17 @@ def residuals(result: LatentClasses) -> list[Block]:
         kinds = result.dataset.kinds
         continuous = large and kinds[found[0].first] == kinds[found[0].second] == "continuous"
         allow = f" With {option('covariance', 'tied')}, continuous features may correlate."
+        meaning = ", so the classes account for the associations between the features."
+        if large:
+            meaning = (
+                ". Such a pair is still associated within the classes, which the model rules out; "
+                f"further classes may only be standing in for that.{allow * bool(continuous)}"
+            )
         blocks += [
             Table(["Feature", "Feature", "Bivariate residual"], rows, "llr"),
             Paragraph(
                 f"Of {count(len(found), 'pair')}, {large or 'none'} "
-                f"{'is' if large < 2 else 'are'} above {LARGE_RESIDUAL}. Such a pair is still "
-                "associated within the classes, which the model rules out; further classes may "
-                f"only be standing in for that.{allow * bool(continuous)}"
+                f"{'is' if large < 2 else 'are'} above {LARGE_RESIDUAL}{meaning}"
             ),
         ]
     return [Heading("What the classes leave unexplained"), *blocks] if blocks else []
