@@ -95,7 +95,7 @@ def polca():
 
 
 def mclust():
-    """mclust has one start, and so has our side here; its bootstrap fits keep their 20."""
+    """mclust has one start, and so has our side here. Both test 2 and 3 classes."""
     models = {"EEI": "tied-diagonal", "VVI": "diagonal", "VVV": "full"}
     for name, model in [
         ("example:iris", "EEI"),

@@ -16,6 +16,9 @@ F = TypeVar("F", bound=Callable[..., object])
 
 # Enough freedom to vectorise sums, while NaN and infinity keep their meaning.
 _VECTORISE = {"arcp", "contract", "nsz", "reassoc"}
+_COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# No entry from Python and no reference counts. The calling kernel's cache holds the code.
+_HELPER = _COMMON | {"no_cpython_wrapper": True, "_nrt": False}
 
 
 def kernel(function: F) -> F:
@@ -30,8 +33,18 @@ def exact_kernel(function: F) -> F:
     return _compile(function)
 
 
+def helper(function: F) -> F:
+    """A `kernel` that only kernels call and that makes no array, which compiles far sooner."""
+    return cast(F, numba.njit(**_HELPER, fastmath=_VECTORISE, forceinline=True)(function))
+
+
+def exact_helper(function: F) -> F:
+    """The same of an `exact_kernel`."""
+    return cast(F, numba.njit(**_HELPER)(function))
+
+
 def _compile(function: F, **options: object) -> F:
-    options |= {"nogil": True, "error_model": "numpy"}
+    options |= _COMMON
     try:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder can be written to, so every run compiles

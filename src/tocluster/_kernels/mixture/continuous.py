@@ -8,7 +8,7 @@ means that factor times them.
 import math
 
 from tocluster._core.arrays import FloatArray
-from tocluster._kernels.jit import exact_kernel, kernel
+from tocluster._kernels.jit import exact_helper, helper
 from tocluster._kernels.mixture.elementary import (
     HELD,
     MEANS,
@@ -23,7 +23,7 @@ _SIZE_PRIOR = 20.0  # values' worth of belief that a component has the common si
 _NO_SPREAD = 1e-13  # a variance, of standardised features, that is rounding error
 
 
-@exact_kernel
+@exact_helper
 def prepare(
     model: FloatArray,
     shapes: int,
@@ -81,7 +81,7 @@ def prepare(
     return flags
 
 
-@kernel
+@helper
 def distances(
     tile: FloatArray,
     ready: FloatArray,
@@ -114,7 +114,7 @@ def distances(
                     squares[j, i] += (white[i] - centre) * (white[i] - centre)
 
 
-@kernel
+@helper
 def add_densities(
     ready: FloatArray,
     df: float,
@@ -142,7 +142,7 @@ def add_densities(
                 joint[j, i] -= 0.5 * square
 
 
-@kernel
+@helper
 def gather(
     tile: FloatArray,
     ready: FloatArray,
@@ -191,7 +191,7 @@ def gather(
                 sums[s, at + g] += a
 
 
-@exact_kernel
+@exact_helper
 def maximise(
     sums: FloatArray,
     masses: FloatArray,

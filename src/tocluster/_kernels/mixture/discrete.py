@@ -13,13 +13,13 @@ A few features at a time are crossed into cells, so that a row costs one look-up
 import math
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.jit import exact_kernel
+from tocluster._kernels.jit import exact_helper
 from tocluster._kernels.mixture.elementary import TINY
 
 _LEAST_DISPERSION = 1e-6  # as good as Poisson, while differences of log gammas keep their digits
 
 
-@exact_kernel
+@exact_helper
 def prepare(
     model: FloatArray,
     bounds: IntArray,
@@ -50,7 +50,7 @@ def prepare(
             table[j, links[link, 0]] += ready[j, links[link, 1]]
 
 
-@exact_kernel
+@exact_helper
 def _rising(count: float, dispersion: float) -> float:
     if dispersion == 0:
         return 0.0
@@ -58,7 +58,7 @@ def _rising(count: float, dispersion: float) -> float:
     return math.lgamma(count + size) - math.lgamma(size) - count * math.log(size)
 
 
-@exact_kernel
+@exact_helper
 def maximise(
     tallies: FloatArray,
     bounds: IntArray,

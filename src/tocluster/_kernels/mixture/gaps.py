@@ -8,11 +8,11 @@ so a row with m of its p cells missing costs m³ + mp. The missing features of r
 import math
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.jit import exact_kernel
+from tocluster._kernels.jit import exact_helper
 from tocluster._kernels.mixture.elementary import MEANS, SIZE, TINY, invert_root
 
 
-@exact_kernel
+@exact_helper
 def prepare(ready: FloatArray, width: int, precisions: FloatArray, leanings: FloatArray) -> None:
     """Each shape's precision, and that times each mean; without correlations, the log SDs."""
     (k, p), shapes = leanings.shape, len(precisions)
@@ -34,7 +34,7 @@ def prepare(ready: FloatArray, width: int, precisions: FloatArray, leanings: Flo
                 precisions[s, f, g] = precisions[s, g, f] = entry
 
 
-@exact_kernel
+@exact_helper
 def mend(
     gathering: bool,
     tile: FloatArray,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.jit import exact_kernel, kernel
+from tocluster._kernels.jit import exact_helper, helper, kernel
 from tocluster._kernels.mixture import continuous, discrete, gaps
 from tocluster._kernels.mixture.elementary import (
     CONVERGED,
@@ -195,7 +195,7 @@ def improve(
         likelihoods[start], flags[start] = likelihood, state
 
 
-@kernel
+@helper
 def _normalise(weights: FloatArray, joint: FloatArray, spare: FloatArray) -> float:
     """Turn log densities into memberships, leave each row's in `spare[0]`, and return their sum."""
     k, n = joint.shape
@@ -219,7 +219,7 @@ def _normalise(weights: FloatArray, joint: FloatArray, spare: FloatArray) -> flo
     return likelihood
 
 
-@exact_kernel
+@exact_helper
 def _leap(trail: FloatArray, model: FloatArray, discrete_at: int, reach: float) -> float:
     """Carry `model` on along its last two steps, and return how far; 1 leaves it as it is."""
     k, length = model.shape
