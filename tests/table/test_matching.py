@@ -75,8 +75,51 @@ def test_a_labelled_category_is_matched_by_its_label_or_its_number(tmp_path):
         np.testing.assert_array_equal(read_like(new, fitted.features).values, fitted.values)
 
 
-def test_long_format_is_spread_and_other_rows_stay_apart_unless_asked(inputs):
+def test_long_format_is_spread_and_visits_are_joined_unless_refused(inputs):
     features = tc.read(inputs / "repeated.csv").features
     assert read_like(inputs / "long.csv", features).values.shape == (40, 3)
-    assert len(read_like(inputs / "repeated.csv", features)) == 120
+    assert len(read_like(inputs / "repeated.csv", features, subject="none")) == 120
     assert len(read_like(inputs / "repeated.csv", features, subject="subject")) == 40
+
+
+def two_groups(n=60):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(rng.normal(20, 1, (n, 2)) + np.arange(n)[:, None] % 2 * 9, columns=[*"ab"])
+
+
+def test_a_saved_model_knows_the_codes_for_missing_that_it_was_fitted_with(tmp_path):
+    frame = two_groups()
+    frame.loc[::7, "a"] = 0
+    found = tc.analyze(tc.read(frame, missing="a=0"), resamples=0)
+    found.model.save(tmp_path / "model.json")
+    again = tc.load_model(tmp_path / "model.json").assign(frame)
+    np.testing.assert_array_equal(again.dataset.values, found.dataset.values)
+    np.testing.assert_array_equal(again.labels, found.labels)
+    assert "these mark missing values: '0'" in again.data.notes[-1]
+    other = read_like(frame.head(1).assign(b=-5), found.model.features, missing=-5)
+    assert np.isnan(other.values).all()
+    assert read_like(frame.assign(b=0), found.model.features).values[0, 1] == 0
+
+
+def test_new_rows_are_joined_by_subject_as_the_fitted_ones_were():
+    visits = two_groups(120).assign(who=np.arange(120) % 40, trip=["car", "bus", "bus"] * 40)
+    fitted = tc.read(visits, subject="who", columns="a,b,trip")
+    np.testing.assert_array_equal(read_like(visits, fitted.features).values, fitted.values)
+    np.testing.assert_array_equal(
+        read_like(visits[::40], fitted.features).values, fitted.values[:1]
+    )
+    assert len(read_like(visits, fitted.features, subject="none")) == 120
+    assert len(read_like(visits.drop(columns="who"), fitted.features)) == 120
+
+
+@pytest.mark.parametrize("one", [OLD.iloc[1], OLD.iloc[1].to_dict()], ids=["series", "dict"])
+def test_one_new_person_needs_no_table(one):
+    np.testing.assert_array_equal(read_like(one, FITTED.features).values, FITTED.values[1:2])
+
+
+def test_a_few_shuffled_numbers_whose_rows_are_not_alike_are_no_subjects():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(90, 2))).add_prefix("v")
+    frame["child_no"] = rng.integers(5, size=90)
+    assert len(tc.read(frame)) == 90
+    assert len(tc.read(frame.assign(v0=frame.v0 + frame.child_no))) == 5

@@ -8,8 +8,8 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.cluster import KMeans
 from cyclopts import App
+from sklearn.cluster import KMeans
 
 import tocluster as tc
 from tocluster._core.errors import options_as_flags
@@ -162,7 +162,8 @@ def test_two_columns_that_each_split_the_rows_are_both_named():
         said = " ".join(str(tc.check(table)).split())
         assert said.startswith("The rows split on a few columns alone") and "only of" not in said
         assert tc.read(table, **in_python(said)[0]).columns == tuple("abcd")
-    markers = frame.assign(m=9 * side[0] + noise[0], n=9 * side[0] + noise[1])
+    three = rng.integers(3, size=240)  # in a V, so that the two markers are uncorrelated
+    markers = frame.assign(m=9 * three + noise[0], n=9 * (three == 1) + noise[1])
     assert tc.check(markers).clusterable and tc.check(markers).sole_features is None
 
 

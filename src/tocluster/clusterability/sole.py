@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from tocluster.clusterability.valley.evidence import evidence_of
 from tocluster.preparation.prepared import Prepared
 
 _MOST = 3
-_AGREEING = 0.3  # a correlation
+_AGREEING = 0.3  # the correlation of two features' sides
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def sole_features(
     """
     numbers, features, seed = prepared.numbers, prepared.features, prepared.seed
 
-    def tested(columns: list[int]) -> Valley:
+    @cache
+    def tested(*columns: int) -> Valley:
         chosen, kinds = np.take(numbers, columns, axis=1), tuple(features[j] for j in columns)
         return valley_test(chosen, min_group=min_group, rng=stream(seed), features=kinds)
 
@@ -47,7 +49,7 @@ def sole_features(
             values, sides = np.delete([numbers[:, j], valley.labels], valley.outliers, axis=1)
             if {*values[sides == 0].tolist()}.isdisjoint(values[sides == 1].tolist()):
                 return True
-        return tested([j]).pvalue <= alpha
+        return tested(j).pvalue <= alpha
 
     names = [feature.name for feature in features]
     rest, taken = list(range(len(names))), list[int]()
@@ -59,10 +61,10 @@ def sole_features(
             break
         taken.append(own)
         rest.remove(own)
-        measured = numbers[:, [j for j in taken if not features[j].categorical]].T
-        if len(measured) > 1 and np.abs(np.triu(np.corrcoef(measured), 1)).max() > _AGREEING:
+        sides = [tested(j).labels == 1 for j in taken if not features[j].categorical]
+        if len(sides) > 1 and np.abs(np.triu(np.corrcoef(sides), 1)).max() > _AGREEING:
             break
-        if (valley := tested(rest)).pvalue > alpha:
+        if (valley := tested(*rest)).pvalue > alpha:
             others = replace(
                 prepared, values=prepared.values[:, rest], declared=tuple(features[j] for j in rest)
             )

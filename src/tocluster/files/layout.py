@@ -167,7 +167,7 @@ class _Sketch:
             if header is None:
                 if self.numbers[row] and not (worded and not self.is_heading[row]):
                     break
-            elif not worded or (self.numbers[row] and not unlabelled) or self._is_someone(row):
+            elif not worded or (not unlabelled and (self.numbers[row] or self._is_someone(row))):
                 break
             row += 1
         return row if row < len(self.rows) or header is not None else 0

@@ -69,6 +69,9 @@ def to_dataset(source: Source, name: str, path: str | None, notes: Sequence[str]
     data = _weighted(_with_enough(data), choice)
     if len(data) < len(rows) or subjects or data.frequencies is not None:
         data = _typed_again(data, known)
+    if subjects or source.options.missing is not None:
+        subject = source.names[choice.with_role("subject")[0]] if subjects else ""
+        data = replace(data, features=tuple(source.as_read(x, subject) for x in data.features))
     if len(data.features) == 1 and data.features[0].kind == "nominal":
         raise InputError(
             f"{quoted(data.columns[0])} is the only feature, and the clusters of one category "
@@ -125,10 +128,9 @@ def _values(source: Source, choice: Choice) -> FloatArray:
         return side_by_side([recoded[j] if j in recoded else numbers[rows, j] for j in features])
     if len(source.rows) < len(numbers):
         numbers = numbers[source.rows]
-    if features == list(
-        range(features[0], features[-1] + 1)
-    ):  # a slice copies faster, or not at all
-        return np.ascontiguousarray(numbers[:, features[0] : features[-1] + 1])
+    start, stop = features[0], features[-1] + 1
+    if features == list(range(start, stop)):  # a slice copies faster, or not at all
+        return np.ascontiguousarray(numbers[:, start:stop])
     return numbers.take(features, axis=1)
 
 

@@ -161,7 +161,7 @@ class Dataset:
         assert found.values is not None
         listed = next((c for c in self.left_out if c.name == name), found.column)
         column = replace(found.column, role=listed.role, reason=listed.reason)
-        return column, found.values[self.kept]
+        return self.origin.as_read(column), found.values[self.kept]
 
     def labels(self, given: Any, *, keyword: str = "labels") -> Labels:
         """Known groups, from a column's name or from a label for each row."""

@@ -1,6 +1,6 @@
 """New data, coded as the features of a model were."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,15 +11,18 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
 from tocluster._core.prose import count, naming, quoted
 from tocluster.files.cells import as_text, fold, parse_number
+from tocluster.files.options import missing_item, pairs
 from tocluster.files.sheet import Text, as_cells
 from tocluster.table.answers import TRUTH, is_non_answer, key_of
 from tocluster.table.building import side_by_side, to_dataset
+from tocluster.table.choosing import REASONS
 from tocluster.table.dataset import Dataset
 from tocluster.table.loading import open_source
-from tocluster.table.names import unique_names
+from tocluster.table.names import find_column, unique_names
 from tocluster.table.options import ReadOptions
 from tocluster.table.schema import Column
 from tocluster.table.source import Source
+from tocluster.table.subjects import subjects_in, subjects_note
 
 
 def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
@@ -35,10 +38,13 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
             "fitted to, which an embedding made of other data alone is not."
         )
     for feature, name in zip(features, names, strict=True):
-        if data.features and (data.subjects or source.typed):
+        if name not in source.names or (data.features and source.typed):
             values, unseen = _recoded(feature, *data.variable(name))
         else:
-            values, unseen = _coded(feature, source, source.names.index(name))
+            own = _with_codes(source, feature.missing)
+            values, unseen = _coded(feature, own, source.names.index(name))
+            if subjects := data.subjects:
+                values = subjects.mode(values) if feature.categorical else subjects.mean(values)
             values = values[data.kept] if data.features else values
         columns.append(values)
         if unseen:
@@ -47,11 +53,13 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
                 f"{count(sum(unseen.values()), 'row')}, which the model has not seen and takes as "
                 "missing."
             )
+    codes = sorted({code for feature in features for code in feature.missing} - {"none"})
+    recalled = [f"As when the model was fitted, these mark missing values: {naming(codes)}."]
     coded: Dataset = replace(
         data,
         values=side_by_side(columns),
         features=tuple(features),
-        notes=(*data.notes, *notes),
+        notes=(*data.notes, *notes, *recalled * bool(codes)),
         cautions=tuple(notes),
         left_out=tuple(column for column in data.left_out if column.name not in names),
     )
@@ -59,24 +67,49 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
 
 
 def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
-    """A data set that has its rows, but no features unless subjects' rows must become one."""
+    """A data set that has its rows, but no features unless they come in long format."""
+    wanted = {feature.name for feature in features}
+    if hasattr(given, "to_frame") and hasattr(given, "keys") and wanted <= {*given.keys()}:
+        given = dict(given)  # a row of a frame
+    if isinstance(given, Mapping) and not any(map(np.ndim, given.values())):
+        given = [given]
     source, name, path, notes = open_source(given, options, every_row=True)
-    if options.subject not in (None, "none"):
-        return to_dataset(source, name, path, notes)
-    if source.parsed and not {feature.name for feature in features} <= {*source.names}:
+    fitted = features[0].subject if features[0].subject in source.names else None
+    subject = None if options.subject == "none" else options.subject or fitted
+    if (source.parsed or subject) and not wanted <= {*source.names}:
         with suppress(InputError):  # then the missing columns are what to report
-            spread = to_dataset(source, name, path, notes)
+            long = replace(source, options=replace(options, subject=subject or options.subject))
+            spread = to_dataset(_with_codes(long, features[0].missing), name, path, notes)
             if not {*spread.columns} <= {*source.names}:
                 return spread
+    rows, subjects, left_out = source.positions, None, []
+    if subject:
+        subject = find_column(subject, source.names, "subject")
+        subjects = subjects_in(source, source.names.index(subject))
+    if subject and subjects:
+        rows = rows[subjects.first]
+        left_out = [Column(subject, "identifier", "subject", reason=REASONS["subject"])]
+        notes.append(subjects_note(subjects, subject))
     return Dataset(
-        values=np.empty((len(source.rows), 0)),
+        values=np.empty((len(rows), 0)),
         features=(),
         notes=tuple(notes),
-        rows=source.positions,
+        rows=rows,
+        left_out=tuple(left_out),
+        subjects=subjects,
         source=name,
         path=path,
         origin=source,
     )
+
+
+def _with_codes(source: Source, missing: Sequence[str]) -> Source:
+    """With the codes for "missing" that a model was fitted with, besides any now given."""
+    if not missing:
+        return source
+    given = [] if source.options.missing is None else pairs("missing", source.options.missing)
+    both = [*(missing_item(value, at) for at, value in given), *map(missing_item, missing)]
+    return replace(source, options=replace(source.options, missing=both))
 
 
 def _check_basis(source: Source, features: Sequence[Column]) -> None:

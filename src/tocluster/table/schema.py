@@ -1,7 +1,7 @@
 """What a column is, and what it is used for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -39,6 +39,10 @@ class Column:
     """Where a file keeps nominal levels as labelled numbers, those numbers."""
     basis: str = ""
     """Of a component that reading made of a large matrix: what tells it from any other data's."""
+    missing: tuple[str, ...] = field(default=(), compare=False)
+    """What the user declared to mean "missing" in it, which holds for new rows too."""
+    subject: str = field(default="", compare=False)
+    """The column by which each subject's rows became one, as new rows' will."""
     reason: str = ""
     """Why it is no feature."""
     excluded: bool = False

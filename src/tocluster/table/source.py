@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -66,6 +66,11 @@ class Source:
 
     def declared(self, j: int) -> Declared:
         return self.sheet.declared.get(j, _UNDECLARED)
+
+    def as_read(self, column: Column, subject: str = "") -> Column:
+        """A column with what it takes to read new rows of it in the same way."""
+        missing = tuple(sorted(self.options.missing_words(column.name)))
+        return replace(column, missing=missing, subject=subject)
 
     def numbers(self, j: int) -> FloatArray:
         """A column's numbers, with NaN for whatever is missing or a word."""

@@ -105,9 +105,15 @@ def find_subjects(source: Source, choice: Choice) -> Subjects | None:
     coded = (j for j, column in choice.left_out.items() if column.kind == "identifier")
     ranks = {j: rank for j in coded if (rank := roles.subject_rank(source.names[j]))}
     likely = named or [j for j in ranks if ranks[j] == max(ranks.values())]
-    found = {j: _subjects_in(source, j) for j in likely} or _by_values(source, choice)
+    found = {j: subjects_in(source, j) for j in likely} or _by_values(source, choice)
     j = max(found, key=lambda j: len(x.first) if (x := found[j]) else np.inf, default=0)
     subjects = found.get(j)
+    if subjects and not named and len(subjects.first) < _FEWEST_NAMES:
+        # "child_no" may be the order of birth: then its rows come in no order, and are not alike.
+        measured = map(source.numbers, choice.features[:_MOST_COLUMNS])
+        unordered = len({*np.diff(subjects.of_row).tolist()}) > 2
+        if unordered and all(subjects.likeness(values) < _ALIKE for values in measured):
+            return None
     for each in choice.variables.values() if subjects and not named else ():
         # Each site may count its patients from 1.
         if subjects and each.values is not None and roles.names_groups(each.column.name, _APART):
@@ -122,7 +128,7 @@ def find_subjects(source: Source, choice: Choice) -> Subjects | None:
     return subjects
 
 
-def _subjects_in(source: Source, j: int) -> Subjects | None:
+def subjects_in(source: Source, j: int) -> Subjects | None:
     if j not in source.sheet.text and (np.diff(source.numbers(j)) > 0).all():
         return None
     cells = source.cells(j)[:].tolist()
@@ -143,7 +149,7 @@ def _by_values(source: Source, choice: Choice) -> dict[int, Subjects | None]:
     keys = {j: each.values for j, each in choice.variables.items() if each.guess is CATEGORIES}
     found: dict[int, Subjects | None] = {}
     for j in _may_name_subjects(source, choice):
-        subjects, name = _subjects_in(source, j), source.names[j]
+        subjects, name = subjects_in(source, j), source.names[j]
         if not subjects or not _FEWEST_NAMES <= len(subjects.first) <= len(source.rows) / 1.5:
             continue
         others = [other for other in choice.features if other != j and other not in keys]
@@ -199,15 +205,10 @@ def by_subject(source: Source, choice: Choice, subjects: Subjects) -> tuple[list
                 )
     changing = [j for j in found if j not in keys and subjects.differ(found[j])]
     name = choice.left_out[choice.with_role("subject")[0]].name
-    said = (
-        f"The {len(source.rows):,} rows belong to {count(len(subjects.first), 'subject')}, as "
-        f"{quoted(name)} says, so each is one row here"
-    )
-    undo = f"If the rows are independent, add {option('subject', 'none')}."
     key = _key_of_long_format(keys, [found[j] for j in changing], subjects)
     if key is None:
         summaries = [subjects.summarise(each) for each in found.values()]
-        return summaries, f"{said}, with their means and commonest categories. {undo}"
+        return summaries, subjects_note(subjects, name)
 
     measures = keys[key].column
     limits.check_cells(len(subjects.first), len(measures.levels) * len(changing))
@@ -225,10 +226,22 @@ def by_subject(source: Source, choice: Choice, subjects: Subjects) -> tuple[list
             summaries.append(subjects.summarise(each))
     for j in key, *(j for j in found if subjects.differ(found[j])):
         choice.left_out[j] = Column(source.names[j], "metadata", "unused", reason="long format")
-    return summaries, (
-        f"{said}. They are in long format, so each {quoted(measures.name)} is a feature "
+    how = (
+        f". They are in long format, so each {quoted(measures.name)} is a feature "
         f"({naming(measures.levels, 4)}), with the subject's "
-        f"{naming([source.names[j] for j in changing])}, or the mean of several. {undo}"
+        f"{naming([source.names[j] for j in changing])}, or the mean of several"
+    )
+    return summaries, subjects_note(subjects, name, how)
+
+
+def subjects_note(
+    subjects: Subjects, name: str, how: str = ", with their means and commonest categories"
+) -> str:
+    """That the column `name` joined rows, and `how`."""
+    return (
+        f"The {len(subjects.of_row):,} rows belong to {count(len(subjects.first), 'subject')}, as "
+        f"{quoted(name)} says, so each is one row here{how}. If the rows are independent, add "
+        f"{option('subject', 'none')}."
     )
 
 
