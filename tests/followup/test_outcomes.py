@@ -106,6 +106,16 @@ def test_errors_carry_the_uncertainty_of_the_classes():
     assert 0.75 < carried < 1.25 < ignored
 
 
+def test_a_share_of_none_keeps_its_interval_when_a_trace_leaks_in():
+    labels, rng = np.arange(105) % 3, np.random.default_rng(0)
+    chances = np.eye(3)[labels]
+    chances[:2] = [[1 - 1e-4, 1e-4, 0], [0, 1 - 1e-4, 1e-4]]
+    weighting = Weighting.of(labels, Probabilities(chances), np.ones(105), rng)
+    found = compare(categories(2), (labels == 0) * (np.arange(105) % 2.0), weighting)
+    wilson = stats.binomtest(0, 35).proportion_ci(method="wilson").high
+    assert found.upper[1:] == pytest.approx([wilson, wilson], abs=0.001)
+
+
 def test_case_weights_apply(patients):
     weights = np.where(patients["bmi"] > 26, 3.0, 1.0)
     data = tc.read(patients.assign(w=weights), columns=FEATURES, case_weight="w")

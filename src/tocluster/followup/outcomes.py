@@ -229,7 +229,8 @@ class _Shares:
         z2, shares = ndtri(alpha / 2) ** 2, self.means
         # Rows of other clusters add a variance that does not vanish with this cluster's share.
         own = np.minimum(self._spreads, self.errors**2 / np.maximum(shares * (1 - shares), 1e-12))
-        own = np.where((shares > 0) & (shares < 1), own, self._spreads)
+        least = 1 / np.bincount(self._weighting.labels)[:, None]  # as with certain labels
+        own = np.where((shares > 0) & (shares < 1), np.maximum(own, least), self._spreads)
         other = (self.errors**2 - own * shares * (1 - shares)).clip(0)
         a, b, c = 1 + z2 * own, shares + z2 * own / 2, shares**2 - z2 * other
         reach = np.sqrt((b * b - a * c).clip(0))
