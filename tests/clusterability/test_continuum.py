@@ -234,6 +234,14 @@ def test_separated_groups_get_classes_only_if_these_are_no_slices():
     assert classes(profiles(rng)[0], separated=True) is None
 
 
+@pytest.mark.parametrize("k", [2, 3])
+def test_separated_items_get_classes_only_where_there_are_more_than_the_two_sides(k):
+    rng = np.random.default_rng(0)
+    latent = 2.2 * (np.tile(np.eye(k), 12 // k)[np.arange(300) % k] - 0.5)
+    values = cut(rng, latent + rng.normal(size=(300, 12)), [-1.5, -0.5, 0.5, 1.5])
+    assert getattr(classes(values, separated=True), "k", None) == {2: None, 3: 3}[k]
+
+
 @pytest.mark.parametrize("draw", [symptoms, profiles])
 def test_row_order_and_units_do_not_matter(draw):
     rng = np.random.default_rng(8)

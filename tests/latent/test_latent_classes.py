@@ -131,6 +131,27 @@ def test_slices_of_one_trait_are_called_that():
     assert found.one_group.traits == 1 and found.one_group.bic < found.solution.bic
 
 
+def test_the_continuum_is_the_best_by_the_criterion_that_chooses_the_classes():
+    by_bic, by_aic = (quick(read("lca_binary"), 3, select=by).one_group for by in ("bic", "aic"))
+    assert by_bic.bic < by_aic.bic and by_aic.aic < by_bic.aic
+
+
+def test_the_first_screen_says_what_each_class_is_like():
+    rng, high = np.random.default_rng(0), np.arange(400) < 100
+    frame = pd.DataFrame(
+        {
+            "score": rng.normal(50 + 80 * high, 5),
+            "pain": np.where(high, rng.integers(3, 6, 400), rng.integers(1, 3, 400)),
+            "ward": np.where(high, "north", rng.choice(["east", "west"], 400)),
+        }
+    )
+    text = " ".join(str(quick(tc.read(frame, columns=list(frame)), 2)).split())
+    means = frame.score.groupby(high).mean()
+    assert f"score mean {means[False]:.1f} {means[True]:.1f}" in text
+    assert "pain 3 or above <1% 100%" in text and "ward north <1% 100%" in text
+    assert "Bivariate" not in text
+
+
 def test_a_class_on_one_value_is_named_and_not_chosen():
     values = np.random.default_rng(0).normal(size=(200, 2)).clip(0)
     data = tc.read(values, kinds=dict.fromkeys(["x1", "x2"], "continuous"))

@@ -10,7 +10,7 @@ from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import comparing
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.latent_classes import ANSWERED, latent_classes
-from tocluster.clusterability.continuum.screen import promising
+from tocluster.clusterability.continuum.screen import just_two, promising
 from tocluster.clusterability.continuum.table import Table
 from tocluster.clusterability.valley.recording import Recording, find_recording
 from tocluster.models.discriminant import shrinkage
@@ -84,7 +84,8 @@ def find_classes(
         Of the cells as the valley test takes them; it is needed where some are missing.
     separated
         A valley has shown groups. The answer is then the classes that assign the rows, or None
-        where most features are measurements, or the answers correlate within the groups.
+        where most features are measurements, the valley's two sides are all there is, or the
+        answers correlate within the groups.
     k
         Fit so many classes, and compare nothing.
     min_group
@@ -94,9 +95,10 @@ def find_classes(
     if (separated and categorical <= 0.5) or len(cells) < (2 * k if k else tuned.FEWEST_ROWS):
         return None
     numbers, kinds = recording.values if recording else cells, {one.kind for one in features}
-    screened = not (k or separated or "nominal" in kinds)
-    if screened and not promising(numbers, items=kinds != {"continuous"}):
-        return None
+    if not k and "nominal" not in kinds:
+        items = kinds != {"continuous"}
+        if just_two(numbers) if separated else not promising(numbers, items=items):
+            return None
     table = Table(cells, features, recording or find_recording(cells, rng), rng)
     if not table.comparable(2 * k if k else tuned.FEWEST_ROWS):
         return None

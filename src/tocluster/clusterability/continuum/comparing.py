@@ -90,13 +90,13 @@ def rising(
 ) -> list[Fit]:
     """Fits of 1, 2 and more classes, but for those in which a class is tiny or has collapsed.
 
-    They end once more than `patience` in a row have raised none of the `criteria`. Three classes
-    are always tried, since they can show where two do not.
+    They end once more than `patience` in a row have raised none of the `criteria`. Few classes
+    leave the search little to miss and get less of it, but three are always tried.
     """
     fits = [last := search(rows, form, 1, rng)]
     best, at = np.array(criteria(last)), 1
     for k in range(2, min(most, len(rows)) + 1):
-        if k > max(at + 1 + patience, 3):
+        if k > max(at + 1 + min(patience, at // 3), 3):
             break
         progress.stop_if_cancelled()
         fewer = last if k > 2 else None

@@ -1,5 +1,7 @@
 """A quick look that spares the comparison where the rows are plainly one normal cloud."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
@@ -14,15 +16,28 @@ _KS = list(range(2, tuned.MOST_PROFILES + 1))
 
 
 def promising(numbers: FloatArray, *, items: bool) -> bool:
-    """Whether any k-means partition of these complete rows comes near what classes would need.
+    """Whether any k-means partition of these complete rows comes near what classes would need."""
+    of_two = tuned.SCREEN_TWO_OF_ITEMS if items else tuned.SCREEN_TWO
+    of_more = tuned.SCREEN_MORE + tuned.LEAD / len(numbers)
+    return any(two > of_two or more > of_more for two, more in _gains(numbers))
 
-    It looks along the leading principal axes, and along the first few of them at one scale.
+
+def just_two(numbers: FloatArray) -> bool:
+    """Whether no partition into more parts gains plainly more than the best into two."""
+    two, more = np.max([(-np.inf, -np.inf), *_gains(numbers)], axis=0)
+    return bool(more < two + tuned.LEAD / len(numbers))
+
+
+def _gains(numbers: FloatArray) -> Iterator[tuple[float, float]]:
+    """For each row, the gain of a partition into two and that of the best into more.
+
+    First along the leading principal axes, and then along the first few of them at one scale.
     """
     scaled, n = standardize(numbers), len(numbers)
     variances, axes = principal_axes(scaled, min(tuned.SCREENED_AXES, n // 6))
     variances = variances[variances > 1e-9]
     if not len(variances):
-        return False
+        return
     scores = scaled @ axes[:, : len(variances)]
     # The order of the rows must not decide the answer.
     scores = scores[scores[:, 0].argsort()[:: -(-n // tuned.SCREENED_ROWS)]]
@@ -32,11 +47,7 @@ def promising(numbers: FloatArray, *, items: bool) -> bool:
         scores = scores @ axes
     white = scores / np.sqrt(variances + 1e-100)
     few = min(standing(variances, *scaled.shape), tuned.MOST_AXES)
-    of_two = tuned.SCREEN_TWO_OF_ITEMS if items else tuned.SCREEN_TWO
-    needed = [of_two] + [tuned.SCREEN_MORE + tuned.LEAD / n] * (len(_KS) - 1)
     for space, ks in ((scores, _KS), (white[:, :few], _KS[: tuned.MOST_ON_AXES - 1])):
         gains = np.empty(len(ks))
         partition_gains(white, kmeans_cells(np.ascontiguousarray(space.T)[None], ks, 1)[0], gains)
-        if (gains > needed[: len(ks)]).any():
-            return True
-    return False
+        yield gains[0], gains[1:].max()

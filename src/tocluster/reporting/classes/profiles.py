@@ -47,7 +47,8 @@ def profile_lines(result: LatentClasses) -> tuple[list[Line], list[Line], list[L
         values, errors = np.array([(one.values, one.errors) for one in own]).swapaxes(0, 1)
         if not feature.categorical:
             ends = Scaling.of(column[:, None]).apply(np.array([values, values + errors]).T)[:, 0]
-            contrast, row = _AS_PROBABILITY * np.ptp(ends[:, 0]), [name, "mean", *cells(own[0])[0]]
+            contrast = _AS_PROBABILITY * float(np.ptp(ends[:, 0]))
+            row = [name, "mean", *cells(own[0])[0]]
             means.append(Line(name, ends[:, 0], ends[:, 1] - ends[:, 0], contrast, row))
             continue
         shown, chances = _telling_answers(values, levels, feature.kind)
