@@ -53,6 +53,19 @@ def test_asking_what_can_be_detected_passes_on_no_effect_that_was_typed(journey)
     assert asked[0] == asked[1]
 
 
+@pytest.mark.parametrize(
+    ("entries", "ending"),
+    [
+        ({"weights": "0, 1"}, "not 0, 1."),
+        ({"measure": "probabilities", "probabilities": "0.8 0.7\n0.2"}, "not 0.8, 0.7; 0.2."),
+        ({"target": "eighty"}, "one number, with a point as its decimal mark, not 'eighty'."),
+        ({"target": "120%"}, "not 1.2."),
+    ],
+)
+def test_a_refusal_quotes_numbers_as_they_are_typed(entries, ending, journey):
+    assert str(_refusal(journey("plan", entries))).endswith(ending)
+
+
 def test_hdbscan_does_not_ignore_a_number_of_clusters(journey):
     error = _refusal(journey("analyse", {"file": "example:iris", "cluster": "hdbscan", "k": "3"}))
     assert error.option == "k" and "“Number of clusters”" in str(error)
@@ -83,7 +96,7 @@ def test_the_page_has_every_option_that_its_messages_propose(name, entries, fold
     root, filled = Path(tc.__file__).parent, journey(name, entries)
     files = [x for part in folders.split() for x in [root / part, *(root / part).rglob("*")]]
     source = "".join(x.read_text(encoding="utf-8") for x in files if x.suffix == ".py")
-    named = set(re.findall(r"""\boption\(["'](\w+)""", source)) - {"delta"}  # a menu leads to it
+    named = set(re.findall(r"""\boption\(["'](\w+)""", source))
     assert named and not {x for x in named if "--" in filled.spell(x, ...)}
 
 

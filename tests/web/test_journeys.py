@@ -53,6 +53,7 @@ def _result(page):
 
 
 def test_from_a_dropped_file_to_outcomes_a_model_and_its_replication(page, clinic):
+    expect(page.locator("#welcome")).to_be_visible()
     dropped = page.evaluate_handle(
         "text => { const t = new DataTransfer(); t.items.add(new File([text], 'my data.csv'));"
         " return t; }",
@@ -71,6 +72,7 @@ def test_from_a_dropped_file_to_outcomes_a_model_and_its_replication(page, clini
     expected, shown = tc.analyze(clinic, resamples=0, **named).to_dict(), _result(page)
     assert all(shown[key] == expected[key] for key in ("labels", "outcomes", "survival"))
     assert zipfile.is_zipfile(_download(page, "Table 1"))
+    assert "tc.read(&#39;my data.csv&#39;" in _download(page, "Report").read_text(encoding="utf-8")
     model = _download(page, "Model")
     assert tc.load_model(model).predict(clinic).tolist() == expected["labels"]
 

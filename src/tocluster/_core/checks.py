@@ -11,10 +11,20 @@ from tocluster._core.errors import InputError, option
 
 def refuse(name: str, allowed: str, value: object, hint: str = "") -> NoReturn:
     """Raise "`name` must be `allowed`, not `value`"."""
-    shown = str(value).removesuffix(".0") if isinstance(value, Real) else repr(value)
+    shown = _as_typed(value) or repr(value)
     if len(shown) > 60:
         shown = shown[:59] + "…"
     raise InputError(f"{option(name)} must be {allowed}, not {shown}.{hint}", option=name)
+
+
+def _as_typed(value: object) -> str:
+    """A number, a list of them or a matrix, as on a command line or in a form; or else nothing."""
+    if isinstance(value, Real):
+        return str(value).removesuffix(".0")
+    items = value[:60] if isinstance(value, list) else []
+    parts = [_as_typed(item) for item in items]
+    separator = "; " if any(isinstance(item, list) for item in items) else ", "
+    return separator.join(parts) if all(parts) else ""
 
 
 def integer(name: str, value: object, *, low: int, high: int | None = None) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from tocluster._core import checks, parsing
+from tocluster._core import checks
 
 T = TypeVar("T")
 
@@ -15,10 +15,13 @@ def text(name: str, typed: str) -> str:
 
 
 def number(name: str, typed: str) -> float:
-    """One number; a whole one is an `int`."""
-    first, *more = parsing.numbers(name, typed)
-    if more:
+    """One number, or a percentage; a whole one is an `int`."""
+    digits = typed.strip().replace("−", "-")
+    try:
+        first = float(digits.removesuffix("%")) / (100 if digits.endswith("%") else 1)
+    except ValueError:
         checks.refuse(name, "one number, with a point as its decimal mark", typed)
+    first = checks.number(name, first)
     return int(first) if first.is_integer() else first
 
 

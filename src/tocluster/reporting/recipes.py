@@ -43,9 +43,8 @@ def how_to_reproduce(result: Result) -> list[Block]:
     function, keywords = result.call
     written = {name: _written(name, value) for name, value in keywords.items()}
     written = {name: value for name, value in written.items() if value != call("Pipeline")}
-    source = Code("your_data") if data.path is None else PurePath(data.path).name
-    example = data.source.startswith("example:")
-    read = call("read", data.source if example else source, **data.read_with)
+    named = data.path or PurePath(data.source).suffix  # an upload has a name, but no path
+    read = call("read", data.source if named else Code("your_data"), **data.read_with)
     return [
         Heading("To reproduce it"),
         Paragraph(f"With tocluster {result.version}, in the folder of the data:"),

@@ -13,10 +13,11 @@ from tocluster.analysis.analyze import analyze
 from tocluster.latent.analysis import classes
 from tocluster.latent.options import ClassOptions
 from tocluster.planning.checkup import checkup
+from tocluster.reporting.recipes import Code, call, script
 from tocluster.web.columns import ROLE_TITLES
 from tocluster.web.jobs import Request
 from tocluster.web.journey import PIPELINE, SEED, Journey, by_name
-from tocluster.web.recipes import Code, Recipe, call, command_line, script
+from tocluster.web.recipes import Recipe, command_line
 
 TASK = Option(
     "task",

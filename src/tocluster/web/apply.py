@@ -6,12 +6,13 @@ from tocluster._core.options import Option, declared
 from tocluster._core.result import Result
 from tocluster.analysis.replicate import replicate
 from tocluster.pipeline.model import Model, load_model
+from tocluster.reporting.recipes import Code, call, script
 from tocluster.table.options import ColumnOptions
 from tocluster.table.reading import read
 from tocluster.web.jobs import Request
 from tocluster.web.journey import READING, SEED, Journey, by_name
 from tocluster.web.memory import Upload
-from tocluster.web.recipes import Code, Recipe, call, command_line, script
+from tocluster.web.recipes import Recipe, command_line
 
 TASK = Option(
     "task",

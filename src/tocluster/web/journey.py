@@ -11,12 +11,12 @@ from tocluster.files.options import FileOptions
 from tocluster.pipeline.pipeline import OPTIONS, Pipeline
 from tocluster.reporting import html
 from tocluster.reporting.data import describe_data
+from tocluster.reporting.recipes import Code, call
 from tocluster.table.dataset import Dataset
 from tocluster.table.options import ColumnOptions
 from tocluster.web import columns, form
 from tocluster.web.jobs import Request
 from tocluster.web.memory import Upload, Uploads
-from tocluster.web.recipes import Code, call
 
 PIPELINE = on_forms(OPTIONS)
 READING = on_forms(declared(FileOptions))

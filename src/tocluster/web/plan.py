@@ -15,13 +15,14 @@ from tocluster.planning.power import power
 from tocluster.planning.solvers import detectable_delta, sample_size
 from tocluster.reporting import html, present
 from tocluster.reporting.document import Chart, Paragraph
+from tocluster.reporting.recipes import Code, call, script
 from tocluster.reporting.simulation.population import assumed
 from tocluster.simulation.options import PopulationOptions
 from tocluster.simulation.population import Population
 from tocluster.web.form import Form, key_of
 from tocluster.web.jobs import Request
 from tocluster.web.journey import PIPELINE, SEED, Journey, by_name
-from tocluster.web.recipes import Code, Recipe, call, command_line, script
+from tocluster.web.recipes import Recipe, command_line
 
 QUESTION = Option(
     "question",
@@ -156,6 +157,12 @@ class Plan(Journey):
     def _rarer(self) -> tuple[Option, ...]:
         placed = self.form[MEASURE] == "probabilities" or self.known_groups
         return by_name(_POPULATION, "layout " * (not placed) + "missing" * (not self.takes_a_file))
+
+    def spell(self, name: str, value: object) -> str:
+        """Another way to describe the groups is reached through their menu."""
+        if name in (MEASURE.choices or {}) and all(field.name != name for field in self.fields):
+            name, value = MEASURE.name, name
+        return super().spell(name, value)
 
     @staticmethod
     def presets() -> dict[str, dict[str, str]]:
