@@ -189,7 +189,7 @@ def test_markup_in_a_name_or_a_cell_stays_text(page, clinic):
 
 
 def test_the_three_questions_of_a_plan_with_back_and_its_link(page, launched):
-    _open(page, f"plan?{QUICK}")
+    _open(page, f"plan?{QUICK}&max_n=40")
     page.get_by_label("Features", exact=True).fill("2")
     page.get_by_label("Cohen's d").fill("4")
     page.keyboard.press("Enter")
@@ -197,7 +197,7 @@ def test_the_three_questions_of_a_plan_with_back_and_its_link(page, launched):
     _settled(page)
     population = tc.Population(n_features=2, effects=4)
     given = {"pipeline": tc.Pipeline(cluster="kmeans", k=2, rule="silhouette"), "n_sims": 40}
-    plan = tc.sample_size(population, **given)
+    plan = tc.sample_size(population, max_n=40, **given)
     expect(page.locator(".headline")).to_contain_text(f"You need {plan.n} observations")
     expect(page.locator("#stale, #cancelled")).to_have_count(0)
     assert _result(page) == plan.to_dict()

@@ -59,7 +59,7 @@ class Survey:
     @property
     def dataset(self) -> Dataset:
         if isinstance(self.outcome, InputError):
-            raise self.outcome
+            raise self.outcome.with_traceback(None)
         return self.outcome
 
     @cached_property
