@@ -63,6 +63,14 @@ SPELLINGS = {
     "tabs and decimal commas": spelled(german, "\t"),
     "quoted decimal commas": spelled(german, quote='"'),
     "quoted thousands": spelled("{:,.2f}".format, quote='"'),
+    "last semicolons left off": lines(
+        x.replace(",", ";").replace(".", ",") + {0: ";note", 1: ";late", 5: ";ill"}.get(i, "")
+        for i, x in enumerate([HEAD, *BODY])
+    ),
+    "last tabs left off": lines(
+        x.replace(",", "\t") + {0: "\tnote on 1 day", 5: "\tmoved 2 times"}.get(i, "")
+        for i, x in enumerate([HEAD, *BODY])
+    ),
     "French": spelled(lambda x: german(x).replace(".", "\u202f"), ";"),
     "Swiss": spelled(lambda x: f"{x:,.2f}".replace(",", "’"), ";"),
     "accounting": spelled(lambda x: f" ${x:,.2f} " if x > 0 else f" $({-x:,.2f})", quote='"'),

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from unittest import mock
 
 import numpy as np
@@ -141,9 +141,15 @@ def test_long_whole_numbers_beside_a_gap(tmp_path):
             assert [row[0] for row in rows[1:]] == [str(x or "") for x in ids]
 
 
+def test_cells_that_hold_lists_are_written_as_text():
+    frame = pd.DataFrame({"a": [1.5, 2, 7], "b": [2.5, 1, 4], "own": [np.arange(2)] * 3})
+    assert xlsx_rows(saved(tc.read(frame), ".xlsx"))[1][2] == "[0 1]"
+
+
 def test_a_workbooks_cells_keep_their_types():
     book, file = openpyxl.Workbook(), io.BytesIO()
-    cells = [1, "1", 2.5, True, datetime(2024, 1, 31, 10), date(2024, 2, 1), "#DIV/0!", None]
+    cells = [1, "1", 2.5, True, datetime(2024, 1, 31, 10), date(2024, 2, 1), "#DIV/0!"]
+    cells += [time(8, 30), timedelta(hours=30), None]
     for row in [("a", "b", "own"), *((i * i % 7, i % 3 + 0.5, x) for i, x in enumerate(cells))]:
         book.active.append(row)
     book.save(file)

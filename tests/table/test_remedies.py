@@ -174,3 +174,11 @@ def test_the_verdict_without_a_column_includes_classes_that_overlap():
     frame = pd.DataFrame(items * 1).add_prefix("q").assign(kh=9 * side[1] + rng.random(400))
     assert tc.check(frame.drop(columns="kh")).finding == "overlapping"
     assert "only of classes that overlap" in " ".join(str(tc.check(frame)).split())
+
+
+def test_given_labels_are_not_offered_as_a_nuisance_that_coincides_with_themselves():
+    rng = np.random.default_rng(0)
+    side = np.arange(80) % 2
+    frame = pd.DataFrame(rng.normal(size=(80, 2)) + 7 * side[:, None], columns=["a", "b"])
+    found = tc.analyze(frame.assign(own=side, site=side), labels="own", resamples=0)
+    assert [one.name for one in found.coincides] == ["site"]

@@ -381,3 +381,10 @@ def test_growth_curves_get_a_caution_though_a_subjects_rows_differ_much():
     frame = table(week=np.arange(N) % 4, chick=np.arange(N) // 4)
     assert "subject='chick'" in tc.read(frame).cautions[0]
     assert not tc.read(frame.assign(week=THREE)).cautions
+
+
+def test_a_group_called_na_stays_beside_a_declared_code(read_text):
+    regions = ["EU", "NA", "EU", "NA", "-88"] * 4
+    text = "a,b,region\n" + "".join(f"{i % 7}.5,{i % 3}.1,{x}\n" for i, x in enumerate(regions))
+    found = read_text(text, missing=-88).labels("region")
+    assert found.names == ("EU", "NA") and found.codes[:5].tolist() == [0, 1, 0, 1, -1]

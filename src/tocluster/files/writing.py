@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -114,11 +114,12 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
         sheet.freeze_panes(1, 0)
         day = book.add_format({"num_format": "yyyy-mm-dd"})
         moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        clock, span = (book.add_format({"num_format": x}) for x in ("hh:mm:ss", "[h]:mm:ss"))
         for column, (name, cells) in enumerate(frame.items()):
             sheet.set_column(column, column, 19 if cells.dtype.kind in "MO" else 12)
             write_text(sheet, 0, column, str(name))
             for row, (cell, absent) in enumerate(zip(cells, cells.isna(), strict=True), start=1):
-                if absent or cell == "":
+                if absent or (isinstance(cell, str) and not cell):
                     continue
                 if type(cell).__name__ == "bool":  # numpy's too
                     sheet.write_boolean(row, column, bool(cell))
@@ -127,6 +128,8 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
                 elif isinstance(cell, date) and cell.year > 1900 and not _has_zone(cell):
                     style = moment if isinstance(cell, datetime) else day
                     sheet.write_datetime(row, column, cell, style)
+                elif isinstance(cell, time | timedelta) and not _has_zone(cell):
+                    sheet.write_datetime(row, column, cell, clock if type(cell) is time else span)
                 else:
                     write_text(sheet, row, column, str(cell))
     return buffer.getvalue()
@@ -138,7 +141,7 @@ def _fits_a_number_cell(cell: object) -> bool:
     return isinstance(cell, Real) and math.isfinite(cell)
 
 
-def _has_zone(cell: date) -> bool:
+def _has_zone(cell: object) -> bool:
     return getattr(cell, "tzinfo", None) is not None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.scaling import standardize
 from tocluster.table.aside import with_groups
+from tocluster.table.choosing import REASONS
 from tocluster.table.dataset import Dataset
 
 _LARGELY = 0.5
@@ -28,7 +29,7 @@ def coincidences(dataset: Dataset, labels: IntArray) -> tuple[Coincidence, ...]:
     for listed in dataset.descriptors[:_MOST_DESCRIPTORS]:
         column, values = with_groups(dataset, listed.name)
         seen = ~np.isnan(values) & (labels >= 0)
-        if 2 * seen.sum() < len(labels):
+        if 2 * seen.sum() < len(labels) or listed.reason == REASONS["descriptor"]:  # the labels
             continue
         strength = _strength(values[seen], column.categorical, labels[seen])
         if strength >= _LARGELY:

@@ -38,7 +38,7 @@ def labels_in(source: Source, j: int) -> Labels:
     real = set()
     if marks and not all(map(parse_number, cells - marks - {""})):
         real = {mark for mark in marks if fold(mark) not in {*declared, "nan", "<na>", "#n/a"}}
-        real -= _marks_among_numbers(source)
+        real -= _marks_among_numbers(source, j)
     levels, values = source.categories(j, real=sorted(real))
     doubtful = [x for x in levels if x in real or (x[0] in "-9" and _is_code(x))]
     notes = tuple(
@@ -58,13 +58,14 @@ def _is_code(level: str) -> bool:
     return number is not None and number.point != 9 and number.point in MISSING_CODES
 
 
-def _marks_among_numbers(source: Source) -> set[str]:
-    numeric = ~np.isnan(source.sheet.numbers).all(axis=0)
-    gaps = numeric & np.isnan(source.sheet.numbers).any(axis=0)
+def _marks_among_numbers(source: Source, own: int) -> set[str]:
+    empty = np.isnan(source.sheet.numbers)
+    gaps = empty.any(axis=0) & ~empty.all(axis=0)
+    gaps[own] = False
     if not gaps.any():
         return set()
     written = source.sheet.frame().iloc[:, np.flatnonzero(gaps)].to_numpy(dtype=object)
-    return {*map(as_text, written[np.isnan(source.sheet.numbers[:, gaps])])}
+    return {*map(as_text, written[empty[:, gaps]])}
 
 
 def labels_given(given: Any, source: Source, n_used: int, keyword: str) -> Labels:

@@ -105,8 +105,8 @@ def read_like(source: Any, features: Sequence[Column], **options: Any) -> Datase
     """New data, coded as a model's `features` were. Every row is kept.
 
     Columns are matched by name, and those of a bare array by position. A category that the model
-    has not seen is missing, with a note. A subject's rows become one only if `subject` is given, or
-    in long format. `options` are those of `read`.
+    has not seen is missing, with a note. The codes for missing and the subjects' column are those
+    that the features were read with. `options` are those of `read`.
     """
     with np.errstate(all="ignore"):
         return matched(source, features, ReadOptions(**options))
