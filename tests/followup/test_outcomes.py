@@ -111,9 +111,9 @@ def test_a_share_of_none_keeps_its_interval_when_a_trace_leaks_in():
     chances = np.eye(3)[labels]
     chances[:2] = [[1 - 1e-4, 1e-4, 0], [0, 1 - 1e-4, 1e-4]]
     weighting = Weighting.of(labels, Probabilities(chances), np.ones(105), rng)
-    found = compare(categories(2), (labels == 0) * (np.arange(105) % 2.0), weighting)
+    found = compare(categories(2), (labels == 2) * (np.arange(105) % 2.0), weighting)
     wilson = stats.binomtest(0, 35).proportion_ci(method="wilson").high
-    assert found.upper[1:] == pytest.approx([wilson, wilson], abs=0.001)
+    assert found.upper[:2] == pytest.approx([wilson, wilson], abs=0.001)
 
 
 def test_case_weights_apply(patients):
