@@ -85,14 +85,14 @@ def beside_peers(rng):
             rounds=2,
         ),
     }
-    print_header("Seconds of CPU", "tocluster", "Peer")
+    print_header("Job", "tocluster", "Peer")
     for name, race in races.items():
         ours, theirs = run(race, time.process_time)
         print_row(name, f"{ours:.2f}", f"{theirs:.2f} ({race.peer_name})")
 
 
 def main():
-    print_header("Seconds of CPU", "The analysis alone", *ASKED)
+    print_header("Ten features", "The analysis alone", *ASKED)
     for name, study in STUDIES.items():
         data, k = table(study, np.random.default_rng(0)), len(study.shares)
         alone = seconds(data, k)
