@@ -9,8 +9,9 @@ import pytest
 
 from tocluster._core.seeds import stream
 from tocluster.planning.aim import N_SIMS
+from tocluster.planning.logistic import logistic
 from tocluster.planning.search import Search, ladder
-from tocluster.planning.tally import Record
+from tocluster.planning.tally import Record, Tally
 
 PHI = NormalDist().cdf
 
@@ -132,3 +133,16 @@ def test_a_few_data_sets_place_the_answer_from_a_guess_on_either_side(guess):
     errors = np.log(np.array(found) / 50.5)
     assert abs(errors.mean()) < 0.1
     assert errors.std() < 0.22
+
+
+def test_with_many_data_sets_the_curve_is_that_of_logistic_regression():
+    from sklearn.linear_model import LogisticRegression
+
+    settings, hits = np.array([20, 40, 80, 160]), np.array([900, 2400, 3900, 4700])
+    tallies = [Tally(5_000, hit) for hit in hits]
+    ours = logistic(settings, tallies, settings, slope=15, binomial=True)
+    logs = np.log(np.tile(settings, 2))[:, None]
+    peer = LogisticRegression(C=1e9, tol=1e-9).fit(
+        logs, np.repeat([1, 0], 4), sample_weight=np.r_[hits, 5_000 - hits]
+    )
+    np.testing.assert_allclose(ours.fitted, peer.predict_proba(logs[:4])[:, 1], atol=1e-3)

@@ -47,7 +47,8 @@ _ESTIMATES = ("", "Estimate (95% interval)", "Meaning")
 
 @describe.register
 def _(result: Plan) -> list[Block]:
-    opening, details = _opening(result) + outcomes.remarks([result]), []
+    opening = _opening(result) + outcomes.remarks([result])
+    details: list[Block] = []
     uncertain = result.what_if is not None and result.population.uncertainty
     if result.what_if is not None:
         (details if uncertain else opening).extend(_what_if(result, result.what_if))
