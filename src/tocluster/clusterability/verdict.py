@@ -135,7 +135,9 @@ def verdict_of(
     values, features, seed = prepared.numbers, dataset.features, prepared.seed
     smallest = min_group_rows(min_group, len(dataset))
     with progress.task("Looking for a valley"):
-        valley = valley_test(values, min_group=smallest, rng=stream(seed), features=features)
+        valley = valley_test(
+            values, min_group=smallest, rng=stream(seed), features=features, drawn=prepared.drawn
+        )
     clusterable = valley.pvalue <= alpha
     too_few_rows = not clusterable and not could_show(valley, values, alpha, smallest)
     finding: Finding = "separated" if clusterable else "none"

@@ -138,7 +138,7 @@ class Run:
     def valleys(self) -> tuple[Valley, ...]:
         rng, min_group = self.rng("valley"), self.min_group
         test = partial(valley_test, min_group=min_group, rng=rng, features=self.features)
-        return tuple(test(table.numbers, enough=self.alpha) for table in self.tested)
+        return tuple(test(x.numbers, drawn=x.drawn, enough=self.alpha) for x in self.tested)
 
     @lazy
     def overlaps(self) -> tuple[Overlap | None, ...]:

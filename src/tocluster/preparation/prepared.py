@@ -60,6 +60,12 @@ class Prepared:
         filled[rows] = self.filler.complete(filled[rows], *draws)
         return as_recorded(filled, self.cells)
 
+    @property
+    def drawn(self) -> float:
+        """The share of the cells that were drawn from several components, which deepens a dip."""
+        mixture = None if self.complete else self.filler.mixture
+        return float(np.isnan(self.values).mean()) if mixture and mixture.k > 1 else 0.0
+
     @lazy
     def ranked(self) -> Encoding:
         """What gives `numbers`."""

@@ -64,10 +64,3 @@ def _is_pinched(left: int, middle: int, right: int) -> bool:
     return (
         middle < side / 2 and excess(1.0 * side, 1.0, 1.0 * middle, 1.0, np.inf) > constants.PINCH
     )
-
-
-def discounted(pvalue: float, bridge: float) -> float:
-    """A valley's p-value, with its depth lessened as far as a bridge is sure."""
-    from scipy.special import ndtr, ndtri
-
-    return 1.0 if bridge == 1 else max(pvalue, float(ndtr(ndtri(pvalue) * (1 - bridge))))

@@ -10,7 +10,7 @@ from tocluster._core.lazy import lazy
 from tocluster._kernels.cells import neighbouring_cells, pool
 from tocluster._kernels.mixture.elementary import invert_root
 from tocluster.clusterability.valley import bridges, constants
-from tocluster.clusterability.valley.depth import measure
+from tocluster.clusterability.valley.depth import discounted, measure
 from tocluster.models.discriminant import shrinkage
 
 
@@ -107,7 +107,7 @@ class Boundaries:
             if pvalue < under:
                 view = self._scores[link], self._windows[link, self._each[link].argmin()]
                 bridge = bridges.bridge(self._columns, *view, tolerance)
-                pvalues[link] = bridges.discounted(pvalue, bridge)
+                pvalues[link] = discounted(pvalue, bridge)
         return pvalues
 
     def joined(self, pvalues: list[float], level: float) -> tuple[IntArray, list[float], float]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster.clusterability.valley import bridges, constants, density
-from tocluster.clusterability.valley.depth import Depths, measure
+from tocluster.clusterability.valley.depth import Depths, discounted, measure
 from tocluster.clusterability.valley.space import Space, search_space
 from tocluster.clusterability.valley.views import (
     STRAIGHT,
@@ -135,7 +135,7 @@ class _Search:
             bridge = self._bridge(views, depths, view, way) if alone <= _WORTH_EXAMINING else 0.0
             if bridge == 1:
                 shadows.add(view)
-            elif (pvalue := factor * bridges.discounted(alone, bridge)) < least:
+            elif (pvalue := factor * discounted(alone, bridge)) < least:
                 least, best = pvalue, (view, way)
         if best is None:  # with nothing to choose by, the most even split is shown
             straight = sum(view.kind in STRAIGHT for view in views)

@@ -157,7 +157,7 @@ on simple fractions, with a narrow moat on either side."""
 
 # Curves, which show two peaks when seen from the side
 
-CHANCE, CERTAIN = 1.5, 10.0
+CHANCE, CERTAIN = 1.5, 6.0
 """The evidence at which a bridge starts to count against a valley, and at which it is certain."""
 TOLERANCE = 0.03
 """Of that evidence, for each row in the valley, since no real group is exactly normal."""

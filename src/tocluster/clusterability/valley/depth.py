@@ -75,3 +75,12 @@ def measure(scores: FloatArray, least: int) -> Depths:
     split_views(ordered, sizes, least, tuned, depths, windows, explained)
     scan_views(ordered, sizes, least, tuned.full_peak, work, depths, windows)
     return Depths(sizes, depths, windows, explained)
+
+
+def discounted(pvalue: float, share: float) -> float:
+    """A valley's p-value, with a `share` of its depth taken away."""
+    from scipy.special import ndtr, ndtri
+
+    if share in (0, 1):
+        return 1.0 if share else pvalue
+    return max(pvalue, float(ndtr(ndtri(pvalue) * (1 - share))))

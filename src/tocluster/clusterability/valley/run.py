@@ -12,6 +12,7 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import constants, groups
 from tocluster.clusterability.valley.combine import Finding, deepest_valley
+from tocluster.clusterability.valley.depth import discounted
 from tocluster.clusterability.valley.recording import Ties, find_recording
 from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.sides import sides
@@ -26,11 +27,13 @@ def valley_test(
     min_group: int | None,
     rng: np.random.Generator,
     features: Sequence[Column] | None = None,
+    drawn: float = 0.0,
     enough: float = 0.0,
 ) -> Valley:
     """Test finite values, rows by features, as they were recorded; `min_group` is in rows.
 
     `features` declare the columns that are ordinal or nominal, whatever their numbers look like.
+    A share `drawn` of the cells came from a mixture fitted to the rest, and lessens any depth.
     The search stops at the first p-value under `enough`, which changes no decision at that level.
     """
     n, p = values.shape
@@ -60,7 +63,7 @@ def valley_test(
     ties = recording.ties(free, features)
     distant = min_group is not None and min_group < constants.A_FEW
     spread = spread_if_wide(recording.values, rows, free)
-    finding, kept = _middle_draw(ties, least, distant, spread, enough, rng)
+    finding, kept = _middle_draw(ties, least, distant, spread, 0.0 if drawn else enough, rng)
 
     inliers = rows[kept]
     scaled = recording.scaled[:, free]
@@ -79,7 +82,7 @@ def valley_test(
     if len(outliers):
         outliers = np.flatnonzero(np.isin(recording.keys, recording.keys[outliers]))
     return valley(
-        pvalue=max(finding.pvalue, sys.float_info.min),
+        pvalue=max(discounted(finding.pvalue, drawn), sys.float_info.min),
         view=finding.view.kind,
         direction=direction,
         labels=upper.astype(np.int64),
