@@ -26,15 +26,13 @@ def across_valley(
 
     Moves them to the front of `near`. Fills each one's window, `part`, and `across` (rows,
     features) with what is left of `columns` once the slope within the sides is taken out. Adds to
-    `counts` the rows in the three windows, then those in each third of the valley.
+    `counts` the rows in the three windows.
     """
-    centre, width, m = windows[1, 0], windows[1, 1], 0
+    centre, m = windows[1, 0], 0
     above, upper, lower = 0, 0.0, 0.0
     for i in near:
         away = scores[i] - centre
         above, upper, lower = above + (away > 0), upper + max(away, 0.0), lower + min(away, 0.0)
-        if abs(away) < 0.75 * width:
-            counts[3 + int(2 * away / width + 1.5)] += 1
     upper, lower = centre + upper / max(above, 1), centre + lower / max(len(near) - above, 1)
     slopes, spread = across[len(near)], 1e-300
     for i in near:

@@ -42,7 +42,6 @@ def discriminate(
     white: FloatArray,
     leverage: FloatArray,
     rounds: int,
-    least_slope: float,
     shares: FloatArray,
     axes: FloatArray,
     scores: FloatArray,
@@ -80,7 +79,7 @@ def discriminate(
             for _ in range(2 if turn < rounds - 1 else 0):
                 upper = min(max(upper, 1 / n), 1 - 1 / n)
                 high, low = moment / upper, -moment / (1 - upper)
-                slope = max((high - low) / max(1 + high * low, 0.01), least_slope)
+                slope = (high - low) / max(1 + high * low, 0.01)
                 odds = math.log(upper / (1 - upper)) - slope * (high + low) / 2
                 upper = moment = 0.0
                 for i in range(n):

@@ -10,7 +10,6 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster._core.axes import principal_axes
 from tocluster._kernels.bridges import ORDERS, across_valley, unlike_a_blend
-from tocluster._kernels.valley import excess
 from tocluster.clusterability.valley import constants
 
 _MOST_ROWS = 4000
@@ -25,11 +24,11 @@ def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray, toleran
     reach = (high - low) / 2 + 2 * max(low_width, high_width)
     near = (np.abs(scores - (low + high) / 2) < reach).nonzero()[0]
     near, d = np.ascontiguousarray(near[:: len(near) // _MOST_ROWS + 1]), len(columns)
-    counts, part = np.zeros(6, np.int64), np.empty(len(near), np.int64)
+    counts, part = np.zeros(3, np.int64), np.empty(len(near), np.int64)
     across = np.zeros((len(near) + 1, d))
     across = across[: across_valley(columns, scores, windows, near, counts, part, across)]
-    first, inside, last, *thirds = counts.tolist()
-    if d < 2 or min(first, inside, last) < 2 or _is_pinched(*thirds):
+    first, inside, last = counts.tolist()
+    if d < 2 or min(first, inside, last) < 2:
         return 0.0
     across -= np.add.reduce(across) / len(across)
     principal = principal_axes(across, min(3, d - 1))[1].T @ across.T
@@ -56,11 +55,3 @@ def _is_a_neck(across: FloatArray, along: FloatArray, windows: FloatArray) -> bo
     reach = constants.NECK * np.sqrt(np.mean((middle - centre) ** 2, axis=1))
     quartiles = (np.quantile(peak - centre, [0.2, 0.8], axis=1) for peak in (low, high))
     return all((np.minimum(-below, above) > reach).all() for below, above in quartiles)
-
-
-def _is_pinched(left: int, middle: int, right: int) -> bool:
-    """Whether the middle of the valley is far emptier than its own sides, as no corridor is."""
-    side = min(left, right)
-    return (
-        middle < side / 2 and excess(1.0 * side, 1.0, 1.0 * middle, 1.0, np.inf) > constants.PINCH
-    )

@@ -82,7 +82,7 @@ def _on_a_line(
     joint = combinations(space, scaled, promising[:2], least)
     scores = np.array([view.scores for view in joint])
     joint_depths = measure(scores, least)
-    _weigh(views, joint, scores, joint_depths.explained, scaled, space)
+    _weigh(views, joint, scores, joint_depths.explained, scaled)
     views, depths, search = views + joint, depths + joint_depths, _Search(space)
     straight = search.best(views, depths, sum(cell_weights(space).values()))
     if straight.pvalue <= enough or not (local := neighbours(space, least)):
@@ -98,7 +98,6 @@ def _weigh(
     scores: FloatArray,
     explained: FloatArray,
     scaled: FloatArray,
-    space: Space,
 ) -> None:
     """Lighten a combination that repeats a better one, and a feature that repeats a combination."""
     bar = constants.ALIKE * len(scaled)
@@ -111,9 +110,8 @@ def _weigh(
         else:
             kept.append(i)
     nearest = np.abs(scores[kept] @ scaled).max(axis=0).tolist()
-    # What a feature shares with others, the combinations show better.
-    for view, unique, likeness in zip(features, space.unique.tolist(), nearest, strict=True):
-        view.weight = min(constants.COPY_WEIGHT if likeness > bar else 1.0, unique)
+    for view, likeness in zip(features, nearest, strict=True):
+        view.weight = constants.COPY_WEIGHT if likeness > bar else 1.0
 
 
 class _Search:

@@ -126,10 +126,6 @@ RIDGE = 2.0
 """Rows' worth of belief, for each dimension, that steadies a discriminant."""
 THINNEST = 1e-3
 """A direction with less variance than this holds little but the rounding of a total."""
-LEAST_SLOPE = 3.0
-"""A search takes its two groups to be so many SDs apart at least, or they fade into one."""
-ROWS_FOR_A_SEARCH, ROWS_FOR_CELLS = 30, 10
-"""With fewer rows a dimension, a search finds flat directions by chance, and weighs less."""
 FEATURE_START = 1 / 3
 """The weight of a search that starts from a feature, which has a view of its own already."""
 CELLS = {3: 1.2, 5: 0.6, 8: 0.4, 13: 0.4}
@@ -138,16 +134,12 @@ CELL_STARTS = 3
 """Of k-means, for those cells."""
 ROWS_A_CELL = 12
 """With fewer rows to a cell, a boundary could show no valley."""
-CELLS_RIDGE = 0.2
-"""Of the ridge. Less is needed within cells, where the groups themselves add no variance."""
 REACH = 1.1
 """A boundary's view ends so far from it, where the two cells' centres are at ±0.5."""
 OFF_CENTRE = 0.7
 """A valley more than so many half-widths off the boundary is not the one that parts the cells."""
 ALIKE, COPY_WEIGHT = 0.85, 0.1
 """A view that correlates so highly with a better one adds little, and keeps only this weight."""
-LEAST_UNIQUE = 0.1
-"""A feature weighs as much as the others leave of its variance, but no less than this."""
 BELL_SHAPED, FLAT = 0.2, 0.8
 """From normal (0) to uniform (1), where a view starts to use up the level, and uses all its share.
 A bell-shaped view hardly ever shows a valley by chance."""
@@ -161,11 +153,9 @@ CHANCE, CERTAIN = 1.5, 6.0
 """The evidence at which a bridge starts to count against a valley, and at which it is certain."""
 TOLERANCE = 0.03
 """Of that evidence, for each row in the valley, since no real group is exactly normal."""
-PINCH = 3.0
-"""A valley whose middle is so many standard errors emptier than its sides is a neck, no bridge."""
 NECK, ROWS_BY_A_NECK = 4.0, 10
-"""Nor is it where a fifth of each peak's middle rows, given so many, lie this many of the valley's
-SDs off to either side. Two discs that touch have such a neck."""
+"""A valley is a neck, and no bridge, where a fifth of each peak's middle rows, given so many, lie
+this many of the valley's SDs off to either side. Two discs that touch have such a neck."""
 SHADOW_FACTOR, MOST_SHADOWS = 10.0, 4
 """Where view after view has a bridge, the next may have an unseen one: each raises the bar."""
 
@@ -222,6 +212,8 @@ SPARE_GAIN = 0.1
 """And more components add under this much log-likelihood for each value."""
 DEGREES_OF_FREEDOM = 8.0
 """Of the Student components: tails heavy enough that stray rows need no component."""
+LEAST_SHRINKAGE = 0.005
+"""Of their correlations, or they would trace the curve of a feature that is almost derived."""
 PENALTY = 0.75
 """Of BIC's penalty: a spare component is joined to its neighbour, but a missing one is lost."""
 CLEAR, CLOSE = 0.1, 2.0

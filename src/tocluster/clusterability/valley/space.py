@@ -19,8 +19,6 @@ class Space:
     """Features by dimensions."""
     ridge: FloatArray
     """What steadies the diagonal of a scatter matrix."""
-    unique: FloatArray
-    """The share of each feature's variance that the others leave, from 0.1; 1 if unknown."""
 
 
 def _is_wide(rows: int, features: int) -> bool:
@@ -51,8 +49,7 @@ def search_space(scaled: FloatArray, promising: IntArray, spread: FloatArray | N
     covariance.ravel()[:: d + 1] += (d / n) ** 2 + 1e-9
     own = 1 / np.linalg.inv(covariance).diagonal()
     ridge = np.maximum(constants.RIDGE * d * own, constants.THINNEST * n)
-    unique = np.minimum(np.maximum(own, constants.LEAST_UNIQUE), 1) if whole else np.ones(p)
-    return Space(columns, loadings, ridge, unique)
+    return Space(columns, loadings, ridge)
 
 
 def _summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> FloatArray:

@@ -84,22 +84,18 @@ def combinations(space: Space, scaled: FloatArray, features: IntArray, least: in
     shares, scores = np.empty(starts.shape), np.sort(starts)
     cut_in_two(starts, scores, least, len(starts) - 2, shares)
     found, rounds = np.empty((len(starts), d)), min(max(n // (6 * d), 2), 6)
-    discriminate(white, squared, rounds, constants.LEAST_SLOPE, shares, found, scores)
+    discriminate(white, squared, rounds, shares, found, scores)
 
-    # With few rows a search finds flat directions by chance, which the first component is not.
-    weight = min(1.0, n / (constants.ROWS_FOR_A_SEARCH * d))
-    weights = [1.0] + [weight] * (len(principal) - 1)
-    weights += (space.unique[features] * (weight * constants.FEATURE_START)).tolist()
-    each = zip(scores, weights + [weight] * len(others), found @ whole.root, strict=True)
+    weights = [1.0] * len(principal) + [constants.FEATURE_START] * len(features)
+    each = zip(scores, weights + [1.0] * len(others), found @ whole.root, strict=True)
     first = View("combination", principal[0] / variances[0] ** 0.5, axis=axes[:, 0])
     return [first] + [View("combination", view, own, None, axis) for view, own, axis in each]
 
 
 def cell_weights(space: Space) -> dict[int, float]:
     """The numbers of cells that the rows allow, and the weight that each one's boundaries share."""
-    d, n = space.columns.shape
-    scale = min(1.0, n / (constants.ROWS_FOR_CELLS * d))
-    return {k: scale * own for k, own in constants.CELLS.items() if k * constants.ROWS_A_CELL <= n}
+    n = space.columns.shape[1]
+    return {k: weight for k, weight in constants.CELLS.items() if k * constants.ROWS_A_CELL <= n}
 
 
 def neighbours(space: Space, least: int) -> list[View]:
@@ -111,7 +107,7 @@ def neighbours(space: Space, least: int) -> list[View]:
     columns, weights = space.columns, cell_weights(space)
     if not weights:
         return []
-    n, views, ridge = columns.shape[1], [], constants.CELLS_RIDGE * space.ridge
+    n, views, ridge = columns.shape[1], [], space.ridge
     sample = np.ascontiguousarray(columns[:, :: -(-n // _MOST_ROWS_CLUSTERED)])
     partitions = kmeans_cells(sample[None], list(weights), constants.CELL_STARTS)[0]
     for (k, weight), cell in zip(weights.items(), partitions, strict=True):

@@ -44,7 +44,9 @@ def mixtures(values: FloatArray, sides: IntArray | None) -> list[Fit]:
 
 
 def _form(shrink: float) -> Form:
-    return Form("proportional", df=constants.DEGREES_OF_FREEDOM, shrinkage=shrink)
+    return Form(
+        "proportional", constants.DEGREES_OF_FREEDOM, max(shrink, constants.LEAST_SHRINKAGE)
+    )
 
 
 def _counts(most: int) -> Iterator[int]:
