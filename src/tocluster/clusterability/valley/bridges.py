@@ -15,7 +15,7 @@ from tocluster.clusterability.valley import constants
 _MOST_ROWS = 4000
 
 
-def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray, tolerance: float) -> float:
+def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
     """How sure it is that a dense bridge crosses the valley, from 0 to 1.
 
     `columns` are features by rows.
@@ -34,7 +34,7 @@ def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray, toleran
     principal = principal_axes(across, min(3, d - 1))[1].T @ across.T
     seen = np.ascontiguousarray(principal if d == 2 else np.concatenate([principal, across.T]))
     evidence = unlike_a_blend(seen, seen.argsort(), part, counts, np.empty(ORDERS))
-    evidence -= tolerance * inside + constants.CHANCE
+    evidence -= constants.TOLERANCE * inside + constants.CHANCE
     if evidence <= 0 or _is_a_neck(principal, scores[near[: len(across)]], windows):
         return 0.0
     return min(evidence / (constants.CERTAIN - constants.CHANCE), 1.0)

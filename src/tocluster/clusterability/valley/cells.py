@@ -94,19 +94,18 @@ class Boundaries:
         self._pairs, _, self._scores = cells.links()
         depths = measure(self._scores, max(least // 2, 2))
         self._windows, self._each = depths.windows, depths.pvalues / constants.SHARES
-        self._each[depths.off_centre] = 1.0
         if items:
             self._each[cells.left_without(self._pairs, items) < constants.BESIDE_AN_ITEM] = 1.0
         self.pvalues = [min(max(min(both), 1e-300), 1.0) for both in self._each.tolist()]
         """Of each link, before any bridge is looked for."""
 
-    def checked(self, under: float, tolerance: float) -> list[float]:
+    def checked(self, under: float) -> list[float]:
         """The p-values, those `under` a level discounted for a bridge that crosses the valley."""
         pvalues = self.pvalues.copy()
         for link, pvalue in enumerate(self.pvalues):
             if pvalue < under:
                 view = self._scores[link], self._windows[link, self._each[link].argmin()]
-                bridge = bridges.bridge(self._columns, *view, tolerance)
+                bridge = bridges.bridge(self._columns, *view)
                 pvalues[link] = discounted(pvalue, bridge)
         return pvalues
 

@@ -38,16 +38,23 @@ class Finding:
     """Whether a more convincing valley was set aside as the shadow of a curve."""
 
 
-def deepest_valley(
-    scaled: FloatArray, own: FloatArray, least: int, spread: FloatArray | None, enough: float
-) -> Finding:
-    """Search standardised rows by features, until a valley's p-value is under `enough`.
+@dataclass(frozen=True)
+class Brief:
+    """What a search is told."""
 
-    `own` is what each feature shows on its own, and `spread` how widely it varied as recorded.
-    """
-    found = _on_a_line(scaled, own, least, spread, max(enough, _BEYOND_DOUBT))
-    if found.pvalue > max(enough, _SETTLED) and len(own) > 1:
-        return _in_the_tree(scaled, least, found.pvalue) or found
+    least: int
+    """The fewest rows in a group."""
+    spread: FloatArray | None
+    """For wide data, how widely each feature varied as recorded."""
+    enough: float
+    """The p-value under which to stop."""
+
+
+def deepest_valley(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
+    """Search standardised rows by features; `own` is what each shows alone, with these `depths`."""
+    found = _on_a_line(scaled, own, depths, brief)
+    if found.pvalue > max(brief.enough, _SETTLED) and len(own) > 1:
+        return _in_the_tree(scaled, brief.least, found.pvalue) or found
     return found
 
 
@@ -69,16 +76,14 @@ def _in_the_tree(scaled: FloatArray, least: int, to_beat: float) -> Finding | No
     return Finding(pvalue, View("gap", gap.scores(scaled, constants.A_FEW), boundary=gap), 0.0)
 
 
-def _on_a_line(
-    scaled: FloatArray, own: FloatArray, least: int, spread: FloatArray | None, enough: float
-) -> Finding:
+def _on_a_line(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
     """The straight views first, with room left for those of neighbours; then all together."""
     views = [View("feature", scores, 1.0, j) for j, scores in enumerate(own)]
-    depths = measure(own, least)
+    least, enough = brief.least, max(brief.enough, _BEYOND_DOUBT)
     if len(views) == 1:
         return _Search(None).best(views, depths, 0.0)
     promising = (-depths.explained).argsort(kind="stable")
-    space = search_space(scaled, promising, spread)
+    space = search_space(scaled, promising, brief.spread)
     joint = combinations(space, scaled, promising[:2], least)
     scores = np.array([view.scores for view in joint])
     joint_depths = measure(scores, least)
@@ -150,9 +155,7 @@ class _Search:
         total, shares, found = 1 + unseen + float(np.add.reduce(taken)), constants.SHARES, []
         for at in (depths.pvalues < shares).ravel().nonzero()[0].tolist():
             i, way = divmod(at, 2)
-            view, (cut, width) = views[i], depths.windows[i, way, 1].tolist()
-            if view.kind == "neighbours" and abs(cut) > constants.OFF_CENTRE * width:
-                continue
+            view, width = views[i], depths.windows[i, way, 1, 1]
             # Shares of counts pile up on simple fractions, and where two are equal, with a narrow
             # moat on either side. Groups as close as that are left to the views of neighbours.
             if way and self._space and width < constants.NARROWEST.get(view.kind, 0.0):
@@ -166,5 +169,5 @@ class _Search:
     def _bridge(self, views: list[View], depths: Depths, view: int, way: int) -> float:
         if self._space is not None and (view, way) not in self._bridges:
             seen = self._space.columns, views[view].scores, depths.windows[view, way]
-            self._bridges[view, way] = bridges.bridge(*seen, constants.TOLERANCE)
+            self._bridges[view, way] = bridges.bridge(*seen)
         return self._bridges.get((view, way), 0.0)

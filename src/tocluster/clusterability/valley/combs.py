@@ -10,7 +10,7 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.ties import row_keys
 from tocluster.clusterability.valley import constants
-from tocluster.clusterability.valley.depth import measure
+from tocluster.clusterability.valley.depth import Depths, measure
 from tocluster.table.schema import MOST_LEVELS
 
 _BINS, _PADDING = 128, 4
@@ -36,17 +36,18 @@ def gathered(levels: FloatArray) -> bool:
 
 
 def sharpened(
-    columns: FloatArray, spread: FloatArray, suspects: BoolArray, least: int
+    columns: FloatArray, spread: FloatArray, suspects: BoolArray, least: int, depths: Depths | None
 ) -> dict[int, FloatArray]:
     """The blurred items among the `suspects` of features by rows, each value at its tooth's mean.
 
     `spread` are the columns with their rounding undone, and `least` rows count as a group.
+    `depths` are those of the suspects, if they are known.
     """
     n = columns.shape[1]
     if np.count_nonzero(suspects) < 2:
         return {}
     sample = spread[:, :: -(-n // constants.MOST_ROWS_COMBED)]
-    cuts = _find_teeth(sample, np.flatnonzero(suspects), least)
+    cuts = _find_teeth(sample, suspects.nonzero()[0], depths or measure(sample[suspects], least))
     teeth = {j: between.searchsorted(sample[j]) for j, between in cuts.items()}
     if _well_filled(list(teeth.values())):
         return {}
@@ -74,13 +75,12 @@ def _sharp(column: FloatArray, tooth: IntArray) -> bool:
     return bool(np.std(column - means[tooth]) * constants.SHARP < spacing)
 
 
-def _find_teeth(columns: FloatArray, suspects: IntArray, least: int) -> dict[int, FloatArray]:
+def _find_teeth(columns: FloatArray, suspects: IntArray, depths: Depths) -> dict[int, FloatArray]:
     """The cuts between the teeth of each column that has a valley or a period."""
-    some, n = columns[suspects], columns.shape[1]
-    depths = measure(some, min(least, constants.MOST_REPLICATES + 1))
     pvalues = depths.pvalues.min(axis=1)
     if pvalues.min() > constants.FALSE_COMBS:
         return {}
+    some, n = columns[suspects], columns.shape[1]
     ordered = np.sort(pvalues)  # Benjamini and Hochberg (1995)
     passed = ordered[ordered <= constants.FALSE_COMBS * np.arange(1, len(some) + 1) / len(some)]
     deep = pvalues <= passed.max(initial=-1.0)

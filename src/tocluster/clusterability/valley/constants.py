@@ -124,8 +124,6 @@ MOST_VARIABLE = 0.05
 """And among the components of this share of their features, those that vary most."""
 RIDGE = 2.0
 """Rows' worth of belief, for each dimension, that steadies a discriminant."""
-THINNEST = 1e-3
-"""A direction with less variance than this holds little but the rounding of a total."""
 FEATURE_START = 1 / 3
 """The weight of a search that starts from a feature, which has a view of its own already."""
 CELLS = {3: 1.2, 5: 0.6, 8: 0.4, 13: 0.4}
@@ -136,8 +134,6 @@ ROWS_A_CELL = 12
 """With fewer rows to a cell, a boundary could show no valley."""
 REACH = 1.1
 """A boundary's view ends so far from it, where the two cells' centres are at ±0.5."""
-OFF_CENTRE = 0.7
-"""A valley more than so many half-widths off the boundary is not the one that parts the cells."""
 ALIKE, COPY_WEIGHT = 0.85, 0.1
 """A view that correlates so highly with a better one adds little, and keeps only this weight."""
 BELL_SHAPED, FLAT = 0.2, 0.8
@@ -191,6 +187,8 @@ TREE_LEVEL = 0.02
 THIN, ROWS_FOR_A_CURVE = 1.5, 80
 """So many rows that fill fewer dimensions than this are a curve, which only the tree may cut:
 round components would find valleys between its windings."""
+MOST_LINES = 5
+"""Unless they are up to so many straight groups, plainly apart."""
 CELL_LEVEL = 0.02
 """The same for the boundaries between components; it is shared out among all that were tried."""
 BESIDE_AN_ITEM = 0.4
@@ -204,16 +202,12 @@ SHORTFALL = 3.5
 LAST_GAIN, PLAIN = 6.0, 1e-5
 """Beside a valley with a p-value under the second, the last class must gain this much
 log-likelihood. Where some groups are plainly apart, a faint extra one is mostly chance."""
-CLASS_TOLERANCE = 0.4
-"""`TOLERANCE` between classes, which may differ in shape."""
 BELL = 0.9
 """Classes have at least this share of a normal group's kurtosis; pieces of a shape have less."""
-SPARE_GAIN = 0.1
-"""And more components add under this much log-likelihood for each value."""
 DEGREES_OF_FREEDOM = 8.0
 """Of the Student components: tails heavy enough that stray rows need no component."""
 LEAST_SHRINKAGE = 0.005
-"""Of their correlations, or they would trace the curve of a feature that is almost derived."""
+"""Of their correlations, past three features, or they would trace the curve of a derived one."""
 PENALTY = 0.75
 """Of BIC's penalty: a spare component is joined to its neighbour, but a missing one is lost."""
 CLEAR, CLOSE = 0.1, 2.0

@@ -11,6 +11,7 @@ from tocluster._core.lazy import lazy
 from tocluster._core.seeds import sample_rows, stream
 from tocluster.clusterability.ties import Levels, find_levels, row_keys, spread_columns
 from tocluster.clusterability.valley import combs, constants, groups
+from tocluster.clusterability.valley.depth import Depths, measure
 from tocluster.clusterability.valley.filled import regridded
 from tocluster.clusterability.valley.items import item_valley
 from tocluster.clusterability.valley.latent import latent_draws
@@ -96,6 +97,16 @@ class Recording:
     def columns(self) -> FloatArray:
         """Features by the rows that count, in those units."""
         return np.ascontiguousarray(self.scaled[self.rows].T)
+
+    def depths(self, least: int) -> Depths:
+        """Of the `columns` as they are."""
+        if least not in self._depths:
+            self._depths[least] = measure(self.columns, least)
+        return self._depths[least]
+
+    @lazy
+    def _depths(self) -> dict[int, Depths]:
+        return {}
 
     def free(self) -> BoolArray:
         """The columns that vary and do not follow from the others."""
@@ -208,7 +219,11 @@ def _on_grids(found: Recording, least: int) -> Recording:
     spread = columns.copy() if rounded else columns
     if rounded:
         spread[rounded] = _spread(columns[rounded], found.levels[rounded], stream(0))
-    blurred = combs.sharpened(columns, spread, suspects, least)
+    least = min(least, constants.MOST_REPLICATES + 1)
+    plain = not rounded and n <= constants.MOST_ROWS_COMBED and suspects.all()
+    blurred = combs.sharpened(
+        columns, spread, suspects, least, found.depths(least) if plain else None
+    )
     if not filled and not blurred:
         return found
     values = found.values.copy()

@@ -78,12 +78,12 @@ def free_columns(values: FloatArray, counts: IntArray) -> BoolArray:
     scaled = standardize(values)
     left = scaled.T @ scaled / (n - 1)
     finer = np.abs(left) * (counts > counts[:, None])
-    order, few = counts.argsort(kind="stable"), counts <= min(MOST_LEVELS, n // 10)
-    for j in np.flatnonzero(few & (finer.max(axis=1) > 0.5)).tolist():
-        steps = np.diff(scaled[np.argsort(values[:, finer[j].argmax()]), j])
-        free[j] &= np.count_nonzero(np.abs(steps) > 1e-6) >= counts[j]
-    for j in order if np.linalg.eigvalsh(left)[0] < 1e-9 else ():
+    for j in counts.argsort(kind="stable") if np.linalg.eigvalsh(left)[0] < 1e-9 else ():
         free[j] &= left[j, j] > 1e-10
         if free[j]:
             left -= np.outer(left[j], left[j] / left[j, j])
+    finer *= free
+    for j in np.flatnonzero((counts <= min(MOST_LEVELS, n // 10)) & (finer.max(axis=1) > 0.5)):
+        steps = np.diff(scaled[np.argsort(values[:, finer[j].argmax()]), j])
+        free[j] &= np.count_nonzero(np.abs(steps) > 1e-6) >= counts[j]
     return free

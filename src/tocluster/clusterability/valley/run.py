@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,8 +11,8 @@ import numpy as np
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import constants, groups
-from tocluster.clusterability.valley.combine import Finding, deepest_valley
-from tocluster.clusterability.valley.depth import discounted
+from tocluster.clusterability.valley.combine import Brief, Finding, deepest_valley
+from tocluster.clusterability.valley.depth import Depths, discounted, measure
 from tocluster.clusterability.valley.recording import Ties, find_recording
 from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.sides import sides
@@ -63,7 +63,10 @@ def valley_test(
     ties = recording.ties(free, features)
     distant = min_group is not None and min_group < constants.A_FEW
     spread = spread_if_wide(recording.values, rows, free)
-    finding, kept = _middle_draw(ties, least, distant, spread, 0.0 if drawn else enough, rng)
+    brief = Brief(max(least, 2), spread, 0.0 if drawn else enough)
+    known = recording.depths(brief.least) if not ties.tied and free.all() else None
+    draw = partial(_draw, ties, least, distant, known)
+    finding, kept = _middle_draw(draw, ties, brief, rng)
 
     inliers = rows[kept]
     scaled = recording.scaled[:, free]
@@ -122,18 +125,17 @@ def _between_piles(values: FloatArray, piles: IntArray, nothing: Valley) -> Vall
 
 
 def _middle_draw(
+    draw: Callable[..., tuple[Finding, BoolArray]],
     ties: Ties,
-    least: int,
-    distant: bool,
-    spread: FloatArray | None,
-    enough: float,
+    brief: Brief,
     rng: np.random.Generator,
 ) -> tuple[Finding, BoolArray]:
     """Draw the measured values until the answer is settled, and take the median p-value."""
     redrawn = ties.tied and ties.columns.size <= constants.MOST_VALUES_REDRAWN
     stages = constants.SETTLED if redrawn else ()
-    enough = min([enough, *(low for low, _ in stages)])
-    each = (_draw(ties, *drawn, least, distant, spread, enough) for drawn in ties.draws(rng))
+    if stages:
+        brief = replace(brief, enough=min(brief.enough, stages[0][0]))
+    each = (draw(brief, *drawn) for drawn in ties.draws(rng))
     draws = [next(each)]
     for low, high in stages:
         pvalues = [finding.pvalue for finding, _ in draws]
@@ -145,20 +147,20 @@ def _middle_draw(
 
 def _draw(
     ties: Ties,
-    joint: FloatArray,
-    own: FloatArray,
     least: int,
     distant: bool,
-    spread: FloatArray | None,
-    enough: float,
+    known: Depths | None,
+    brief: Brief,
+    joint: FloatArray,
+    own: FloatArray,
 ) -> tuple[Finding, BoolArray]:
     """The finding for one draw of the measured values, and which rows are no outliers in it."""
     kept, measured = np.ones(joint.shape[1], np.bool_), joint.T
     strays = groups.strays(measured, least, robust=not ties.tied)
     if 0 < len(strays) <= len(kept) - max(constants.FEWEST_ROWS - 2, 2 * least):
         kept[strays] = False
-        measured, own = measured[kept], own[:, kept]
-    found = [deepest_valley(standardize(measured), own, max(least, 2), spread, enough)]
+        measured, own, known = measured[kept], own[:, kept], None
+    found = [deepest_valley(standardize(measured), own, known or measure(own, brief.least), brief)]
     if (
         ties.tied and np.isinf(found[0].view.scores).all()
     ):  # nothing but items, so show the first as it is

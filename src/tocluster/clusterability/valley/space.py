@@ -48,7 +48,7 @@ def search_space(scaled: FloatArray, promising: IntArray, spread: FloatArray | N
     # The ridge follows what is a dimension's own, so that it spares thin directions.
     covariance.ravel()[:: d + 1] += (d / n) ** 2 + 1e-9
     own = 1 / np.linalg.inv(covariance).diagonal()
-    ridge = np.maximum(constants.RIDGE * d * own, constants.THINNEST * n)
+    ridge = constants.RIDGE * d * own
     return Space(columns, loadings, ridge)
 
 

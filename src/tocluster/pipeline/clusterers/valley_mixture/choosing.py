@@ -31,7 +31,7 @@ def most_divided(
     """
     scores = {one: score(one) for one in fits}
     likeliest = max(fits, key=scores.__getitem__)
-    bell_shaped = _like_classes(likeliest, 0.0)
+    bell_shaped = _like_classes(likeliest)
     if bell_shaped:
         fits = [one for one in fits if one.k <= likeliest.k]
     strict = constants.CELL_LEVEL * share / max(sum(one.k - 1 for one in fits), 1)
@@ -47,7 +47,7 @@ def most_divided(
             continue
         classes = bell_shaped
         if one is not likeliest:
-            classes = one.k < likeliest.k and _like_classes(one, shortfall)
+            classes = one.k < likeliest.k and _like_classes(one)
         level, gain = strict, scores[one] - max(scores[x] for x in fits if x.k < one.k)
         all_faint = share == 1 and min(pvalues) > constants.PLAIN
         if classes and links.sizes.min() >= least and (all_faint or gain > constants.LAST_GAIN):
@@ -56,8 +56,7 @@ def most_divided(
         # Nor is it between classes of all the rows: one curve would not have passed the test.
         if not (classes and (one is likeliest or share == 1)):
             under = constants.CLOSE * (level if sum(pvalues) < constants.CLOSE * level else strict)
-            tolerance = constants.CLASS_TOLERANCE if classes else constants.TOLERANCE
-            pvalues = links.checked(under, tolerance)
+            pvalues = links.checked(under)
         group_of, kept, closest = links.joined(pvalues, strict)
         found = Grouping(one, group_of, [pvalue / strict for pvalue in kept])
         missed[len(kept) + 1] = min(missed[len(kept) + 1], closest / strict)
@@ -70,9 +69,9 @@ def most_divided(
     return best, float(missed[len(best.margins) + 1])
 
 
-def _like_classes(one: Fit, shortfall: float) -> bool:
-    """Whether the components are bell-shaped, and `shortfall` from the best score is little."""
+def _like_classes(one: Fit) -> bool:
+    """Whether the components are bell-shaped."""
     n, p = one.rows.values.shape
     squares = one.squared_distances[np.arange(n), one.memberships.argmax(axis=1)]
     kurtosis = n * (squares @ squares) / (np.add.reduce(squares) ** 2 + 1e-300) * p / (p + 2)
-    return bool(kurtosis > constants.BELL and shortfall / (n * p) < constants.SPARE_GAIN)
+    return bool(kurtosis > constants.BELL)

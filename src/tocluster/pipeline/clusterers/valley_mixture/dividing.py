@@ -12,7 +12,7 @@ from tocluster.clusterability.valley import constants, density
 from tocluster.clusterability.valley.cells import Boundaries
 from tocluster.models.mixture import Fit
 from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping, most_divided
-from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures
+from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures, score
 
 
 @dataclass
@@ -59,10 +59,14 @@ def divide(
     while waiting:
         progress.stop_if_cancelled()
         rows = waiting.pop()
-        if len(rows) < 2 * least or (axes is not None and density.is_thin(scaled[rows] @ axes)):
+        if len(rows) < 2 * least:
             clusters.append(rows)
             continue
         everything = len(rows) == len(values)
+        thin = axes is not None and density.is_thin(scaled[rows] @ axes)
+        if thin and not _are_lines(values[rows], least):
+            clusters.append(rows)
+            continue
         fits = mixtures(values[rows], sides if everything else None)
         best, missed = most_divided(fits, least, len(rows) / len(values), items)
         found.margins += best.margins
@@ -81,7 +85,17 @@ def divide(
     if found.whole is None and max(found.margins, default=0) > constants.CLEAR:
         # Between small round groups, a line is far surer of a valley than the tree's balls were.
         links = Boundaries(np.ascontiguousarray(values.T), found.labels, found.k, least)
-        pvalues = links.checked(constants.TREE_LEVEL, constants.TOLERANCE)
+        pvalues = links.checked(constants.TREE_LEVEL)
         margins = [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
         found.margins = min(found.margins, margins, key=max)
     return found
+
+
+def _are_lines(values: FloatArray, least: int) -> bool:
+    """Whether thin rows are a few straight groups: each component has valleys all around it."""
+    likeliest = max(mixtures(values, None, constants.MOST_LINES + 1), key=score)
+    if not 1 < likeliest.k <= constants.MOST_LINES:
+        return False
+    cell = likeliest.memberships.argmax(axis=1)
+    links = Boundaries(np.ascontiguousarray(values.T), cell, likeliest.k, least)
+    return max(links.pvalues) < constants.PLAIN

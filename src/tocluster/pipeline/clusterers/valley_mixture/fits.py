@@ -13,28 +13,44 @@ from tocluster.models.mixture import Fit, Form, Rows, fit
 
 _TRIAL_STEPS, _MOST_STEPS = 6, 60
 _TOLERANCE = 2e-4  # of the log-likelihood, for each row
-_HOPELESS = 0.02  # so far behind the best, for each row, a trial is not carried on
-_STARTS = 4
+# These save time. Trials are not carried on if so far behind the best, for each row; and the last
+# is not made if its starts are so far behind, since its components could have no valley.
+_HOPELESS, _BLURRED = 0.02, 0.1
+_ALIKE = 0.02  # the share of the rows in which two starts may differ
+_STARTS, _MANY = 4, 100  # of k-means; half as many with so many rows to a cell
 _MOST_COMPONENTS = 300
 
 
-def mixtures(values: FloatArray, sides: IntArray | None) -> list[Fit]:
-    """The fits from one component up to two past the best number; `sides` is a start for two."""
+def mixtures(values: FloatArray, sides: IntArray | None, most: int = _MOST_COMPONENTS) -> list[Fit]:
+    """The fits from one component up to two past the best number; `sides` is a start for two.
+
+    Two starts are k-means: as the data are, and where the last fit's cells are round, which finds
+    groups along a direction of low variance.
+    """
     rows, n = Rows.of(values), len(values)
     # As the rows are, and where the cells of the last fit are round.
     both = np.empty((2, *values.shape[::-1]))
     columns = np.subtract(values.T, rows.centre[:, None], out=both[0])
     columns /= math.sqrt(np.vdot(columns, columns) / n) or 1.0
     cells = Cells(columns, np.zeros(n, np.int64), 1)
-    fits = [fit(rows, _form(cells.shrinkage), np.ones((1, n)), _TRIAL_STEPS, _TOLERANCE)]
-    best, top = 0, score(fits[0])
-    for k in _counts(min(n // 3, _MOST_COMPONENTS)):
+    fits = [fit(rows, _form(cells), np.ones((1, n)), _TRIAL_STEPS, _TOLERANCE)]
+    best, top, leading = 0, score(fits[0]), cells
+    for k in _counts(min(n // 3, most)):
         if len(fits) > best + 2:
             break
-        starts = _starts(both, fits[-1], k)
-        form = _form(Cells(columns, starts[0], k).shrinkage)
+        if len(fits) > 1:
+            cells = Cells(columns, fits[-1].squared_distances.argmin(axis=1), fits[-1].k)
+        leading, both[1] = cells if len(fits) == best + 1 else leading, cells.white
+        starts = list(kmeans_cells(both, [k], _STARTS if n < _MANY * k else _STARTS // 2)[:, 0])
+        plain = Cells(columns, starts[0], k)
+        if len(fits) == best + 2:
+            crisp = max(_crispness(plain), _crispness(Cells(columns, starts[1], k)))
+            if crisp < _crispness(leading) - _BLURRED * n:
+                break
+        starts += [_with_worst_rows(fits[-1], cells.cell)] if k == fits[-1].k + 1 else []
         starts += [sides] if k == 2 and sides is not None else []
-        leader = fit(rows, form, indicator(_different(starts), k), _TRIAL_STEPS, _TOLERANCE)
+        memberships = indicator(_different(starts), k)
+        leader = fit(rows, _form(plain), memberships, _TRIAL_STEPS, _TOLERANCE)
         if not leader.converged and score(leader) > top - _HOPELESS * n:
             leader = leader.continued(_MOST_STEPS, _TOLERANCE)
         fits.append(leader)
@@ -43,10 +59,21 @@ def mixtures(values: FloatArray, sides: IntArray | None) -> list[Fit]:
     return fits
 
 
-def _form(shrink: float) -> Form:
-    return Form(
-        "proportional", constants.DEGREES_OF_FREEDOM, max(shrink, constants.LEAST_SHRINKAGE)
-    )
+def _crispness(cells: Cells) -> float:
+    """`score` for rows that each belong wholly to one normal cell, up to a constant."""
+    (p, n), sizes = cells.columns.shape, cells.sizes.tolist()
+    likelihood = n * sum(map(math.log, cells.root.diagonal().tolist()))
+    likelihood += sum(size * math.log(size / n) for size in sizes if size)
+    return likelihood - _penalty(len(sizes), n, p)
+
+
+def _penalty(k: int, n: int, p: int) -> float:
+    return constants.PENALTY * k * (p + 2) / 2 * math.log(n)
+
+
+def _form(cells: Cells) -> Form:
+    least = constants.LEAST_SHRINKAGE if len(cells.columns) > 3 else 0.0
+    return Form("proportional", constants.DEGREES_OF_FREEDOM, max(cells.shrinkage, least))
 
 
 def _counts(most: int) -> Iterator[int]:
@@ -61,34 +88,25 @@ def score(one: Fit) -> float:
     """The log-likelihood, less a share of BIC's penalty, and AIC's for the correlations."""
     n, p = one.rows.values.shape
     correlations = (1 - one.form.shrinkage**2) * p * (p - 1) / 4
-    return one.log_likelihood - constants.PENALTY * one.k * (p + 2) / 2 * math.log(n) - correlations
+    return one.log_likelihood - _penalty(one.k, n, p) - correlations
 
 
-def _starts(both: FloatArray, fewer: Fit, k: int) -> list[IntArray]:
-    """Partitions into `k` cells, given a fit with fewer components.
-
-    Two are k-means: as the data are, and where `fewer`'s shape is round, which finds groups along
-    a direction of low variance. A third adds the rows that fit worst, which finds a small group.
-    """
-    squares = fewer.squared_distances
-    nearest = squares.argmin(axis=1)
-    both[1] = Cells(both[0], nearest, fewer.k).white
-    starts = list(kmeans_cells(both, [k], _STARTS)[:, 0])
-    if k == fewer.k + 1:
-        count = max(2, len(squares) // 500)
-        nearest[squares[np.arange(len(squares)), nearest].argpartition(-count)[-count:]] = fewer.k
-        starts.append(nearest)
-    return starts
+def _with_worst_rows(fewer: Fit, nearest: IntArray) -> IntArray:
+    """With a cell of their own for the rows that fit worst, which finds a small group."""
+    count, start = max(2, len(nearest) // 500), nearest.copy()
+    squares = fewer.squared_distances[np.arange(len(nearest)), nearest]
+    start[squares.argpartition(-count)[-count:]] = fewer.k
+    return start
 
 
 def _different(starts: list[IntArray]) -> IntArray:
-    """Without the partitions that repeat an earlier one under other names."""
+    """Without the partitions that all but repeat an earlier one under other names."""
     kept: list[IntArray] = []
     for start in starts:
         names = np.empty(len(start), np.int64)
         for other in kept:
             names[start] = other
-            if (names[start] == other).all():
+            if np.count_nonzero(names[start] != other) <= _ALIKE * len(start):
                 break
         else:
             kept.append(start)
