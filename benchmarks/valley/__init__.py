@@ -1,1 +1,1 @@
-"""The error rates of the valley test."""
+"""The error rates of the valley test and the default clusterer."""

@@ -5,73 +5,92 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from sklearn.cluster import HDBSCAN
+from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
-from benchmarks.valley import held_out
-from benchmarks.valley.populations import HARDEST, ONE_GROUP, SEVERAL_GROUPS, Draw
+from benchmarks.valley import further, populations, prepared
+from benchmarks.valley.fit import fit
+from benchmarks.valley.populations import ONE_GROUP, SEVERAL_GROUPS, Draw
+from benchmarks.valley.rules import RULES, is_found
+from benchmarks.valley.shapes import SHAPES
 from tocluster._core.scaling import standardize
-from tocluster._core.seeds import stream
 from tocluster.clusterability.published import battery
-from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import default_min_group
 
 ALPHA = 0.05
 _LARGE = 100_000  # values; such a population gets a tenth of the runs
 _PUBLISHED_ROWS = 300
+_SETS = {
+    "Shapes, tails, items and recording": (ONE_GROUP, SEVERAL_GROUPS),
+    "Clinic records, sliders, ranks, counts": (further.ONE_GROUP, further.SEVERAL_GROUPS),
+    "Prepared by an analyst": (prepared.ONE_GROUP, prepared.SEVERAL_GROUPS),
+    "The hardest that we know": (populations.HARDEST, {}),
+}
 
 
-def _rate(draw: Draw, pvalue: Callable[[np.ndarray], float], runs: int) -> float:
-    rng = np.random.default_rng(2)
-    runs = max(runs // 10, 10) if draw(rng).size > _LARGE else runs
-    return float(np.mean([pvalue(draw(rng)) <= ALPHA for _ in range(runs)]))
-
-
-def _valley(values: np.ndarray) -> float:
-    return valley_test(values, min_group=None, rng=stream(0)).pvalue
-
-
-def _published(name: str, values: np.ndarray) -> float:
-    rng = np.random.default_rng(0)
-    return battery.pvalue_of(name, standardize(rng.permutation(values)[:_PUBLISHED_ROWS]), rng)
+def _rate(draw: Draw, says_yes: Callable[[np.ndarray], bool], runs: int, seed: int = 2) -> float:
+    rng = np.random.default_rng(seed)
+    runs = max(runs // 10, 5) if draw(rng).size > _LARGE else runs
+    return float(np.mean([says_yes(draw(rng)) for _ in range(runs)]))
 
 
 def rates(runs: int) -> None:
-    """How often each test says yes; the published ones get a tenth of the runs."""
-    print("| Population | Valley |", " | ".join(battery.RECOMMENDED), "|")
-    print("|---|" + "--:|" * (1 + len(battery.RECOMMENDED)))
-    for title, populations, summary in (
-        ("Worst false-alarm rate", ONE_GROUP, np.max),
-        ("Mean power", SEVERAL_GROUPS, np.mean),
-    ):
-        table = []
-        for name, draw in populations.items():
-            others = (partial(_published, test) for test in battery.RECOMMENDED)
-            row = [_rate(draw, _valley, runs)]
-            table.append(row + [_rate(draw, test, runs // 10) for test in others])
-            print(_line(name, table[-1]), flush=True)
-        print(_line(f"**{title}**", summary(table, axis=0)))
+    """Each population gets a tenth of the runs; a single group that looks doubtful, all afresh."""
+    summary = "| Populations | Single groups | Mean false alarms | Over 0.065 | Several groups |"
+    summary += " Mean power |\n|---|--:|--:|---|--:|--:|"
+    for title, (single, several) in _SETS.items():
+        found = {}
+        for name, draw in (single | several).items():
+            found[name] = _rate(draw, is_found, runs // 10)
+            if name in single and found[name] > 0.7 * ALPHA:
+                found[name] = _rate(draw, is_found, runs, seed=3)
+            print(f"{name}: {found[name]:.3f}", flush=True)
+        over = "; ".join(f"{name} ({found[name]:.2f})" for name in single if found[name] > 0.065)
+        power = f"{np.mean([found[name] for name in several]):.2f}" if several else ""
+        summary += f"\n| {title} | {len(single)} | {np.mean([found[x] for x in single]):.3f} |"
+        summary += f" {over or 'None'} | {len(several) or ''} | {power} |"
+    print(summary)
 
 
-def _line(name: str, rates: list[float]) -> str:
-    return f"| {name} | {rates[0]:.3f} | " + " | ".join(f"{r:.2f}" for r in rates[1:]) + " |"
+def published(runs: int) -> None:
+    """The published tests on the first set of populations, with a tenth of the runs."""
+
+    def says_yes(name: str, values: np.ndarray) -> bool:
+        rng = np.random.default_rng(0)
+        some = standardize(rng.permutation(values)[:_PUBLISHED_ROWS])
+        return battery.pvalue_of(name, some, rng) <= ALPHA
+
+    print("| Test | Worst false-alarm rate | Mean power |\n|---|--:|--:|")
+    for name in battery.RECOMMENDED:
+        single, several = (
+            [_rate(draw, partial(says_yes, name), runs // 10) for draw in each.values()]
+            for each in (ONE_GROUP, SEVERAL_GROUPS)
+        )
+        print(f"| {name} | {max(single):.2f} | {np.mean(several):.2f} |", flush=True)
 
 
-def hardest(runs: int) -> None:
-    """False alarms where the test is weakest."""
-    _valley_rates(HARDEST, runs)
+def rules(runs: int) -> None:
+    """How often the answer is right with each rule and without it, in a tenth of the runs."""
+    print("| Rule | Population | With | Without |\n|---|---|--:|--:|")
+    for name, rule in RULES.items():
+        shares = (f"{rule.share(runs // 10, on=on):.2f}" for on in (True, False))
+        print(f"| {name} | {rule.population} |", " | ".join(shares), "|", flush=True)
 
 
-def fresh(runs: int) -> None:
-    """False alarms, then power, on the populations that were written last."""
-    _valley_rates(held_out.ONE_GROUP, runs)
-    _valley_rates(held_out.SEVERAL_GROUPS, runs)
-
-
-def _valley_rates(populations: dict[str, Draw], runs: int) -> None:
-    print("| Population | Valley |\n|---|--:|")
-    for name, draw in populations.items():
-        print(f"| {name} | {_rate(draw, _valley, runs):.3f} |", flush=True)
+def shapes(runs: int) -> None:
+    """The adjusted Rand index of the default and of HDBSCAN, in a hundredth of the runs."""
+    print("| Shape | Default | HDBSCAN |\n|---|--:|--:|")
+    methods, table = (tc.Clustering(), HDBSCAN(15, copy=True)), []
+    for name, draw in SHAPES.items():
+        scores = []
+        for values, truth in map(draw, map(np.random.default_rng, range(100, 100 + runs // 100))):
+            labels = (method.fit_predict(standardize(values)) for method in methods)
+            scores.append([adjusted_rand_score(truth[truth >= 0], x[truth >= 0]) for x in labels])
+        table.append(np.mean(scores, axis=0))
+        print(f"| {name} | {table[-1][0]:.2f} | {table[-1][1]:.2f} |", flush=True)
+    print("| **Mean** | {:.2f} | {:.2f} |".format(*np.mean(table, axis=0)))
 
 
 def calibration(runs: int) -> None:
@@ -102,7 +121,7 @@ def seeds(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (rates, hardest, fresh, calibration, seeds)}
+    studies = {x.__name__: x for x in (rates, published, shapes, rules, fit, calibration, seeds)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--runs", type=int, default=1000, help="data sets for each population")

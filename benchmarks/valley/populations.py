@@ -1,4 +1,4 @@
-"""Populations whose truth is known. No setting was tuned on the first two lists."""
+"""Populations whose truth is known."""
 
 from collections.abc import Callable, Sequence
 

@@ -25,7 +25,7 @@ def _disc(rng, n, radius, at):
     return at + np.sqrt(rng.random((n, 1))) * _arc(rng, n, radius, noise=0)
 
 
-def _spirals(rng, arms, each, turns, noise):
+def spirals(rng, arms, each, turns, noise):
     def arm(start):
         along = np.sqrt(rng.uniform(0.03, 1, each))
         angle = 2 * np.pi * (turns * along + start)
@@ -34,9 +34,14 @@ def _spirals(rng, arms, each, turns, noise):
     return _together(*(rng.normal(arm(i / arms), noise) for i in range(arms)))
 
 
-def _waves(rng, count, each, gap, noise):
+def waves(rng, count, each, gap, noise):
     xs = rng.uniform(0, 10, (count, each))
     return _together(*(np.c_[x, rng.normal(np.sin(x) + gap * i, noise)] for i, x in enumerate(xs)))
+
+
+def cigars(rng, each, length, gap):
+    level = (rng.normal((0, gap * i), (length, 1), (each, 2)) for i in range(3))
+    return _together(*(cigar @ [[0.8, 0.6], [-0.6, 0.8]] for cigar in level))
 
 
 def _scattered(rng, k, sizes, sds, apart, p=2):
@@ -86,13 +91,11 @@ SHAPES: dict[str, Callable[[Generator], Labelled]] = {
     "three rings of 100": lambda r: _together(*(_arc(r, 100, i, noise=0.1) for i in (1, 3, 5))),
     "rings side by side": lambda r: _together(*(_arc(r, 200, at=(2.7 * i, 0)) for i in range(3))),
     "two thin rings of 3,000": lambda r: _together(*(_arc(r, 3000, i, noise=0.01) for i in (1, 2))),
-    "two spirals": lambda r: _spirals(r, 2, 500, 2, 0.012),
-    "three spirals": lambda r: _spirals(r, 3, 200, 1, 0.02),
-    "four waves": lambda r: _waves(r, 4, 250, 1.6, 0.12),
+    "two spirals": lambda r: spirals(r, 2, 500, 2, 0.012),
+    "three spirals": lambda r: spirals(r, 3, 200, 1, 0.02),
+    "four waves": lambda r: waves(r, 4, 250, 1.6, 0.12),
     "five bars": lambda r: _together(*(_box(r, 120, (0, i), (10, i + 0.5)) for i in range(5))),
-    "three tilted cigars": lambda r: _together(
-        *(r.normal((0, 6 * i), (12, 1), (150, 2)) @ [[0.8, 0.6], [-0.6, 0.8]] for i in range(3))
-    ),
+    "three tilted cigars": lambda r: cigars(r, 150, 12, 6),
     "a T and a disc": lambda r: _together(
         _box(r, 200, (0, 4.6), (5, 5.6)), _box(r, 120, (2, 0), (3, 4)), _disc(r, 80, 0.7, (4.6, 2))
     ),

@@ -194,3 +194,16 @@ def test_any_finite_table_gets_an_answer(values, min_group):
     assert 0 < valley.pvalue <= 1
     assert set(valley.labels) <= {0, 1}
     assert np.isfinite(valley.direction).all()
+
+
+@given(st.integers(0, 1000), st.sampled_from([0, 12]), st.sampled_from([0.01, 0.05, 0.2]))
+def test_stopping_early_changes_no_decision(seed, digits, alpha):
+    values = groups(np.random.default_rng(seed), [40, 40, 30], 4, 4.3).round(digits)
+    early = valley_test(values, min_group=None, rng=np.random.default_rng(0), enough=alpha)
+    assert (early.pvalue <= alpha) == (run(values).pvalue <= alpha)
+
+
+def test_a_total_with_very_unequal_weights_is_dropped_and_its_items_are_not():
+    items = np.digitize(trait(np.random.default_rng(7), 600, 3, 0.5), [-0.8, -0.25, 0.25, 0.8])
+    valley = run(np.c_[items, items @ [1, 5, 25]])
+    assert valley.derived == (3,) and valley.pvalue > 0.05

@@ -42,6 +42,8 @@ def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray) -> floa
 
 def _is_a_neck(across: FloatArray, along: FloatArray, windows: FloatArray) -> bool:
     """Whether both peaks bulge far beyond the valley's rows on every side, as no curve does."""
+    if len(across) > 2:  # with more dimensions, too few rows lie by a neck to show it
+        return False
     # Seen along the valley's rows, since a curve leaves each bend at one end.
     inside = np.abs(along - windows[1, 0]) < 0.6 * windows[1, 1]
     if np.count_nonzero(inside) < 4:

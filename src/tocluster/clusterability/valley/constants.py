@@ -1,7 +1,8 @@
 """Every tuned number of the valley test and of the default clusterer, with its reason.
 
-`python -m benchmarks.valley fit` fits those that are marked as fitted, and
-`python -m benchmarks.valley rules` switches each rule off and shows the population that then fails.
+`python -m benchmarks.valley fit` fits those that are marked as fitted. The others were chosen on
+simulated populations and public benchmarks. `python -m benchmarks.valley rules` switches each rule
+off and shows the population that then fails.
 """
 
 import numpy as np
@@ -108,7 +109,7 @@ WINDOWS = Windows(
     # Beside a far taller peak only the lower one has to be lucky, so a depth loses up to this.
     shelf=0.4,
 )
-MEAN, SMALL, SD = np.array([-0.36, -0.4]), np.array([2.65, 3.0]), np.array([0.93, 0.75])
+MEAN, SMALL, SD = np.array([-0.27, -0.18]), np.array([3.15, 2.33]), np.array([0.87, 0.64])
 """Fitted, for the split and the scan. Among n uniform rows, the upper tail of a depth is that of
 a normal distribution with mean MEAN + SMALL / √n and this SD."""
 SHARES = np.array([0.88, 0.12])
@@ -167,7 +168,8 @@ small balls can thread a long path between the rows by chance."""
 RIPPLE = 0.4
 """A valley one ball long must lie this share under its peaks, as a curve is denser at its bends."""
 LINK_OFFSET = np.array([1.0, 3.0, 5.0, 5.5, 6.5])
-"""Fitted. Among n rows of a thin curve, a link is d deep with chance n exp(-d²/2 - offset)."""
+"""Among n rows of a thin curve, a link is d deep with chance n exp(-d²/2 - offset). The fit gives
+the most that evenly dense curves allow; these are lower, for curves that thin out in places."""
 TREE_SHARE = 1 / 3
 """Of the level, for the tree. Only thin curves use it up."""
 TREE_VARIANCE = 0.9
@@ -191,6 +193,8 @@ MOST_LINES = 5
 """Unless they are up to so many straight groups, plainly apart."""
 CELL_LEVEL = 0.02
 """The same for the boundaries between components; it is shared out among all that were tried."""
+OFF_CENTRE = 0.7
+"""A valley more than so many half-widths off the boundary is not the one that parts them."""
 BESIDE_AN_ITEM = 0.4
 """Of two components' squared distance, so much must be left without any one item. Within a cluster
 a rare answer, or the arbitrary order of nominal categories, would otherwise be a valley."""

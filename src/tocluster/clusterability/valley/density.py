@@ -45,6 +45,11 @@ def tree_axes(scaled: FloatArray) -> FloatArray | None:
         return None
     chosen = _related(scaled)
     some, axes = scaled if len(chosen) == p else scaled[:, chosen], np.eye(min(len(chosen), 3))
+    if 3 < len(chosen) <= constants.ALL_FEATURES:
+        # Spares the axes: `most` of them hold at most this, by Cauchy and Schwarz.
+        scatter = some.T @ some
+        if most * np.vdot(scatter, scatter) < (constants.TREE_VARIANCE * scatter.trace()) ** 2:
+            return None
     if len(chosen) > 3:
         variances, axes = principal_axes(some, most + 1)
         needed = 1 + sum(variances.cumsum() < constants.TREE_VARIANCE * np.vdot(some, some) / n)

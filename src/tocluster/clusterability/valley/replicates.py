@@ -32,7 +32,7 @@ def near_copies(scaled: FloatArray, least: int) -> BoolArray:
 
 def _radius(scaled: FloatArray, most: int) -> float | None:
     """A distance that parts near-copies from other rows, if sets of up to `most` show one."""
-    probes = scaled[:: -(-len(scaled) // constants.PROBES)]
+    probes = scaled[:: -(-2 * len(scaled) // constants.PROBES)]
     squares = (-2 * probes) @ scaled.T
     squares += np.einsum("ij,ij->i", scaled, scaled)
     squares.partition(_NEIGHBOURS)

@@ -43,7 +43,7 @@ def mixtures(values: FloatArray, sides: IntArray | None, most: int = _MOST_COMPO
         leading, both[1] = cells if len(fits) == best + 1 else leading, cells.white
         starts = list(kmeans_cells(both, [k], _STARTS if n < _MANY * k else _STARTS // 2)[:, 0])
         plain = Cells(columns, starts[0], k)
-        if len(fits) == best + 2:
+        if best and len(fits) == best + 2:
             crisp = max(_crispness(plain), _crispness(Cells(columns, starts[1], k)))
             if crisp < _crispness(leading) - _BLURRED * n:
                 break

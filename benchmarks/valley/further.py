@@ -1,4 +1,4 @@
-"""Populations that were written after the valley test's views, weights and tables were fixed."""
+"""Further populations, written after the valley test's first design."""
 
 import numpy as np
 from scipy.special import expit, ndtr

@@ -1,16 +1,9 @@
-"""False alarms on single groups that an analyst has prepared, and power on their look-alikes.
-
-python -m benchmarks.prepared [RUNS] [WORD ...]
-"""
-
-import sys
-import time
+"""Single groups that an analyst has prepared, and groups that look like them."""
 
 import numpy as np
 from scipy.stats import rankdata
 
 from benchmarks.valley.populations import Draw, answers, apart, blobs, factor, shares
-from tocluster.clusterability.valley import valley_test
 
 FIVE = [7, 24, 38, 24, 7]
 
@@ -168,21 +161,3 @@ SEVERAL_GROUPS: dict[str, Draw] = {
         r, 300, 60, rates=np.repeat(r.lognormal(0, 0.7, (2, 60)), 150, axis=0)
     ),
 }
-
-
-def main(runs: int, words: list[str]) -> None:
-    for title, populations in (("One group", ONE_GROUP), ("Several groups", SEVERAL_GROUPS)):
-        print(f"| {title} | Separated | ms |\n|---|--:|--:|")
-        for name, draw in populations.items():
-            if words and not any(word in name for word in words):
-                continue
-            rng, start = np.random.default_rng(0), time.process_time()
-            found = [valley_test(draw(rng), min_group=None, rng=rng).pvalue for _ in range(runs)]
-            took = 1000 * (time.process_time() - start) / runs
-            print(
-                f"| {name} | {np.mean(np.less_equal(found, 0.05)):.3f} | {took:.0f} |", flush=True
-            )
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 200, sys.argv[2:])
