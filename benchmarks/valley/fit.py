@@ -1,25 +1,30 @@
 """Fit the null distributions of the valley test's depths, and print them beside those in use."""
 
 import numpy as np
+from scipy.optimize import linprog
 from scipy.special import ndtri
 
 from tocluster.clusterability.valley import constants, density
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import default_min_group
 
-_ROWS = 15, 20, 35, 50, 100, 200, 500, 1000
-_LEVELS = np.array([0.05, 0.02, 0.005, 0.001, 0.0003])
-_SPARE = 0.85  # of each level is used, which leaves room for the error of the fitted curves
+_ROWS = 10, 12, 15, 20, 35, 50, 100, 200, 500, 1000
+_LEVELS = np.array([0.05, 0.02, 0.005, 0.001])
 
 
 def on_a_line(runs: int, rng: np.random.Generator) -> np.ndarray:
-    """`MEAN`, `SMALL` and `SD`, by least squares on the upper quantiles among uniform rows."""
+    """`MEAN`, `SMALL` and `SD`, as the lowest curves that no quantile of uniform rows exceeds."""
     design, quantiles = [], []
     for n in _ROWS:
         depths = measure(rng.random((runs, n)), default_min_group(n)).depths
-        quantiles += list(np.quantile(depths, 1 - _SPARE * _LEVELS, axis=0))
+        quantiles += list(np.quantile(depths, 1 - _LEVELS, axis=0))
         design += [(1, n**-0.5, -ndtri(level)) for level in _LEVELS]
-    return np.linalg.lstsq(np.array(design), np.array(quantiles))[0]
+    terms = np.array(design)
+    each = (
+        linprog(terms.sum(axis=0), -terms, -way, bounds=(None, None))
+        for way in np.array(quantiles).T
+    )
+    return np.array([solved.x for solved in each]).T
 
 
 def _curves(rng: np.random.Generator) -> list[np.ndarray]:

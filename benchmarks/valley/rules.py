@@ -117,8 +117,8 @@ POPULATIONS = {
     "two moons among noise, 400 x 8": lambda r: np.c_[
         populations.crescents(r, 400, 0.06), r.normal(size=(400, 6))
     ],
-    "a curved trait with 35% missing, 200 x 2": lambda r: missing_values.with_gaps(
-        r, missing_values.curved(r, 200)[:, ::2], 0.35, dependent=False
+    "a curved trait with 30% missing, 300 x 3": lambda r: missing_values.with_gaps(
+        r, missing_values.curved(r, 300), 0.3, dependent=False
     ),
     "even log-normalised counts, 600 x 80": lambda r: prepared.log_normalised(r, 600, 80, 0.05),
     "logged spending and age, 400 x 2": lambda r: np.c_[
@@ -134,6 +134,9 @@ POPULATIONS = {
     "3 groups, Δ = 4.5, 150 x 10": _drawn(150, groups=3, delta=4.5, n_features=10),
     "2 groups, Δ = 8, 80 x 2": _drawn(80, delta=8, n_features=2),
     "3 groups, Δ = 4.3, 150 x 15": _drawn(150, groups=3, delta=4.3, n_features=15),
+    "shares of larger counts, 5,000 x 3": lambda r: populations.shares(
+        1.0 + r.poisson(10, (5000, 3))
+    ),
     "iris": lambda _: load_iris(return_X_y=True),
     "wine": lambda _: load_wine(return_X_y=True),
 }
@@ -192,9 +195,9 @@ RULES = {
     ),
     "Drawn cells lessen a depth": Rule(
         {"run.discounted": lambda pvalue, _: pvalue},
-        "a curved trait with 35% missing, 200 x 2",
+        "a curved trait with 30% missing, 300 x 3",
         stays_one,
-        21,
+        12,
     ),
     "Outliers are set aside": Rule(
         {"FAR_OUT": _INF}, "2 groups with four gross errors, 120 x 5", is_found, 3
@@ -226,7 +229,10 @@ RULES = {
     ),
     "A boundary's view ends near it": Rule({"REACH": _INF}, "a sine wave, 400 x 2", stays_one, 3),
     "A search from a feature weighs less": Rule(
-        {"FEATURE_START": 1.0}, "uniform, 100 x 12", stays_one, 18
+        {"FEATURE_START": 1.0}, "uniform, 100 x 12", stays_one, 100
+    ),
+    "A search among few rows weighs less": Rule(
+        {"ROWS_FOR_A_SEARCH": 1e-9}, "2 groups, Δ = 4, 80 x 15", is_found, 30
     ),
     "A repeated view weighs less": Rule(
         {"COPY_WEIGHT": 1.0}, "2 groups, Δ = 3, 300 x 2", is_found, 23
@@ -242,7 +248,7 @@ RULES = {
     ),
     "A neck is no bridge": Rule({"NECK": _INF}, "two discs on a neck, 612 x 2", is_found, 3),
     "Shadows raise the bar": Rule(
-        {"SHADOW_FACTOR": 1.0}, "bell-shaped responses to a gradient, 200 x 12", stays_one, 13
+        {"SHADOW_FACTOR": 1.0}, "bell-shaped responses to a gradient, 200 x 12", stays_one, 48
     ),
     "A long gap is deeper": Rule({"GAIN": np.zeros(5)}, "two shells, 500 x 3", is_found, 18),
     "A curve is denser at its bends": Rule(
@@ -266,7 +272,9 @@ RULES = {
     "Long straight groups are no curve": Rule(
         {"MOST_LINES": 1}, "three long cigars, 300 x 2", is_recovered, 6
     ),
-    "A valley must lie on the boundary": Rule({"OFF_CENTRE": 1e9}, "four waves", is_recovered, 18),
+    "A valley must lie on the boundary": Rule(
+        {"OFF_CENTRE": 1e9}, "shares of larger counts, 5,000 x 3", stays_one, 6
+    ),
     "Less than BIC's penalty": Rule(
         {"PENALTY": 1.0}, "3 groups, Δ = 4.3, 150 x 15", is_recovered, 5
     ),

@@ -46,7 +46,7 @@ def agreement(labels, truth):
 def test_one_view_is_calibrated_on_the_uniform(n):
     pvalues = measure(np.random.default_rng(n).random((5000, n)), min(6, n // 3)).pvalues
     split, scan = (pvalues <= 0.05).mean(axis=0)
-    assert 0.035 < split < 0.06
+    assert 0.03 < split < 0.06
     assert 0.02 < scan < 0.06
 
 

@@ -94,8 +94,7 @@ class Boundaries:
         self._pairs, _, self._scores = cells.links()
         depths = measure(self._scores, max(least // 2, 2))
         self._windows, self._each = depths.windows, depths.pvalues / constants.SHARES
-        cuts, widths = depths.windows[:, :, 1, 0], depths.windows[:, :, 1, 1]
-        self._each[np.abs(cuts) > constants.OFF_CENTRE * widths] = 1.0
+        self._each[depths.off_centre] = 1.0
         if items:
             self._each[cells.left_without(self._pairs, items) < constants.BESIDE_AN_ITEM] = 1.0
         self.pvalues = [min(max(min(both), 1e-300), 1.0) for both in self._each.tolist()]

@@ -156,6 +156,8 @@ class _Search:
         for at in (depths.pvalues < shares).ravel().nonzero()[0].tolist():
             i, way = divmod(at, 2)
             view, width = views[i], depths.windows[i, way, 1, 1]
+            if view.kind == "neighbours" and depths.off_centre[i, way]:
+                continue
             # Shares of counts pile up on simple fractions, and where two are equal, with a narrow
             # moat on either side. Groups as close as that are left to the views of neighbours.
             if way and self._space and width < constants.NARROWEST.get(view.kind, 0.0):

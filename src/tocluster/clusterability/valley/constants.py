@@ -109,7 +109,7 @@ WINDOWS = Windows(
     # Beside a far taller peak only the lower one has to be lucky, so a depth loses up to this.
     shelf=0.4,
 )
-MEAN, SMALL, SD = np.array([-0.27, -0.18]), np.array([3.15, 2.33]), np.array([0.87, 0.64])
+MEAN, SMALL, SD = np.array([-0.45, -0.32]), np.array([3.39, 3.07]), np.array([0.93, 0.67])
 """Fitted, for the split and the scan. Among n uniform rows, the upper tail of a depth is that of
 a normal distribution with mean MEAN + SMALL / √n and this SD."""
 SHARES = np.array([0.88, 0.12])
@@ -125,6 +125,8 @@ MOST_VARIABLE = 0.05
 """And among the components of this share of their features, those that vary most."""
 RIDGE = 2.0
 """Rows' worth of belief, for each dimension, that steadies a discriminant."""
+ROWS_FOR_A_SEARCH = 30
+"""With fewer rows a dimension, a search finds flat directions by chance, and weighs less."""
 FEATURE_START = 1 / 3
 """The weight of a search that starts from a feature, which has a view of its own already."""
 CELLS = {3: 1.2, 5: 0.6, 8: 0.4, 13: 0.4}
@@ -135,6 +137,8 @@ ROWS_A_CELL = 12
 """With fewer rows to a cell, a boundary could show no valley."""
 REACH = 1.1
 """A boundary's view ends so far from it, where the two cells' centres are at ±0.5."""
+OFF_CENTRE = 0.7
+"""A valley more than so many half-widths off the boundary is not the one that parts the cells."""
 ALIKE, COPY_WEIGHT = 0.85, 0.1
 """A view that correlates so highly with a better one adds little, and keeps only this weight."""
 BELL_SHAPED, FLAT = 0.2, 0.8
@@ -193,8 +197,6 @@ MOST_LINES = 5
 """Unless they are up to so many straight groups, plainly apart."""
 CELL_LEVEL = 0.02
 """The same for the boundaries between components; it is shared out among all that were tried."""
-OFF_CENTRE = 0.7
-"""A valley more than so many half-widths off the boundary is not the one that parts them."""
 BESIDE_AN_ITEM = 0.4
 """Of two components' squared distance, so much must be left without any one item. Within a cluster
 a rare answer, or the arbitrary order of nominal categories, would otherwise be a valley."""

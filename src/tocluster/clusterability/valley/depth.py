@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
 from tocluster._kernels.valley import MOST_BINS, scan_views, split_views
 from tocluster.clusterability.valley import constants
@@ -44,6 +44,12 @@ class Depths:
         flat = (between - constants.BELL_SHAPED) / (constants.FLAT - constants.BELL_SHAPED)
         squares: FloatArray = np.minimum(np.maximum(flat, 0), 1) ** 2
         return squares
+
+    @lazy
+    def off_centre(self) -> BoolArray:
+        """(views, 2): whether the valley misses 0, where a view of neighbours has its boundary."""
+        cuts, widths = self.windows[:, :, 1, 0], self.windows[:, :, 1, 1]
+        return np.abs(cuts) > constants.OFF_CENTRE * widths
 
     def __add__(self, more: "Depths") -> "Depths":
         return Depths(

@@ -86,8 +86,11 @@ def combinations(space: Space, scaled: FloatArray, features: IntArray, least: in
     found, rounds = np.empty((len(starts), d)), min(max(n // (6 * d), 2), 6)
     discriminate(white, squared, rounds, shares, found, scores)
 
-    weights = [1.0] * len(principal) + [constants.FEATURE_START] * len(features)
-    each = zip(scores, weights + [1.0] * len(others), found @ whole.root, strict=True)
+    # With few rows a search finds flat directions by chance, which the first component is not.
+    weight = min(1.0, n / (constants.ROWS_FOR_A_SEARCH * d))
+    weights = [1.0] + [weight] * (len(principal) - 1)
+    weights += [weight * constants.FEATURE_START] * len(features) + [weight] * len(others)
+    each = zip(scores, weights, found @ whole.root, strict=True)
     first = View("combination", principal[0] / variances[0] ** 0.5, axis=axes[:, 0])
     return [first] + [View("combination", view, own, None, axis) for view, own, axis in each]
 
