@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
+from sklearn.datasets import make_circles
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import NearestNeighbors
 
 import tocluster as tc
@@ -83,3 +85,10 @@ def test_condensed_wide_data_keep_their_distances_and_their_telling_features():
     assert few.shape == (60, 62) and pdist(few) == pytest.approx(pdist(values))
     assert np.corrcoef(few[:, 0], labels)[0, 1] > 0.9
     assert min(tc.analyze(values, resamples=5).stability.jaccard) > 0.9
+
+
+def test_the_rows_of_two_rings_belong_clearly_to_their_own():
+    values, truth = make_circles(400, noise=0.06, factor=0.4, random_state=0)
+    result = tc.analyze(values, resamples=0)
+    assert adjusted_rand_score(truth, result.labels) == 1
+    assert result.certainty.mean() > 0.97 and result.curved and not result.doubts

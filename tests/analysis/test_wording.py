@@ -100,6 +100,7 @@ def test_advice_never_asks_for_more_clusters_and_for_fewer():
 
 
 def test_a_k_that_the_clusterer_cannot_take_is_not_ignored_in_silence():
-    for given, said in (({"k": 5}, True), ({}, False)):
-        result = tc.analyze(blobs(3), pipeline=tc.Pipeline(cluster="hdbscan", **given), resamples=0)
+    for keywords, said in (({"k": 5}, True), ({}, False)):
+        pipeline = tc.Pipeline(cluster="hdbscan", **keywords)
+        result = tc.analyze(blobs(3), pipeline=pipeline, resamples=0)
         assert ("`k` was not used" in str(result)) == said

@@ -1,5 +1,6 @@
 """What `analyze` returns."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -129,7 +130,12 @@ class Analysis(FollowedUp):
         if valley.straight or not self.verdict.clusterable:
             return False
         table = cross_table(self.labels[None], valley.labels[None])[0, 1:, 1:]
-        return bool(table.min(axis=1).sum() < _ASTRAY * table.sum(axis=0).min())
+        if table.min(axis=1).sum() >= _ASTRAY * table.sum(axis=0).min():
+            return False
+        # Round groups, too, can be found by a bent cut; but they overlap as their distance says.
+        known = [pair.separation for pair in self.pairs if pair.separation is not None]
+        overlap = math.erfc(min(known, default=0) / math.sqrt(8)) / 2
+        return bool(np.nanmean(1 - self.certainty) < overlap / (2 * self.k))
 
     @property
     def capped(self) -> bool:

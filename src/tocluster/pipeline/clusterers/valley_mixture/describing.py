@@ -17,6 +17,7 @@ _ROWS_A_COMPONENT = 8
 _PATIENCE = 3
 _GOOD = 0.1  # a model that misplaces more of the rows has not begun to follow a winding shape
 _MOST_ROUNDS = 12
+_SURE, _MOST_UNSURE = 0.8, 0.15  # two normal groups 3 SDs apart leave 0.12 of the rows unsure
 
 
 def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
@@ -33,8 +34,11 @@ def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
             form = Form(covariance, constants.DEGREES_OF_FREEDOM, shrinkage(n, p))
             mixture = fit(rows, form, memberships, 0).mixture
             model = ClusterMixture(mixture, np.repeat(np.arange(k), counts))
-            given = model.memberships(values).argmax(axis=1)
-            wrong = _misplaced(values, labels, given)
+            shares = model.memberships(values)
+            given, unsure = shares.argmax(axis=1), shares.max(axis=1) < _SURE
+            # A narrow blob within a wide one labels two rings rightly, but is sure of few rows.
+            doubted = (given != labels) | (unsure & (unsure.mean() > _MOST_UNSURE))
+            wrong = _deep_inside(values, labels, np.flatnonzero(doubted))
             tried.append((len(wrong) + (total - k) / 2 + (covariance == "full"), model))
             if not len(wrong):
                 break
@@ -49,12 +53,11 @@ def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
     return tried[best][1]
 
 
-def _misplaced(values: FloatArray, labels: IntArray, given: IntArray) -> IntArray:
-    """The rows that were `given` another cluster, although all their neighbours share theirs.
+def _deep_inside(values: FloatArray, labels: IntArray, wrong: IntArray) -> IntArray:
+    """Those of the `wrong` rows whose neighbours all share their label.
 
     On a boundary, the model knows better than the labels.
     """
-    wrong = np.flatnonzero(given != labels)
     if not 0 < len(wrong) <= _MOST_EXAMINED or len(values) <= 4 * _NEIGHBOURS:
         return wrong
     squares = squared_distances_between(values[wrong], values)
