@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import subprocess
+import sys
 import tracemalloc
 import zipfile
 
@@ -281,3 +283,11 @@ def test_the_matrix_of_a_large_anndata_is_reduced_beside_its_annotations(small_l
     for matrix in counts, sparse.csr_matrix(counts):
         data = tc.read(anndata.AnnData(matrix, {"donor": ["x", "y"] * 60}))
         assert data.values.shape == (119, 50) and data.descriptors[0].name == "donor"
+
+
+def test_a_long_text_file_is_read_without_importing_pandas(tmp_path):
+    rows = (f"P{i},{i % 97}.5,{i % 89}.25\n" for i in range(20_000))
+    (tmp_path / "a.csv").write_text("id,a,b\n" + "".join(rows))
+    code = "import sys, tocluster; print(len(tocluster.read('a.csv')), 'pandas' in sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert said.split() == ["20000", "False"]

@@ -329,7 +329,14 @@ def test_two_rows_of_headings_make_one_name(read_text, top, names):
 
 
 @pytest.mark.parametrize(
-    "row", ["Maria de la Cruz van der Berg,,,", "(left) P9,,,", "#P9,20,3000,1", "Total,20,3000,1"]
+    "row",
+    [
+        "Maria de la Cruz van der Berg,,,",
+        "(left) P9,,,",
+        "#P9,20,3000,1",
+        "Total,20,3000,1",
+        "Ward 2: Hal,,,gone",
+    ],
 )
 def test_a_row_that_could_be_someones_comes_back(read_text, row):
     data = read_text(lines(HEAD, BODY, row))
@@ -343,3 +350,21 @@ def test_someone_without_measurements_comes_back_from_either_end(read_text, row,
     data = read_text(lines(head, body[:at], row, body[at:]))
     np.testing.assert_array_equal(data.values, VALUES)
     assert data.table()["name"].tolist() == [*NAMES[:at], "Ann", *NAMES[at:]]
+
+
+def test_a_name_under_numbered_rows_comes_back(read_text):
+    data = read_text(with_ids("id", range(101, 125)) + "Mary Ann,,,\n")
+    assert len(data) == 24 and data.table()["id"].iloc[-1] == "Mary Ann"
+
+
+def test_a_cell_of_two_lines_sets_off_no_footnote(read_text):
+    rows = [f"{101 + i}{row[3:]},{i}" for i, row in enumerate(BODY)]
+    text = lines(HEAD + ",room", rows[:-1], rows[-1][:-2] + '"7\nb"', "125,,,,gone")
+    assert len(read_text(text, exclude="room").table()) == 25
+
+
+def test_the_separator_is_found_where_most_rows_have_a_cell_of_two_lines(read_text):
+    rows = [f'{row},"Flat\nB","High St\nLeeds"' for row in BODY]
+    head = f"part  0,{HEAD[3:]},home  1,home  2"
+    data = read_text(lines(head, rows[:5], ",,,,Mary Ann,", rows[5:]))
+    np.testing.assert_array_equal(data.values, VALUES)

@@ -101,6 +101,17 @@ def test_a_saved_model_knows_the_codes_for_missing_that_it_was_fitted_with(tmp_p
     assert read_like(frame.assign(b=0), found.model.features).values[0, 1] == 0
 
 
+def test_so_it_does_a_word_and_a_code_in_long_format():
+    worded = two_groups().astype(object)
+    worded.loc[::7, "a"] = "skipped"
+    long = two_groups().assign(id=range(60)).melt("id")
+    long.loc[::7, "value"] = 0
+    for table, again, code in (worded, worded, "skipped"), (long, tc.read(long), 0):
+        fitted = tc.read(table, missing=code)
+        new = read_like(again, fitted.features).values
+        np.testing.assert_array_equal(new[~np.isnan(new).all(axis=1)], fitted.values)
+
+
 def test_new_rows_are_joined_by_subject_as_the_fitted_ones_were():
     visits = two_groups(120).assign(who=np.arange(120) % 40, trip=["car", "bus", "bus"] * 40)
     fitted = tc.read(visits, subject="who", columns="a,b,trip")
@@ -123,3 +134,9 @@ def test_a_few_shuffled_numbers_whose_rows_are_not_alike_are_no_subjects():
     frame["child_no"] = rng.integers(5, size=90)
     assert len(tc.read(frame)) == 90
     assert len(tc.read(frame.assign(v0=frame.v0 + frame.child_no))) == 5
+
+
+def test_a_code_for_missing_answers_does_not_split_the_subject_of_that_number():
+    visits = two_groups(120).assign(id=np.arange(120) % 40 + 80)
+    assert len(tc.read(visits, missing=99)) == 40
+    assert len(tc.read(visits, missing="id=99")) == 42

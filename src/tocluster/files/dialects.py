@@ -12,6 +12,7 @@ from tocluster._core.errors import InputError, option
 from tocluster.files.cells import parse_number
 
 _SAMPLE_LINES, _SAMPLE_CELLS = 150, 40
+_QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?![^,;\t|\n])')
 _WRAPPED = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
 
 
@@ -79,7 +80,8 @@ def find_dialect(text: str, separator: str | None, decimal: str | None) -> Diale
     """The dialect that makes the most numbers, in rows of equal length, out of a file's start."""
     if separator not in (None, " "):
         return Dialect(separator)
-    # Comments, of which there can be many, and halves of quoted cells say nothing of the separator.
+    text = _QUOTED.sub(lambda cell: cell[0].replace("\n", " "), text)
+    # Comments, which can be many, and lines with a stray quote say nothing of the separator.
     lines = [line for line in text.split("\n", 10 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
     lines = [x for x in lines if not (x.startswith("#") or x.count('"') % 2)] or lines
     lines = lines[:_SAMPLE_LINES]

@@ -25,8 +25,6 @@ def from_tabular(data: Any) -> tuple[Sheet, str]:
         data = data.lazy().collect().to_arrow()
     if hasattr(data, "combine_chunks"):
         data = from_arrow(data)
-    if hasattr(data, "to_pandas"):
-        data = data.to_pandas()
     records = isinstance(data, list) and data and isinstance(data[0], Mapping)
     if records or isinstance(data, Mapping) or hasattr(data, "iloc"):
         return from_frame(_as_frame(data)), "a data frame"

@@ -108,7 +108,8 @@ class Sheet:
         if self.lines is None or not 0 < row < len(self.lines):
             return False
         usual = (self.lines[row - 1] - self.lines[0]) / max(row - 1, 1)
-        return bool(self.lines[row] - self.lines[row - 1] > 1.5 * max(usual, 1))
+        breaks = sum(text[row - 1].count("\n") for text in self.text.values()) if self.style else 0
+        return bool(self.lines[row] - self.lines[row - 1] - breaks > 1.5 * max(usual, 1))
 
     def cells(self, column: int) -> Text:
         """One column as text, its numbers too."""

@@ -112,7 +112,8 @@ def _rows_without_data(
             (misplaced[row] and (not top <= row <= last or (alone and filled.max() > 1)))
             or (prose and (alone or row > last or prose[0][0] == "#"))
         ):
-            remarks[row] = row > last and bool(prose or alone)
+            unbroken = max(said) - min(said) < len(said)  # as a sentence with commas is
+            remarks[row] = row > last and bool(prose) and unbroken
     return repeats, remarks
 
 

@@ -1,6 +1,6 @@
 """New data, coded as the features of a model were."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -40,9 +40,11 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
     for feature, name in zip(features, names, strict=True):
         if name not in source.names or (data.features and source.typed):
             values, unseen = _recoded(feature, *data.variable(name))
+            absent = _with_codes(source, feature.missing, []).options.missing_codes(name)
+            values[np.isin(values, absent)] = np.nan
         else:
-            own = _with_codes(source, feature.missing)
-            values, unseen = _coded(feature, own, source.names.index(name))
+            j = source.names.index(name)
+            values, unseen = _coded(feature, _with_codes(source, feature.missing, [j]), j)
             if subjects := data.subjects:
                 values = subjects.mode(values) if feature.categorical else subjects.mean(values)
             values = values[data.kept] if data.features else values
@@ -79,7 +81,8 @@ def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dat
     if (source.parsed or subject) and not wanted <= {*source.names}:
         with suppress(InputError):  # then the missing columns are what to report
             long = replace(source, options=replace(options, subject=subject or options.subject))
-            spread = to_dataset(_with_codes(long, features[0].missing), name, path, notes)
+            long = _with_codes(long, features[0].missing, source.parsed)
+            spread = to_dataset(long, name, path, notes)
             if not {*spread.columns} <= {*source.names}:
                 return spread
     rows, subjects, left_out = source.positions, None, []
@@ -103,13 +106,18 @@ def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dat
     )
 
 
-def _with_codes(source: Source, missing: Sequence[str]) -> Source:
-    """With the codes for "missing" that a model was fitted with, besides any now given."""
+def _with_codes(source: Source, missing: Sequence[str], columns: Iterable[int]) -> Source:
+    """With the codes for "missing" that a model was fitted with, for these `columns`."""
     if not missing:
         return source
     given = [] if source.options.missing is None else pairs("missing", source.options.missing)
     both = [*(missing_item(value, at) for at, value in given), *map(missing_item, missing)]
-    return replace(source, options=replace(source.options, missing=both))
+    options, parsed = replace(source.options, missing=both), dict(source.parsed)
+    for j in (j for j in columns if j in parsed and parsed[j].is_word.any()):
+        text = source.sheet.text[j]
+        gone = np.array([options.is_missing(cell.strip(), source.names[j]) for cell in text.cells])
+        parsed[j] = replace(parsed[j], is_word=parsed[j].is_word & ~gone[text.codes])
+    return replace(source, options=options, parsed=parsed)
 
 
 def _check_basis(source: Source, features: Sequence[Column]) -> None:

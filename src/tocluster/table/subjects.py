@@ -9,6 +9,7 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import option
 from tocluster._core.prose import count, naming, quoted
 from tocluster.files import limits
+from tocluster.files.cells import fold
 from tocluster.files.headings import words
 from tocluster.table import roles
 from tocluster.table.choosing import REASONS, Choice
@@ -135,6 +136,9 @@ def subjects_in(source: Source, j: int) -> Subjects | None:
     if len(distinct := set(cells)) == len(cells):
         return None
     absent = {cell for cell in distinct if source.options.is_missing(cell, source.names[j])}
+    # With 99 as the code for a missing answer, there may still be a patient 99.
+    own = source.options.declared_missing.get(fold(source.names[j]), frozenset())
+    absent -= {cell for cell in absent if cell.isdigit() and cell not in own}
     first_row: dict[str, int] = {}
     firsts = [i if x in absent else first_row.setdefault(x.strip(), i) for i, x in enumerate(cells)]
     subjects = Subjects.of(np.array(firsts))
