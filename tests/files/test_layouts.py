@@ -364,7 +364,8 @@ def test_a_cell_of_two_lines_sets_off_no_footnote(read_text):
 
 
 def test_the_separator_is_found_where_most_rows_have_a_cell_of_two_lines(read_text):
-    rows = [f'{row},"Flat\nB","High St\nLeeds"' for row in BODY]
+    rows = [f'{row},flat,"High St\nLeeds"' for row in BODY]
+    rows[2] = rows[2].replace("flat", '"Flat\nB"')
     head = f"part  0,{HEAD[3:]},home  1,home  2"
     data = read_text(lines(head, rows[:5], ",,,,Mary Ann,", rows[5:]))
     np.testing.assert_array_equal(data.values, VALUES)

@@ -60,8 +60,7 @@ def _is_code(level: str) -> bool:
 
 def _marks_among_numbers(source: Source, own: int) -> set[str]:
     empty = np.isnan(source.sheet.numbers)
-    gaps = empty.any(axis=0) & ~empty.all(axis=0)
-    gaps[own] = False
+    gaps = empty.any(axis=0) & ~empty.all(axis=0) & (np.arange(empty.shape[1]) != own)
     if not gaps.any():
         return set()
     written = source.sheet.frame().iloc[:, np.flatnonzero(gaps)].to_numpy(dtype=object)
