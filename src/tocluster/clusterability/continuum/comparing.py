@@ -100,7 +100,8 @@ def rising(
             break
         progress.stop_if_cancelled()
         fewer = last if k > 2 else None
-        last = search(rows, form, k, rng, tuned.STARTS, tolerance=tuned.TOLERANCE, fewer=fewer)
+        starts = tuned.STARTS * (2 if rows.answers and 3 < k <= tuned.MOST_CLASSES else 1)
+        last = search(rows, form, k, rng, starts, tolerance=tuned.TOLERANCE, fewer=fewer)
         if ((now := criteria(last)) > best).any():
             best, at = np.maximum(best, now), k
         if _sound(last, most):

@@ -13,8 +13,9 @@ SHARP, SHARP_LEAD = 0.85, 12.0
 """Classes with this relative entropy may be scored by leaving one row out. That flatters them by
 a little, so they need this lead, and twice as much for each row."""
 
-FOLDS = 5
-"""Of the cross-validation that tells whether more classes than BIC's are real."""
+FOLDS, SPLITS, CLEAR_GAIN = 5, 5, 25.0
+"""Of the cross-validation that tells whether more classes than BIC's are real. It is repeated, on
+up to so many splits, while the gain in log-likelihood could be the luck of one."""
 
 LEAD, LEAD_A_ROW = 8.0, 0.02
 """The same for measurements, where classes have more ways to fit by chance."""
@@ -34,7 +35,8 @@ MOST_CLASSES = 8
 """Of answers. More classes than this could win as slices of more traits than are tried."""
 
 STARTS, TOLERANCE = 8, 1e-4
-"""Of the search for each number of classes; the tolerance is for each row."""
+"""Of the search for each number of classes; the tolerance is for each row. Four to eight classes
+of answers have many local maxima, and get twice the starts."""
 
 SMOOTHING = 0.5
 """Rows added to each class, so that no answer is impossible in it."""

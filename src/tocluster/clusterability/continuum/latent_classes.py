@@ -53,10 +53,11 @@ def latent_classes(
         and (plain is not finest or plain.k > class_of.max() + 1)
     ):
         by_plain = _against_traits(answers, plain, [], rng)[0]
-    if by_plain and plain.k > class_of.max():
+    sliced = 2 * (class_of.max() + 1) <= finest.k  # the answers are correlated within the groups
+    if (by_plain or (sliced and not separated)) and plain.k > class_of.max():
         chosen, class_of = plain, np.arange(plain.k)
-    elif separated and 2 * (class_of.max() + 1) <= finest.k:
-        return None  # mostly slices: the answers are correlated within the groups
+    elif separated and sliced:
+        return None
     if not class_of.any():
         return None
     return LatentClasses(by_plain or by_sharp, chosen.memberships[answers.pattern_of], class_of)
@@ -85,6 +86,14 @@ def _against_traits(
 
 def _predicts_better(answers: Answers, more: int, fewer: int, rng: np.random.Generator) -> bool:
     """Whether `more` classes give a higher likelihood than `fewer` to rows that they never saw."""
+    gains = [_gain(answers, more, fewer, rng)]
+    while len(gains) < tuned.SPLITS and abs(sum(gains)) < tuned.CLEAR_GAIN:
+        gains.append(_gain(answers, more, fewer, rng))
+    return sum(gains) > 0
+
+
+def _gain(answers: Answers, more: int, fewer: int, rng: np.random.Generator) -> float:
+    """In one split into folds."""
     rows, gain = answers.rows(), 0.0
     folds = rng.multinomial(answers.weights.astype(np.int64), [1 / tuned.FOLDS] * tuned.FOLDS)
     for held in folds.T:
@@ -95,7 +104,7 @@ def _predicts_better(answers: Answers, more: int, fewer: int, rng: np.random.Gen
                 seen, ANSWERED, k, rng, tuned.STARTS, tolerance=tuned.TOLERANCE
             ).mixture
             gain += sign * float(held @ mixture.log_density(answers.codes))
-    return gain > 0
+    return gain
 
 
 def _is_sharp(classes: Fit) -> bool:
