@@ -156,6 +156,7 @@ ONE_GROUP = {
     "a skewed factor": lambda r: traits(r, 400, 10, 1, 0.72, "standard_exponential"),
     "a flat factor": lambda r: traits(r, 300, 6, 1, 0.97, "random"),
     "blended skewed causes": lambda r: r.exponential(size=(750, 3)) @ r.normal(size=(3, 3)),
+    "a wedge": lambda r: r.exponential(size=(300, 2)) @ [[1, 0.8], [0.1, -0.4]],
     "a box": lambda r: r.random((500, 2)),
     "heavy tails": lambda r: r.standard_cauchy((150, 4)),
     "skewed margins": lambda r: np.exp(traits(r, 300, 5, 1, 0.8)),

@@ -168,7 +168,7 @@ def _ahead(on: Compared, fits: list[Fit]) -> Profiles | None:
     rows = (classes := max(fits, key=score)).rows
     needed = tuned.LEAD + tuned.LEAD_A_ROW * len(rows)
     # On a few axes a free direction would take two classes for one flat cause.
-    blended = on == "features"
+    blended = on == "features" or classes.k > 2
     single = of_measurements(rows.values, rows.weights, score(classes) - needed, blended=blended)
     evidence = ahead(on, classes, score(classes), needed, single)
     return None if evidence is None else Profiles(evidence, classes.memberships)
