@@ -25,6 +25,8 @@ MOST_ROWS = 1_000
 MOST_FEATURES = 100
 MOST_VALUES = 20_000
 """Larger data are simulated at a smaller size, which bounds the time."""
+_DEARER, _FEWEST_SIMULATED = 2.5, 150
+"""Items and missing values take so many times as long, and get so many times fewer rows."""
 _MAHALANOBIS_STEP = 0.02
 _LEAST, _MOST = 2.0, 40.0
 """Two equal normal groups have no valley between them below 2."""
@@ -95,7 +97,10 @@ def what_could_be_found(
     asked = Pipeline(alpha=alpha, min_group=min_group)
     rows, columns = dataset.values.shape
     p = min(columns, MOST_FEATURES)
-    n = min(rows, MOST_ROWS, MOST_VALUES // p)
+    n = min(MOST_ROWS, MOST_VALUES // p)
+    if any(x.kind != "continuous" for x in dataset.features) or np.isnan(dataset.values).any():
+        n = max(round(n / _DEARER), _FEWEST_SIMULATED)
+    n = min(n, rows)
     # The same share of a smaller sample; a group of more than half the rows cannot be found.
     smallest = min_group_rows(asked.min_group, rows)
     # Two equal normal groups show a valley before they show as classes, which are slow to seek.
