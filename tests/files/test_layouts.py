@@ -352,6 +352,12 @@ def test_someone_without_measurements_comes_back_from_either_end(read_text, row,
     assert data.table()["name"].tolist() == [*NAMES[:at], "Ann", *NAMES[at:]]
 
 
+def test_rows_that_leave_off_their_last_commas_are_not_one_column(read_text):
+    rows = ["8,,-1.41,ill; see 3", "32,3", "39,0.32,0.25"]
+    data = read_text(lines('id,Score 0,"Size 1, cm",comment', rows))
+    assert data.columns == ("Score 0", "Size 1, cm")
+
+
 def test_a_name_under_numbered_rows_comes_back(read_text):
     data = read_text(with_ids("id", range(101, 125)) + "Mary Ann,,,\n")
     assert len(data) == 24 and data.table()["id"].iloc[-1] == "Mary Ann"

@@ -137,7 +137,7 @@ def _merit(dialect: Dialect, lines: list[str]) -> tuple[float, ...]:
     """Best is a mark that splits header and rows alike; then whatever yields the most digits."""
     rows = _rows(dialect, lines)
     digits = [_digits(row) for row in rows]
-    if dialect in _CANDIDATES[:2] and any(digits):  # some programs leave off a row's empty end
+    if dialect not in _SPACED and any(digits):  # some programs leave off a row's empty end
         header = max(map(len, rows[: [*map(bool, digits)].index(True)]), default=0)
         rows = [row + [""] * (header - len(row)) for row in rows]
     counted = [row for row, found in zip(rows, digits, strict=True) if found] or rows
