@@ -170,5 +170,9 @@ def _ahead(on: Compared, fits: list[Fit]) -> Profiles | None:
     # On a few axes a free direction would take two classes for one flat cause.
     blended = on == "features" or classes.k > 2
     single = of_measurements(rows.values, rows.weights, score(classes) - needed, blended=blended)
+    # Among those that lead, a further class has to earn its parameters at BIC's price.
+    leading = [one for one in fits if score(one) - single.score > needed]
+    extra = np.log(len(rows)) / 2 - 1
+    classes = max(leading or [classes], key=lambda one: score(one) - extra * one.n_parameters)
     evidence = ahead(on, classes, score(classes), needed, single)
     return None if evidence is None else Profiles(evidence, classes.memberships)
