@@ -46,7 +46,7 @@ SMOOTHING = 0.5
 SCREENED_AXES, SCREENED_ROWS = 12, 2000
 """The most principal axes and rows that it looks at."""
 
-SCREEN_TWO, SCREEN_TWO_OF_ITEMS, SCREEN_MORE = 0.08, -0.03, 0.02
+SCREEN_TWO, SCREEN_TWO_OF_ITEMS, SCREEN_MORE = 0.08, -0.03, -0.02
 """The gain for each row that a partition in two, or in more, must pass; one normal group gives
 about -0.18. A flat margin explains most of what two classes of measurements gain, and classes of
 items pay nothing for their overlap."""
