@@ -137,6 +137,8 @@ POPULATIONS = {
     "shares of larger counts, 5,000 x 3": lambda r: populations.shares(
         1.0 + r.poisson(10, (5000, 3))
     ),
+    "items centred by row, 1,500 x 6": lambda r: prepared.ipsatised(prepared.items(r, 1500, 6)),
+    "175 of the wines": lambda r: r.permutation(load_wine().data)[:175],
     "iris": lambda _: load_iris(return_X_y=True),
     "wine": lambda _: load_wine(return_X_y=True),
 }
@@ -170,6 +172,9 @@ RULES = {
         "comb: three sites, yes or no, 400 x 10",
         stays_one,
         3,
+    ),
+    "Items centred by row are items": Rule(
+        {"combs.uncentred": lambda *_: {}}, "items centred by row, 1,500 x 6", stays_one, 10
     ),
     "Well-filled cells are no comb": Rule(
         {"THIN_CELLS": 0, "IN_THIN_CELLS": 0}, "a 5 by 5 grid, 500 x 2", is_found, 3
@@ -227,6 +232,7 @@ RULES = {
     "Views of neighbours": Rule(
         {"CELLS": {}}, "3 groups, Δ = 4.5, 150 x 10", lambda x: is_found(x[0]), 3
     ),
+    "Less ridge within cells": Rule({"CELLS_RIDGE": 1.0}, "175 of the wines", is_found, 12),
     "A boundary's view ends near it": Rule({"REACH": _INF}, "a sine wave, 400 x 2", stays_one, 3),
     "A search from a feature weighs less": Rule(
         {"FEATURE_START": 1.0}, "uniform, 100 x 12", stays_one, 100

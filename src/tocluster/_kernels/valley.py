@@ -176,7 +176,8 @@ def scan_views(
                 square = (high - low) * (high - low) * (high if high < cap else cap)
                 square /= (high + np.float32(1.4) * low) * high + np.float32(1)
                 key = np.int32(np.float32(64) * square) << _PLACE_BITS | MOST_BINS - 1 - j
-                best = max(best, key if least <= upto[j + 4] <= n - least else 0)
+                allowed = least <= upto[j + 4] <= n - least
+                best = max(best, key if allowed else 0)  # type: ignore[assignment]
             j = MOST_BINS - 1 - best % MOST_BINS
             if best >= MOST_BINS:
                 depth = excess(_UNIT * min(lefts[j], rights[j]), 1.0, _UNIT * count[j], 1.0, full)

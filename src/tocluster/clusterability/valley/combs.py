@@ -8,7 +8,7 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
-from tocluster.clusterability.ties import row_keys
+from tocluster.clusterability.ties import Levels, row_keys
 from tocluster.clusterability.valley import constants
 from tocluster.clusterability.valley.depth import Depths, measure
 from tocluster.table.schema import MOST_LEVELS
@@ -33,6 +33,23 @@ def gathered(levels: FloatArray) -> bool:
     gaps = np.diff(levels)
     inner = len(gaps) > 2 and 0 < gaps.argmax() < len(gaps) - 1
     return bool(inner and gaps.max() > 2 * np.sort(gaps)[-2])
+
+
+def uncentred(columns: FloatArray, levels: Levels) -> dict[int, FloatArray]:
+    """Items from which each row's mean was taken, in whole answers again; else nothing.
+
+    Each such column is on a fine grid, a p-th of an answer, but every difference is a comb.
+    """
+    p = len(columns)
+    if p < 3 or levels.max(axis=1).min() <= max(p, MOST_LEVELS):
+        return {}
+    gaps = np.diff(np.sort(columns))
+    steps = np.where(gaps > 1e-6, gaps, np.inf).min(axis=1, keepdims=True)
+    places = np.round((columns - columns[:, :1]) / steps)
+    # Yes-or-no items span under two answers, and stay plain combs.
+    if np.ptp(places, axis=1).min() < 2.5 * p or ((places - places[0]) % p).any():
+        return {}
+    return dict(enumerate(columns[:, :1] + places // p * p * steps))
 
 
 def sharpened(

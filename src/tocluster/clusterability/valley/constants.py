@@ -135,6 +135,8 @@ CELL_STARTS = 3
 """Of k-means, for those cells."""
 ROWS_A_CELL = 12
 """With fewer rows to a cell, a boundary could show no valley."""
+CELLS_RIDGE = 0.2
+"""Of the ridge. Less is needed within cells, where the groups themselves add no variance."""
 REACH = 1.1
 """A boundary's view ends so far from it, where the two cells' centres are at ±0.5."""
 OFF_CENTRE = 0.7

@@ -115,13 +115,13 @@ def links(points: FloatArray, least: int, level: float, among: int) -> list[Link
         ends, lengths = np.empty((n - 1, 2), np.int64), np.empty(n - 1)
         reach_tree(singles, radii[scale], ends, lengths)
         order = np.argsort(lengths)
-        tree = scale, ends[order], lengths[order]
+        ends, lengths = ends[order], lengths[order]
         offset = constants.LINK_OFFSET[scale] - math.log(among)
         bar = math.sqrt(2 * max(-math.log(level) - offset, 1.0))
         depths, part = np.empty(n - 1), np.empty(n, np.int64)
         settings = least, constants.RIPPLE, constants.GAIN[scale], bar
-        measure_links(singles, radii, counts, *tree, *settings, depths, part)
-        found.append(Links(tree[1], np.where(depths > 0, depths**2 / 2 + offset, -np.inf), part))
+        measure_links(singles, radii, counts, scale, ends, lengths, *settings, depths, part)
+        found.append(Links(ends, np.where(depths > 0, depths**2 / 2 + offset, -np.inf), part))
     return found
 
 

@@ -68,7 +68,7 @@ def strays(values: FloatArray, least: int, *, robust: bool = False) -> IntArray:
     median, quartile = radius.item(inwards[n // 2]), radius.item(inwards[n // 4])
     limit = max(median + constants.FAR_OUT * (quartile - median), 1.5 * median)
     if radius[inwards[0]] <= limit:
-        return inwards[:0]
+        return np.empty(0, np.int64)
     far = inwards[: min(np.count_nonzero(radius > limit), _MOST_EXAMINED)]
     halfway = (radius[far] ** 2 - median**2) / 2
     company = scaled[far] @ scaled[inwards[: 2 * _MOST_EXAMINED]].T >= halfway[:, None]

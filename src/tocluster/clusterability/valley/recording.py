@@ -81,7 +81,7 @@ class Recording:
     @lazy
     def distinct(self) -> IntArray:
         """The number of each column's levels."""
-        return self.levels.max(axis=1).astype(np.int64) + 1
+        return np.array(self.levels.max(axis=1) + 1, np.int64)
 
     @lazy
     def units(self) -> tuple[FloatArray, FloatArray]:
@@ -221,9 +221,9 @@ def _on_grids(found: Recording, least: int) -> Recording:
         spread[rounded] = _spread(columns[rounded], found.levels[rounded], stream(0))
     least = min(least, constants.MOST_REPLICATES + 1)
     plain = not rounded and n <= constants.MOST_ROWS_COMBED and suspects.all()
-    blurred = combs.sharpened(
-        columns, spread, suspects, least, found.depths(least) if plain else None
-    )
+    blurred = combs.uncentred(columns, found.levels) if tied.all() else {}
+    known = found.depths(least) if plain else None
+    blurred = blurred or combs.sharpened(columns, spread, suspects, least, known)
     if not filled and not blurred:
         return found
     values = found.values.copy()

@@ -110,7 +110,7 @@ def neighbours(space: Space, least: int) -> list[View]:
     columns, weights = space.columns, cell_weights(space)
     if not weights:
         return []
-    n, views, ridge = columns.shape[1], [], space.ridge
+    n, views, ridge = columns.shape[1], [], constants.CELLS_RIDGE * space.ridge
     sample = np.ascontiguousarray(columns[:, :: -(-n // _MOST_ROWS_CLUSTERED)])
     partitions = kmeans_cells(sample[None], list(weights), constants.CELL_STARTS)[0]
     for (k, weight), cell in zip(weights.items(), partitions, strict=True):

@@ -17,7 +17,7 @@ _TOLERANCE = 2e-4  # of the log-likelihood, for each row
 # is not made if its starts are so far behind, since its components could have no valley.
 _HOPELESS, _BLURRED = 0.02, 0.1
 _ALIKE = 0.02  # the share of the rows in which two starts may differ
-_STARTS, _MANY = 4, 100  # of k-means; half as many with so many rows to a cell
+_STARTS, _MANY = 4, 100  # of k-means; half as many for a few cells of so many rows
 _MOST_COMPONENTS = 300
 
 
@@ -41,7 +41,8 @@ def mixtures(values: FloatArray, sides: IntArray | None, most: int = _MOST_COMPO
         if len(fits) > 1:
             cells = Cells(columns, fits[-1].squared_distances.argmin(axis=1), fits[-1].k)
         leading, both[1] = cells if len(fits) == best + 1 else leading, cells.white
-        starts = list(kmeans_cells(both, [k], _STARTS if n < _MANY * k else _STARTS // 2)[:, 0])
+        easy = n >= _MANY * k and k < len(columns) / 2
+        starts = list(kmeans_cells(both, [k], _STARTS // 2 if easy else _STARTS)[:, 0])
         plain = Cells(columns, starts[0], k)
         if best and len(fits) == best + 2:
             crisp = max(_crispness(plain), _crispness(Cells(columns, starts[1], k)))
@@ -64,7 +65,7 @@ def _crispness(cells: Cells) -> float:
     (p, n), sizes = cells.columns.shape, cells.sizes.tolist()
     likelihood = n * sum(map(math.log, cells.root.diagonal().tolist()))
     likelihood += sum(size * math.log(size / n) for size in sizes if size)
-    return likelihood - _penalty(len(sizes), n, p)
+    return float(likelihood - _penalty(len(sizes), n, p))
 
 
 def _penalty(k: int, n: int, p: int) -> float:
@@ -88,7 +89,7 @@ def score(one: Fit) -> float:
     """The log-likelihood, less a share of BIC's penalty, and AIC's for the correlations."""
     n, p = one.rows.values.shape
     correlations = (1 - one.form.shrinkage**2) * p * (p - 1) / 4
-    return one.log_likelihood - _penalty(one.k, n, p) - correlations
+    return float(one.log_likelihood - _penalty(one.k, n, p) - correlations)
 
 
 def _with_worst_rows(fewer: Fit, nearest: IntArray) -> IntArray:

@@ -53,7 +53,7 @@ class Solutions:
         self._axes = narrowing(values, valley)
         if (piles := valley.recording.piles) is not None:
             labels = np.unique(piles[rows], return_inverse=True)[1]
-            found, others = Division(self._seen(values[rows]), labels), []
+            found, others = Division(self._seen(values[rows]), labels), list[int]()
         else:
             least = valley.min_group * len(rows) // len(values)
             least = max(least, min(valley.min_group, constants.A_FEW))
