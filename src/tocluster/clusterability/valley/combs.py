@@ -41,7 +41,7 @@ def uncentred(columns: FloatArray, levels: Levels) -> dict[int, FloatArray]:
     Each such column is on a fine grid, a p-th of an answer, but every difference is a comb.
     """
     p = len(columns)
-    if p < 3 or levels.max(axis=1).min() <= max(p, MOST_LEVELS):
+    if not 3 <= p <= constants.MOST_CENTRED or levels.max(axis=1).min() <= MOST_LEVELS:
         return {}
     gaps = np.diff(np.sort(columns))
     steps = np.where(gaps > 1e-6, gaps, np.inf).min(axis=1, keepdims=True)
@@ -49,7 +49,9 @@ def uncentred(columns: FloatArray, levels: Levels) -> dict[int, FloatArray]:
     # Yes-or-no items span under two answers, and stay plain combs.
     if np.ptp(places, axis=1).min() < 2.5 * p or ((places - places[0]) % p).any():
         return {}
-    return dict(enumerate(columns[:, :1] + places // p * p * steps))
+    # Rounding every column at one place would move a row's answers together, and make a valley.
+    whole = (places + np.arange(p)[:, None]) // p
+    return dict(enumerate(columns[:, :1] + whole * p * steps))
 
 
 def sharpened(

@@ -62,6 +62,8 @@ MANY_COMBS, SHARP = 4, 6.0
 PREDICTED = 0.65
 """Cohen's kappa between a row's tooth and its nearest neighbour's, past which the teeth are groups
 that other columns show too. Groups 3 SDs apart reach 0.75; items that correlate at 0.8, 0.5."""
+MOST_CENTRED = 10
+"""Among more items that were centred by row, no view finds the comb of a difference."""
 UNEVEN_GAPS, UNEVEN_SHARE = 1.3, 0.3
 """Levels are irregular where this share of the gaps are so many times wider, or narrower, than
 the gaps on both sides. Gaps of random width do that about half of the time."""
