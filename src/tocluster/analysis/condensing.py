@@ -9,7 +9,7 @@ _WIDE, _MOST_KEPT = 1_000, 50
 
 def is_very_wide(values: FloatArray) -> bool:
     rows, columns = values.shape
-    return columns > max(_WIDE, 2 * rows)
+    return bool(columns > max(_WIDE, 2 * rows))
 
 
 def condensed(values: FloatArray, labels: IntArray, rng: np.random.Generator) -> FloatArray:

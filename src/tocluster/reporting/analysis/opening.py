@@ -98,10 +98,11 @@ def _apart(result: Analysis) -> list[str]:
 
 
 def _stable(result: Analysis) -> list[str]:
-    if (stability := result.stability) is None:
+    stability = result.stability
+    if stability is None or not (known := [x for x in stability.jaccard if x is not None]):
         return []
-    lowest = min(stability.jaccard)
-    figure = f"stability {'at least ' * (max(stability.jaccard) - lowest > 0.005)}{lowest:.2f} of 1"
+    lowest = min(known)
+    figure = f"stability {'at least ' * (max(known) - lowest > 0.005)}{lowest:.2f} of 1"
     if lowest < STABLE:
         return [f"They shift when the rows are resampled ({figure})."]
     text = f"They come back when the rows are resampled ({figure})"

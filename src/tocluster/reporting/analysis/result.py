@@ -121,11 +121,12 @@ def _clusters(result: Analysis) -> list[Block]:
 
 def _verdict(result: Analysis) -> list[Block]:
     said = [] if result.given else sole_blocks(result.verdict)
-    return [Heading("Are there groups at all?")] + [
+    blocks = [
         Paragraph(block.text) if isinstance(block, Headline) else block
         for block in verdict_blocks(result.verdict)
         if block not in said
     ]
+    return [Heading("Are there groups at all?"), *blocks]
 
 
 def _headline(result: Analysis) -> str:
