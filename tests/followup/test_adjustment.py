@@ -111,3 +111,16 @@ def test_a_rare_answer_may_vanish(cohort):
     assert (np.ptp(cases_adjusted(data, "site").values, axis=0) == 0).any()
     assert tc.analyze(data, pipeline=tc.Pipeline(k=2), adjust="site", resamples=0).k == 2
     assert tc.classes(data, k=2, starts=2, blrt=False, adjust="site").k == 2
+
+
+def test_recoded_items_keep_two_groups_as_far_apart_as_at_the_average_site():
+    rng = np.random.default_rng(0)
+    groups, site = np.arange(900) % 2, np.arange(900) % 3
+    logits = 3.4 * (groups[:, None] - 0.5) + rng.logistic(size=(900, 12))
+    shifts = rng.permuted(np.tile([[-1.8], [0], [1.8]], 12), axis=0)
+    table = pd.DataFrame((logits + shifts[site] > 0) * 1).add_prefix("q").assign(site=site)
+    adjusted, unshifted = cases_adjusted(table, "site").values, logits > 0
+    gap, ideal = (x[groups == 1].mean() - x[groups == 0].mean() for x in (adjusted, unshifted))
+    assert gap == pytest.approx(ideal, abs=0.04)
+    within = np.corrcoef(adjusted[groups == 0].T)[np.triu_indices(12, 1)]
+    assert abs(within.mean()) < 0.02

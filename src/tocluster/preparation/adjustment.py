@@ -76,7 +76,7 @@ class Adjustment:
         cells = cells.clip(*self.limits)
         at_a_limit = (values <= self.limits[0]) | (values >= self.limits[1])
         cells = np.where(at_a_limit & self.pinned, values, cells)
-        rest = _Rest(np.nan_to_num(scaled - shifts), self.places, self.encoding)
+        rest = _Rest(np.nan_to_num(scaled - shifts), self)
         for recoding in self.recodings:
             j = recoding.feature
             cells[:, j] = recoding.apply(values[:, j], rest.without(j), design, chance(j, 1))
@@ -182,12 +182,13 @@ def fit_adjustment(
         return found
     residuals = np.nan_to_num(scaled - design @ found.effects.slopes)
     places = principal_axes(residuals - residuals.mean(axis=0), min(_PLACES, len(features)))[1]
-    rest = _Rest(residuals, places, encoding)
+    found = replace(found, places=places)
+    rest = _Rest(residuals, found)
     recodings = tuple(
         Recoding.of(j, values[:, j], features[j].kind != "nominal", rest.without(j), design)
         for j in items
     )
-    return replace(found, places=places, recodings=recodings)
+    return replace(found, recodings=recodings)
 
 
 class _Chance:
@@ -211,17 +212,24 @@ class _Chance:
 
 
 class _Rest:
-    """Where a row lies by all of its features but one."""
+    """Where a row lies by all of its features but one, and in which of any clear groups.
 
-    def __init__(self, residuals: FloatArray, axes: FloatArray, encoding: Encoding) -> None:
-        self.residuals, self.axes, self.places = residuals, axes, residuals @ axes
-        more = [(one.feature, one.numbers.shape[1] - 1) for one in encoding.categories]
+    By its place alone, each group's answers would be recoded as if a trait ran through it.
+    """
+
+    def __init__(self, residuals: FloatArray, adjustment: Adjustment) -> None:
+        self.axes = np.hstack([adjustment.places, adjustment.effects.axes])
+        self.residuals, self.scores = residuals, residuals @ self.axes
+        self.groups, self.width = adjustment.effects.mixture, adjustment.places.shape[1]
+        more = [(one.feature, one.numbers.shape[1] - 1) for one in adjustment.encoding.categories]
         extra = [feature for feature, width in more for _ in range(width)]
-        self.owners: IntArray = np.array([*range(len(axes) - len(extra)), *extra])
+        self.owners: IntArray = np.array([*range(len(self.axes) - len(extra)), *extra])
 
     def without(self, feature: int) -> FloatArray:
         own = self.owners == feature
-        return np.asarray(self.places - self.residuals[:, own] @ self.axes[own])
+        scores = self.scores - self.residuals[:, own] @ self.axes[own]
+        places, for_groups = np.hsplit(scores, [self.width])
+        return np.hstack([places, self.groups.memberships(for_groups)[:, 1:]])
 
 
 def _design(covariates: Sequence[Covariate], given: FloatArray) -> FloatArray:

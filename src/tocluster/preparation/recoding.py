@@ -1,8 +1,8 @@
 """Adjust answers and categories, so that they stay answers and categories.
 
 A residual would split each answer into one value for each site. Here a row keeps its place in the
-distribution of answers at its covariates, and gets the answer at that place among all rows. So as
-few answers change as can; which of the rows with one answer do is left to chance.
+distribution of answers at its covariates, and gets the answer at that place at the average ones.
+So as few answers change as can; which of the rows with one answer do is left to chance.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _PRIOR = 0.1  # only so that an answer that one site never gives has a finite co
 
 @dataclass(frozen=True, eq=False)
 class Recoding:
-    """Of the column `feature`. Both regressions also know where the row's other features put it.
+    """Of the column `feature`. The regression also knows where the row's other features put it.
 
     Without that, the answers that change would be those of any row, and groups would blur.
     """
@@ -25,8 +25,7 @@ class Recoding:
     feature: int
     codes: FloatArray
     ordered: bool
-    with_covariates: FloatArray
-    without: FloatArray
+    coefficients: FloatArray
 
     @classmethod
     def of(
@@ -37,23 +36,14 @@ class Recoding:
         chosen, weights = (values[seen, None] == codes).astype(np.float64), np.ones(seen.sum())
         penalties = np.full(predictors.shape[1], _PRIOR)
         full = fit_ridge(multinomial, predictors, chosen, weights, penalties, len(codes))
-        # The answers that these rows would give with the covariates of others, taken at even steps.
-        shifts = np.linspace(0, len(design), 7)[1:-1].astype(np.int64)
-        mixed = (_predictors(places, np.roll(design, shift, axis=0))[seen] for shift in shifts)
-        typical = np.mean([softmax(one @ full) for one in mixed], axis=0)
-        own = slice(1 + places.shape[1])
-        bare = fit_ridge(
-            multinomial, predictors[:, own], typical, weights, penalties[own], len(codes)
-        )
-        return cls(feature, codes, ordered, full, bare)
+        return cls(feature, codes, ordered, full)
 
     def apply(
         self, values: FloatArray, places: FloatArray, design: FloatArray, uniforms: FloatArray
     ) -> FloatArray:
-        predictors, rows = _predictors(places, design), np.arange(len(values))
-        have = softmax(predictors @ self.with_covariates)
-        want = softmax(predictors[:, : len(self.without)] @ self.without)
-        known = np.isin(values, self.codes)
+        have = softmax(_predictors(places, design) @ self.coefficients)
+        want = softmax(_predictors(places, np.zeros_like(design)) @ self.coefficients)
+        known, rows = np.isin(values, self.codes), np.arange(len(values))
         own = np.where(known, self.codes.searchsorted(values), 0)
         share = have[rows, own]
         if self.ordered:
