@@ -21,17 +21,27 @@ STUDIES = {
 
 
 def cohorts(study, rng):
-    """The same groups; one group with their overall spread; and groups in other directions."""
+    """The same groups; one with their spread; other groups; and, of three, the first two as one."""
     same = study.draw(rng)[0]
-    scores = study.scores(rng)[0]
+    scores, groups = study.scores(rng)
     one = rng.multivariate_normal(scores.mean(axis=0), np.cov(scores.T), study.n)
     other = scores * np.where(np.arange(study.p) % 4 < 2, 1, -1)
     tables = [same, *(study.recorded(x, rng) for x in (one, other))]
+    if len(study.shares) > 2:
+        two = scores[groups < 2]
+        scores[groups < 2] = rng.multivariate_normal(two.mean(axis=0), np.cov(two.T), len(two))
+        tables.append(study.recorded(scores, rng))
     return [table.assign(site="new " + same["site"]) if study.sites else table for table in tables]
 
 
 def main(samples):
-    print_header("First cohort", "The same groups", "One group of the same spread", "Other groups")
+    print_header(
+        "First cohort",
+        "The same groups",
+        "One group of the same spread",
+        "Other groups",
+        "Two merged",
+    )
     for seed, (name, study) in enumerate(STUDIES.items()):
         rng, found = np.random.default_rng(seed), []
         while len(found) < samples:
@@ -41,7 +51,7 @@ def main(samples):
                 found.append(
                     [tc.replicate(model, x, n_jobs=1).replicated for x in cohorts(study, rng)]
                 )
-        print_row(name, *(f"{x:.0%}" for x in np.mean(found, axis=0)))
+        print_row(name, *(f"{x:.0%}" for x in np.mean(found, axis=0)), *"–" * (4 - len(found[0])))
 
 
 if __name__ == "__main__":

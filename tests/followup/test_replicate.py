@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import tocluster as tc
+from tocluster.analysis.boundaries import _sides
+from tocluster.table.schema import Column
 
 FEATURES = ["crp", "eos", "fev", "ige"]
 
@@ -92,3 +94,67 @@ def test_clusters_that_the_cohort_does_not_part_are_named():
     found = tc.replicate(model, blurred)
     assert (model.k, found.k, found.reason) == (3, 2, "merged")
     assert "apart from the others" in " ".join(str(found).split())
+
+
+def three_groups(rng, n, apart=5.0):
+    """Two groups `apart` SDs from each other, and a distant third."""
+    centres = np.array([[0, 0, 0], [apart, 0, 0], [2, 12, 0]])
+    return rng.normal(centres[np.arange(n) % 3])
+
+
+@pytest.mark.parametrize("how", ["kmeans", "classes"])
+def test_a_fixed_number_of_clusters_does_not_replicate_by_slicing(how):
+    rng, pipeline = np.random.default_rng(0), tc.Pipeline(cluster=how, k=3)
+    model = tc.analyze(three_groups(rng, 300), pipeline=pipeline, resamples=0).model
+    assert tc.replicate(model, three_groups(rng, 300)).replicated
+    blurred = three_groups(rng, 300)
+    blurred[np.arange(300) % 3 < 2, 0] = rng.normal(2.5, 2.7, 200)
+    found = tc.replicate(model, blurred)
+    assert (found.k, found.reason) == (3, "merged")
+
+
+def test_groups_that_the_fresh_analysis_joins_are_tested_where_the_model_parts_them():
+    rng = np.random.default_rng(0)
+    model = tc.analyze(three_groups(rng, 300), resamples=0).model
+    found = tc.replicate(model, three_groups(rng, 150), pipeline=tc.Pipeline(k=2))
+    assert found.k == 2 and found.replicated
+    assert sorted(len(one.parted_from) for one in found.clusters) == [0, 1, 1]
+    assert "finds it" in " ".join(str(found).split())
+
+
+@pytest.mark.parametrize(
+    ("line", "low", "high"),
+    [
+        (lambda rng: rng.normal(5.0 * (np.arange(80) % 2)), 0.9, 1),
+        (lambda rng: rng.normal(2.5, 2.7, 80), 0, 0.05),
+        (lambda rng: rng.uniform(-2, 7, 80), 0, 0.07),
+        (lambda rng: rng.lognormal(0.6, 0.8, 80), 0, 0.05),
+    ],
+)
+def test_a_boundary_is_confirmed_between_groups_and_not_within_one(line, low, high):
+    rng, parted = np.random.default_rng(0), []
+    features = [Column(name, "continuous") for name in "abc"]
+    for seed in range(60):
+        cells = np.column_stack([line(rng), rng.normal(size=(80, 2))])
+        parted.append(_sides(cells, features, (cells[:, 0] > 2.5) * 1, 0.05, seed) is not None)
+    assert low <= np.mean(parted) <= high
+
+
+def test_typing_errors_move_no_profile(model, cohort):
+    table, groups = cohort(seed=1)
+    table.loc[np.flatnonzero(groups == 0)[:2], "crp"] = 300
+    found = tc.replicate(model, table)
+    assert found.replicated and np.abs(found.offset).max() < 0.2
+
+
+def test_columns_that_the_model_does_not_use_stop_nothing(cohort, cli, tmp_path):
+    first, second = (cohort(seed)[0].astype({"ige": object}) for seed in (0, 1))
+    first.loc[:9, "ige"] = second.loc[:9, "ige"] = "<5"
+    tc.analyze(tc.read(first, missing="<5"), resamples=0).model.save(tmp_path / "model.json")
+    second["ferritin"] = [">900" if i % 9 == 0 else str(i % 97) for i in second.index]
+    second.to_csv(tmp_path / "b.csv", index=False)
+    files = tmp_path / "model.json", tmp_path / "b.csv"
+    assert cli("replicate", *files).out.startswith("Replicated")
+    assert cli("predict", *files).status == 0
+    with pytest.raises(tc.InputError, match="The model needs 'crp'"):
+        tc.replicate(files[0], second.drop(columns="crp"))

@@ -14,7 +14,7 @@ from tocluster.preparation.adjustment import adjusted, read_with_covariates
 from tocluster.preparation.encoding import Encoding, indicators
 from tocluster.preparation.skew import Logarithm, transformed
 from tocluster.table.dataset import Dataset
-from tocluster.table.reading import as_dataset, read_like
+from tocluster.table.reading import as_dataset, read_beside, read_like
 from tocluster.table.variables import is_constant
 
 _DRAWN_CELLS, _FEWEST_DRAWN, _MOST_DRAWN = 2_000_000, 2_000, 20_000
@@ -47,9 +47,9 @@ class Space:
         return self.encoding.apply(transformed(values, self.logarithms))
 
 
-def cohort_for(model: Model, data: Any, space: Space) -> tuple[Dataset, Dataset]:
+def cohort_for(model: Model, data: Any, space: Space, **options: Any) -> tuple[Dataset, Dataset]:
     """The cohort with the model's features; and the same less those that do not vary in it."""
-    read = as_dataset(data).as_cases()
+    read = as_dataset(read_beside(data, model.features, **options)).as_cases()
     if model.adjustment is None:
         cohort = read_like(read, model.features)
     else:

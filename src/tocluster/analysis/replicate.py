@@ -12,9 +12,11 @@ from tocluster._core.files import StrPath
 from tocluster._core.result import UNSAVED, Result
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.analysis.analyze import analyze
+from tocluster.analysis.boundaries import Boundaries, boundaries
 from tocluster.analysis.cohort import Space, cohort_for
 from tocluster.analysis.counterparts import Match, matched
 from tocluster.analysis.result import Analysis
+from tocluster.analysis.solution import fitted
 from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.model import Model, check_model
 from tocluster.pipeline.one_group import OneGroup
@@ -35,7 +37,7 @@ class Replication(Result):
     ----------
     replicated
         Whether the cohort holds groups by its own evidence, and each of the model's clusters is
-        found among them with the same rows and the same profile.
+        a group there, no slice of one, with the same rows and the same profile.
     reason
         Why not: "no groups", "undecided", "missing", "merged", "other rows" or "other profile".
     finding, pvalue, k
@@ -81,6 +83,7 @@ def replicate(
     pipeline: Pipeline | None = None,
     rng: Seed = 0,
     n_jobs: int = -1,
+    **options: Any,
 ) -> Replication:
     """Apply a model to another cohort, analyse that cohort afresh, and compare the two.
 
@@ -94,6 +97,8 @@ def replicate(
         For the fresh analysis; by default the one that made the model.
     rng, n_jobs
         The seed, and the number of threads, which does not change the result.
+    options
+        Those of `read`, unless `data` is what it returned.
 
     Examples
     --------
@@ -111,13 +116,13 @@ def replicate(
         )
     pipeline = model.pipeline if pipeline is None else check_pipeline(pipeline)
     space = Space.of(model, stream(seed, _KEY))
-    cohort, usable = cohort_for(model, data, space)
+    cohort, usable = cohort_for(model, data, space, **options)
     fresh = analyze(usable, pipeline=pipeline, resamples=0, rng=seed, n_jobs=n_jobs)
-    if fresh.k < model.k and model.k in fresh.plausible_k:  # the cohort supports either number
-        pipeline = pipeline.replace(k=model.k)
-        fresh = analyze(usable, pipeline=pipeline, resamples=0, rng=seed, n_jobs=n_jobs)
     labels = model.place(cohort.values)[0]
-    clusters, new, offset = matched(model, space, cohort.values, labels, fresh.labels)
+    tested = Boundaries()
+    for groups in _partitions(fresh):
+        tested |= boundaries(model, cohort.values, labels, groups, pipeline.alpha, seed)
+    clusters, new, offset = matched(model, space, cohort.values, labels, fresh.labels, tested)
     with progress.task("Comparing with one group"):
         by_chance = _in_one_group(model, cohort, usable, fresh.pipeline, seed)
     agreement = float(adjusted_rand(labels[None], fresh.labels[None])[0])
@@ -140,6 +145,17 @@ def replicate(
         fresh=fresh,
         model=model,
     )
+
+
+def _partitions(fresh: Analysis) -> list[IntArray]:
+    """The cohort's own clusters; and the default's, as another pipeline may slice a group."""
+    dataset, pipeline = fresh.dataset, fresh.pipeline
+    default = Pipeline(alpha=pipeline.alpha, min_group=pipeline.min_group).suited_to(dataset)
+    if fresh.k < 2 or pipeline.settings == default.settings:
+        return [fresh.labels]
+    run = Run(default, dataset.values[None], fresh.seed, features=dataset.features)
+    run.knowing((fresh.verdict.valley,), fresh.verdict.classes)
+    return [fresh.labels, fitted(run, dataset, None)[1]]
 
 
 def _reason(fresh: Analysis, clusters: tuple[Match, ...]) -> str | None:

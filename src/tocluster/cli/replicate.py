@@ -43,5 +43,7 @@ def command(
     output.check(model, file)
     fitted = load_model(model)
     chosen = (pipeline or PipelineOptions()).pipeline(fitted.pipeline)
-    cohort = compute(lambda: (reading or ReadOptions()).read(file))
-    output.show(compute(lambda: replicate(fitted, cohort, pipeline=chosen, rng=seed, n_jobs=jobs)))
+    options = (reading or ReadOptions()).given()
+    output.show(
+        compute(lambda: replicate(fitted, file, pipeline=chosen, rng=seed, n_jobs=jobs, **options))
+    )

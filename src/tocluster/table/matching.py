@@ -68,6 +68,22 @@ def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Data
     return coded
 
 
+def whole_table(
+    features: Sequence[Column], source: Source, name: str, path: str | None, notes: list[str]
+) -> Dataset:
+    """As `read` gives it, but a fault in a column that the model does not use stops nothing."""
+    shared = sorted(set.intersection(*({*feature.missing} for feature in features)))
+    source = _with_codes(source, shared, source.parsed)
+    try:
+        return to_dataset(source, name, path, [*notes])
+    except InputError:
+        wanted = {fold(feature.name) for feature in features}
+        if not (columns := [one for one in source.names if fold(one) in wanted]):
+            raise
+        chosen = replace(source, options=replace(source.options, columns=columns))
+        return to_dataset(chosen, name, path, notes)
+
+
 def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
     """A data set that has its rows, but no features unless they come in long format."""
     wanted = {feature.name for feature in features}

@@ -13,7 +13,7 @@ from tocluster.files.options import Listed
 from tocluster.table.building import to_dataset
 from tocluster.table.dataset import Dataset
 from tocluster.table.loading import load, open_source
-from tocluster.table.matching import matched
+from tocluster.table.matching import matched, whole_table
 from tocluster.table.names import unique_names
 from tocluster.table.options import ReadOptions
 from tocluster.table.parsing import parse_text
@@ -110,6 +110,15 @@ def read_like(source: Any, features: Sequence[Column], **options: Any) -> Datase
     """
     with np.errstate(all="ignore"):
         return matched(source, features, ReadOptions(**options))
+
+
+def read_beside(source: Any, features: Sequence[Column], **options: Any) -> Dataset:
+    """Another cohort for a model with these `features`, with its descriptors and frequencies."""
+    chosen = ReadOptions(**options)
+    if isinstance(source, Dataset):
+        return source
+    with np.errstate(all="ignore"):
+        return whole_table(features, *open_rows(source, chosen))
 
 
 def from_features(values: FloatArray, features: Sequence[Column]) -> Dataset:

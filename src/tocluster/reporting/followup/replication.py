@@ -99,6 +99,11 @@ def _verdict(result: Replication) -> str:
     if result.new:
         text += f", of which {len(result.new)} {'lie' if result.new[1:] else 'lies'} far from all"
         text += " of the model's"
+    if parted := [one.name for one in result.clusters if one.parted_from]:
+        text += (
+            f". That analysis does not tell all of the model's clusters {listing(parted)} from "
+            "one another, but a test where the model expects their valley finds it"
+        )
     return f"{text}."
 
 
@@ -145,7 +150,9 @@ def _methods(result: Replication) -> list[Block]:
         "The clusters count as replicated if the second cohort shows groups by its own evidence, "
         "and each cluster has counterparts there with a Jaccard similarity of at least "
         f"{SAME_ROWS} (Hennig 2007), whose centre has moved by no more than "
-        f"{percent(SAME_PROFILE)} of the distance to the nearest other cluster.",
+        f"{percent(SAME_PROFILE)} of the distance to the nearest other cluster. Two clusters "
+        "that the default analysis joins in the second cohort count as apart only if a further "
+        "test finds the valley that the model has between them.",
         conclusion(result),
     ]
     text = " ".join(parts)

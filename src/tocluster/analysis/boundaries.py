@@ -1,0 +1,112 @@
+"""Are two of a model's clusters parted in another cohort, or slices of one group there?
+
+A fresh analysis pays for its search over directions, and can leave two small groups joined. The
+model says beforehand where the valley should be, so a test there needs far fewer rows.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
+from tocluster._core.seeds import stream
+from tocluster.clusterability.ties import spread_ties
+from tocluster.clusterability.valley import valley_test
+from tocluster.models.discriminant import Discriminant
+from tocluster.pipeline.model import Model
+from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.skew import transformed
+from tocluster.table.schema import Column
+from tocluster.table.variables import is_constant
+
+_KEY = 72  # a stream of the seed that nothing else uses
+_WINDOW = 0.4  # of the distance between two centres; about the most telling for groups 4 SDs apart
+_FOLDS = 20
+_DIP = 0.5  # standard errors
+_FEWEST_ROWS = 4  # of a cluster, for a line to be fitted without one of them
+
+Boundaries = dict[tuple[int, int], BoolArray | None]
+"""For pairs of clusters, the rows on the wrong side of their valley; None if there is none."""
+
+
+def hosts(labels: IntArray, k: int, own: IntArray) -> IntArray:
+    """For each of k clusters, the one of `own` that holds most of its rows; -1 if there is none."""
+    table = indicator(labels, k) @ indicator(own, int(own.max(initial=0)) + 1).T
+    return np.where(table.any(axis=1), table.argmax(axis=1), -1)
+
+
+def boundaries(
+    model: Model, values: FloatArray, labels: IntArray, groups: IntArray, alpha: float, seed: int
+) -> Boundaries:
+    """Test each pair of the model's clusters that lies in one of the cohort's `groups`."""
+    assert model.outline is not None
+    host, found = hosts(labels, model.k, groups), Boundaries()
+    cells = transformed(values, model.outline.logarithms)
+    for a, b in combinations(np.flatnonzero(host >= 0).tolist(), 2):
+        if host[a] != host[b]:
+            continue
+        rows, found[a, b] = np.isin(labels, (a, b)) & (groups == host[a]), None
+        second = (labels[rows] == b).astype(np.int64)
+        if (sides := _sides(cells[rows], model.features, second, alpha, seed)) is None:
+            continue
+        first_side, second_side = hosts(second, 2, sides)
+        if first_side != second_side:
+            found[a, b] = astray = np.zeros(len(labels), np.bool_)
+            astray[rows] = (sides == second_side) != second
+    return found
+
+
+def _sides(
+    cells: FloatArray, features: Sequence[Column], labels: IntArray, alpha: float, seed: int
+) -> IntArray | None:
+    """Of a valley between the rows with labels 0 and 1, if there is one.
+
+    Answers take no part in the line, since a sum of them can have two modes in one group. Where
+    there are any, the valley test has a say as well.
+    """
+    varying = np.flatnonzero([not is_constant(column) for column in cells.T])
+    if not len(varying) or np.bincount(labels, minlength=2).min() < _FEWEST_ROWS:
+        return None
+    rng, features = stream(seed, _KEY), tuple(features[j] for j in varying)
+    numbers = Prepared(cells[:, varying], features, seed, transform=False).numbers
+    measured = np.array([not feature.categorical for feature in features])
+    alpha /= len(np.unique(measured))
+    if measured.any():
+        places = _places(spread_ties(numbers[:, measured], rng), labels, rng)
+        if _valley_pvalue(places) <= alpha:
+            return (places > 0.5).astype(np.int64)
+    if measured.all():
+        return None
+    valley = valley_test(numbers, min_group=None, rng=rng, features=features)
+    return valley.labels if valley.pvalue <= alpha else None
+
+
+def _places(numbers: FloatArray, labels: IntArray, rng: np.random.Generator) -> FloatArray:
+    """Each row on a discriminant that other rows gave, with the clusters' medians at 0 and 1."""
+    order, places = np.lexsort((rng.random(len(labels)), labels)), np.empty(len(labels))
+    for fold in range(min(_FOLDS, len(order))):
+        held = order[fold::_FOLDS]
+        line = Discriminant(np.delete(numbers, held, axis=0), np.delete(labels, held), 2)
+        places[held] = line.places(numbers[held], np.zeros(len(held), np.int64))[1]
+    low, high = np.median(places[labels == 0]), np.median(places[labels == 1])
+    return np.asarray((places - low) / max(high - low, 1e-12))
+
+
+def _valley_pvalue(places: FloatArray) -> float:
+    """Are there fewer rows halfway than at 0 and at 1?
+
+    In one log-concave group, be it bell-shaped, skewed or flat, the count halfway is at least the
+    geometric mean of the other two, and a likelihood ratio tests that. A shelf beside a peak is no
+    valley, so the count must also lie well under the lesser of them. The p-value is two-sided,
+    which makes up for the line and its ends having been estimated.
+    """
+    from scipy.optimize import brentq
+    from scipy.special import ndtr
+
+    counts = (np.abs(places[:, None] - [0, 0.5, 1]) < _WINDOW / 2).sum(axis=0) + 0.25
+    low, peak, contrast = counts[1], counts[::2].min(), np.array([-1, 2, -1])
+    if peak - low < _DIP * np.sqrt(peak + low):
+        return 1.0
+    moved = brentq(lambda rows: contrast @ np.log(counts + rows * contrast), 0, peak - 1e-6)
+    return float(2 * ndtr(-np.sqrt(2 * counts @ np.log(counts / (counts + moved * contrast)))))
