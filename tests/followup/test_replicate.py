@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 import tocluster as tc
-from tocluster.analysis.boundaries import _sides
-from tocluster.table.schema import Column
+from tocluster.analysis.boundaries import _places, _valley_pvalue, boundaries
 
 FEATURES = ["crp", "eos", "fev", "ige"]
 
@@ -133,11 +132,24 @@ def test_groups_that_the_fresh_analysis_joins_are_tested_where_the_model_parts_t
 )
 def test_a_boundary_is_confirmed_between_groups_and_not_within_one(line, low, high):
     rng, parted = np.random.default_rng(0), []
-    features = [Column(name, "continuous") for name in "abc"]
-    for seed in range(60):
+    for _ in range(60):
         cells = np.column_stack([line(rng), rng.normal(size=(80, 2))])
-        parted.append(_sides(cells, features, (cells[:, 0] > 2.5) * 1, 0.05, seed) is not None)
+        parted.append(_valley_pvalue(_places(cells, (cells[:, 0] > 2.5) * 1, rng)) <= 0.05)
     assert low <= np.mean(parted) <= high
+
+
+def test_a_continuum_in_place_of_two_clusters_does_not_replicate():
+    rng = np.random.default_rng(0)
+
+    def answers(line):
+        third = np.arange(300) % 3 == 2
+        scores = np.outer(np.where(third, 0, line), [1, -1] * 6) + (8 * third[:, None] - 3)
+        return np.digitize(rng.normal(scores / 12**0.5), [-1.5, -0.5, 0.5, 1.5])
+
+    apart = 6.0 * (np.arange(300) % 3) - 3
+    model = tc.analyze(answers(apart), resamples=0).model
+    assert model.k == 3 and tc.replicate(model, answers(apart)).replicated
+    assert tc.replicate(model, answers(rng.uniform(-5, 5, 300))).reason == "merged"
 
 
 def test_typing_errors_move_no_profile(model, cohort):
@@ -158,3 +170,13 @@ def test_columns_that_the_model_does_not_use_stop_nothing(cohort, cli, tmp_path)
     assert cli("predict", *files).status == 0
     with pytest.raises(tc.InputError, match="The model needs 'crp'"):
         tc.replicate(files[0], second.drop(columns="crp"))
+
+
+def test_a_cluster_too_small_for_the_tests_counts_where_the_default_sets_it_apart():
+    rng, centres = np.random.default_rng(0), np.array([[0, 0], [12, 0], [0, 12]])
+    model = tc.analyze(rng.normal(centres[np.arange(150) % 3]), resamples=0).model
+    few = rng.normal(centres[np.repeat([0, 1, 2], [9, 9, 9])])
+    labels = model.predict(few)
+    assert len(boundaries(model, few, labels, None, 0.05, 0)) == 3
+    assert not boundaries(model, few, labels, labels, 0.05, 0)
+    assert tc.replicate(model, few).replicated

@@ -1,19 +1,23 @@
 """Are two of a model's clusters parted in another cohort, or slices of one group there?
 
-A fresh analysis pays for its search over directions, and can leave two small groups joined. The
-model says beforehand where the valley should be, so a test there needs far fewer rows.
+A fresh analysis can leave two small groups joined, and can cut a long one in two, as it must if its
+number of clusters is fixed. The model says beforehand which rows to look at, and where their valley
+should be, so each pair gets a test of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 
-from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
+from tocluster._core import progress
+from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.seeds import stream
 from tocluster.clusterability.ties import spread_ties
 from tocluster.clusterability.valley import valley_test
+from tocluster.clusterability.verdict import classes_after
 from tocluster.models.discriminant import Discriminant
+from tocluster.models.sampling import sample_keeping_groups
 from tocluster.pipeline.model import Model
 from tocluster.preparation.prepared import Prepared
 from tocluster.preparation.skew import transformed
@@ -22,11 +26,12 @@ from tocluster.table.variables import is_constant
 
 _KEY = 72  # a stream of the seed that nothing else uses
 _WINDOW = 0.4  # of the distance between two centres; about the most telling for groups 4 SDs apart
-_FOLDS = 20
+_FOLDS, _MOST_ROWS = 20, 5_000
 _DIP = 0.5  # standard errors
+_SMALL = 20  # rows of a cluster
 _FEWEST_ROWS = 4  # of a cluster, for a line to be fitted without one of them
 
-Boundaries = dict[tuple[int, int], BoolArray | None]
+Boundaries = dict[tuple[int, int], IntArray | None]
 """For pairs of clusters, the rows on the wrong side of their valley; None if there is none."""
 
 
@@ -37,49 +42,59 @@ def hosts(labels: IntArray, k: int, own: IntArray) -> IntArray:
 
 
 def boundaries(
-    model: Model, values: FloatArray, labels: IntArray, groups: IntArray, alpha: float, seed: int
+    model: Model,
+    values: FloatArray,
+    labels: IntArray,
+    own: IntArray | None,
+    alpha: float,
+    seed: int,
 ) -> Boundaries:
-    """Test each pair of the model's clusters that lies in one of the cohort's `groups`."""
+    """Test each pair of the model's clusters, on the rows that have their `labels`.
+
+    `own` are the cohort's clusters by the default. Where it parts a pair with too few rows for
+    these tests to say much, its word stands.
+    """
     assert model.outline is not None
-    host, found = hosts(labels, model.k, groups), Boundaries()
-    cells = transformed(values, model.outline.logarithms)
-    for a, b in combinations(np.flatnonzero(host >= 0).tolist(), 2):
-        if host[a] != host[b]:
+    found, cells = Boundaries(), transformed(values, model.outline.logarithms)
+    sample = sample_keeping_groups(labels, _MOST_ROWS, stream(seed, _KEY))
+    sizes = indicator(labels, model.k).sum(axis=1)
+    host = np.zeros(model.k) if own is None else hosts(labels, model.k, own)
+    for a, b in combinations(range(model.k), 2):
+        if host[a] != host[b] and min(sizes[a], sizes[b]) < _SMALL:
             continue
-        rows, found[a, b] = np.isin(labels, (a, b)) & (groups == host[a]), None
+        progress.stop_if_cancelled()
+        rows, found[a, b] = sample[np.isin(labels[sample], (a, b))], None
         second = (labels[rows] == b).astype(np.int64)
-        if (sides := _sides(cells[rows], model.features, second, alpha, seed)) is None:
-            continue
-        first_side, second_side = hosts(second, 2, sides)
-        if first_side != second_side:
-            found[a, b] = astray = np.zeros(len(labels), np.bool_)
-            astray[rows] = (sides == second_side) != second
+        for sides in _sides(cells[rows], model.features, second, alpha, seed):
+            first_side, second_side = hosts(second, 2, sides)
+            if first_side != second_side:
+                found[a, b] = rows[np.where(second, sides == first_side, sides == second_side)]
+                break
     return found
 
 
 def _sides(
     cells: FloatArray, features: Sequence[Column], labels: IntArray, alpha: float, seed: int
-) -> IntArray | None:
-    """Of a valley between the rows with labels 0 and 1, if there is one.
+) -> Iterator[IntArray]:
+    """Groups among the rows with labels 0 and 1: on the line between them, then by the verdict.
 
-    Answers take no part in the line, since a sum of them can have two modes in one group. Where
-    there are any, the valley test has a say as well.
+    Answers take no part in the line, since a sum of them can have two modes in one group.
     """
     varying = np.flatnonzero([not is_constant(column) for column in cells.T])
     if not len(varying) or np.bincount(labels, minlength=2).min() < _FEWEST_ROWS:
-        return None
-    rng, features = stream(seed, _KEY), tuple(features[j] for j in varying)
-    numbers = Prepared(cells[:, varying], features, seed, transform=False).numbers
+        return
+    rng, features = stream(seed, _KEY, 1), tuple(features[j] for j in varying)
+    prepared = Prepared(cells[:, varying], features, seed, transform=False)
     measured = np.array([not feature.categorical for feature in features])
-    alpha /= len(np.unique(measured))
     if measured.any():
-        places = _places(spread_ties(numbers[:, measured], rng), labels, rng)
+        places = _places(spread_ties(prepared.numbers[:, measured], rng), labels, rng)
         if _valley_pvalue(places) <= alpha:
-            return (places > 0.5).astype(np.int64)
-    if measured.all():
-        return None
-    valley = valley_test(numbers, min_group=None, rng=rng, features=features)
-    return valley.labels if valley.pvalue <= alpha else None
+            yield (places > 0.5).astype(np.int64)
+    valley = valley_test(prepared.numbers, min_group=None, rng=rng, features=features)
+    if valley.pvalue <= alpha:
+        yield valley.labels
+    if classes := classes_after(valley, prepared, alpha, None):
+        yield classes.labels
 
 
 def _places(numbers: FloatArray, labels: IntArray, rng: np.random.Generator) -> FloatArray:

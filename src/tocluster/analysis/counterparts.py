@@ -111,7 +111,9 @@ def _settled(
     for (a, b), astray in tested.items():
         if astray is not None and host[a] == host[b] >= 0 and slices.isdisjoint((a, b)):
             rows = np.isin(labels, (a, b)) & (own == host[a])
-            merged[rows] = np.where(astray, a + b - labels, labels)[rows]
+            merged[rows] = labels[rows]
+            astray = astray[rows[astray]]
+            merged[astray] = a + b - labels[astray]
             sharing[a].append(b)
             sharing[b].append(a)
     for smaller, larger in sorted(joined, key=lambda pair: sizes[pair[0]]):

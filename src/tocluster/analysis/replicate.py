@@ -12,11 +12,10 @@ from tocluster._core.files import StrPath
 from tocluster._core.result import UNSAVED, Result
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows, stream
 from tocluster.analysis.analyze import analyze
-from tocluster.analysis.boundaries import Boundaries, boundaries
+from tocluster.analysis.boundaries import boundaries
 from tocluster.analysis.cohort import Space, cohort_for
 from tocluster.analysis.counterparts import Match, matched
 from tocluster.analysis.result import Analysis
-from tocluster.analysis.solution import fitted
 from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.model import Model, check_model
 from tocluster.pipeline.one_group import OneGroup
@@ -119,9 +118,11 @@ def replicate(
     cohort, usable = cohort_for(model, data, space, **options)
     fresh = analyze(usable, pipeline=pipeline, resamples=0, rng=seed, n_jobs=n_jobs)
     labels = model.place(cohort.values)[0]
-    tested = Boundaries()
-    for groups in _partitions(fresh):
-        tested |= boundaries(model, cohort.values, labels, groups, pipeline.alpha, seed)
+    tested, alpha = {}, pipeline.alpha
+    if fresh.k > 1:
+        default = Pipeline(alpha=alpha, min_group=pipeline.min_group).suited_to(usable)
+        own = fresh.labels if fresh.pipeline == default else None
+        tested = boundaries(model, cohort.values, labels, own, alpha, seed)
     clusters, new, offset = matched(model, space, cohort.values, labels, fresh.labels, tested)
     with progress.task("Comparing with one group"):
         by_chance = _in_one_group(model, cohort, usable, fresh.pipeline, seed)
@@ -145,17 +146,6 @@ def replicate(
         fresh=fresh,
         model=model,
     )
-
-
-def _partitions(fresh: Analysis) -> list[IntArray]:
-    """The cohort's own clusters; and the default's, as another pipeline may slice a group."""
-    dataset, pipeline = fresh.dataset, fresh.pipeline
-    default = Pipeline(alpha=pipeline.alpha, min_group=pipeline.min_group).suited_to(dataset)
-    if fresh.k < 2 or pipeline.settings == default.settings:
-        return [fresh.labels]
-    run = Run(default, dataset.values[None], fresh.seed, features=dataset.features)
-    run.knowing((fresh.verdict.valley,), fresh.verdict.classes)
-    return [fresh.labels, fitted(run, dataset, None)[1]]
 
 
 def _reason(fresh: Analysis, clusters: tuple[Match, ...]) -> str | None:

@@ -150,9 +150,9 @@ def _methods(result: Replication) -> list[Block]:
         "The clusters count as replicated if the second cohort shows groups by its own evidence, "
         "and each cluster has counterparts there with a Jaccard similarity of at least "
         f"{SAME_ROWS} (Hennig 2007), whose centre has moved by no more than "
-        f"{percent(SAME_PROFILE)} of the distance to the nearest other cluster. Two clusters "
-        "that the default analysis joins in the second cohort count as apart only if a further "
-        "test finds the valley that the model has between them.",
+        f"{percent(SAME_PROFILE)} of the distance to the nearest other cluster. Each pair "
+        "of clusters must also be apart by a test on its own rows in the second cohort, unless one "
+        "is small and the default analysis parts them.",
         conclusion(result),
     ]
     text = " ".join(parts)
