@@ -1,11 +1,13 @@
 """One p-value from many views: a weighted Bonferroni bound over those that could mislead."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster._core.axes import principal_axes
+from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import bridges, constants, density
 from tocluster.clusterability.valley.depth import Depths, discounted, measure
 from tocluster.clusterability.valley.space import Space, search_space
@@ -36,6 +38,8 @@ class Finding:
     space: Space | None = None
     bridged: bool = False
     """Whether a more convincing valley was set aside as the shadow of a curve."""
+    shadows: tuple[View, ...] = ()
+    """The straight views with such a valley."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,16 @@ def deepest_valley(scaled: FloatArray, own: FloatArray, depths: Depths, brief: B
     """Search standardised rows by features; `own` is what each shows alone, with these `depths`."""
     found = _on_a_line(scaled, own, depths, brief)
     if found.pvalue > max(brief.enough, _SETTLED) and len(own) > 1:
-        return _in_the_tree(scaled, brief.least, found.pvalue) or found
+        return _in_the_tree(scaled, brief.least, found) or found
     return found
 
 
-def _in_the_tree(scaled: FloatArray, least: int, to_beat: float) -> Finding | None:
-    """The deepest link of the density tree, if its p-value is under `to_beat`."""
+def _in_the_tree(scaled: FloatArray, least: int, to_beat: Finding) -> Finding | None:
+    """The deepest link of the density tree, if it is more convincing than `to_beat`."""
     step = -(-len(scaled) // _MOST_ROWS_IN_TREE)
-    axes = density.tree_axes(scaled[::step])
+    axes, share = density.tree_axes(scaled[::step]), constants.TREE_SHARE
+    if axes is None and len(to_beat.shadows) >= constants.SHADOWS_TOGETHER:
+        axes, share = _spanning(scaled, to_beat.shadows, step), constants.SHADOWS_SHARE
     if axes is None:
         return None
     points = scaled[::step] @ axes
@@ -69,11 +75,22 @@ def _in_the_tree(scaled: FloatArray, least: int, to_beat: float) -> Finding | No
         points, max(least // step, min(least, constants.A_FEW)), 1e-3, len(points)
     )
     best = max(trees, key=lambda tree: tree.surprise.max())
-    pvalue = math.exp(min(-best.surprise.max(), 0)) / constants.TREE_SHARE
-    if pvalue >= to_beat:
+    pvalue = math.exp(min(-best.surprise.max(), 0)) / share
+    if pvalue >= to_beat.pvalue:
         return None
     gap = Gap(axes, points, best.sides())
     return Finding(pvalue, View("gap", gap.scores(scaled, constants.A_FEW), boundary=gap), 0.0)
+
+
+def _spanning(scaled: FloatArray, shadows: tuple[View, ...], step: int) -> FloatArray:
+    """Axes that show these views together.
+
+    Among many groups, a third one lies in every straight valley and passes for a bridge. Seen from
+    several sides at once it stands alone, while a curve stays in one piece.
+    """
+    scores = standardize(np.column_stack([view.scores[::step] for view in shadows]))
+    axes: FloatArray = np.linalg.lstsq(scaled[::step], scores @ principal_axes(scores, 3)[1])[0]
+    return axes
 
 
 def _on_a_line(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
@@ -94,7 +111,7 @@ def _on_a_line(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief
         return straight
     depths += measure(np.array([view.scores for view in local]), least)
     found = search.best(views + local, depths, 0.0)
-    return straight if straight.pvalue < found.pvalue else found
+    return straight if straight.pvalue < found.pvalue else replace(found, shadows=straight.shadows)
 
 
 def _weigh(
@@ -144,7 +161,9 @@ class _Search:
             straight = sum(view.kind in STRAIGHT for view in views)
             best = int(depths.explained[:straight].argmax()), 0
         bridged = bool(candidates) and candidates[0][0] < 0.01 < least
-        return Finding(least, views[best[0]], depths.windows[best][1, 0], self._space, bridged)
+        seen = tuple(views[i] for i in sorted(shadows) if views[i].kind in STRAIGHT)
+        cut = depths.windows[best][1, 0]
+        return Finding(least, views[best[0]], cut, self._space, bridged, seen)
 
     def _candidates(
         self, views: list[View], depths: Depths, unseen: float

@@ -180,6 +180,9 @@ LINK_OFFSET = np.array([1.0, 3.0, 5.0, 5.5, 6.5])
 the most that evenly dense curves allow; these are lower, for curves that thin out in places."""
 TREE_SHARE = 1 / 3
 """Of the level, for the tree. Only thin curves use it up."""
+SHADOWS_TOGETHER, SHADOWS_SHARE = 3, 1e-3
+"""Where the tree is blind, so many views with a bridge give it a space. They were picked for their
+valleys, so that tree gets only this share of the level."""
 TREE_VARIANCE = 0.9
 """The tree is built on the principal components that hold this share of the variance."""
 TREE_DIMENSIONS = 6
