@@ -1,16 +1,19 @@
 """numba's settings, in one place.
 
-Kernels are serial and release the GIL, so that replicates can run on threads. The cache notices
-a change only in a kernel's own file: after editing one that another file calls, delete
-`__pycache__`.
+Kernels are serial and release the GIL, so that replicates can run on threads.
 """
 
+import gc
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar, cast
 
 import numba
 from numba.core import event
+
+from tocluster._kernels.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -19,6 +22,7 @@ _VECTORISE = {"arcp", "contract", "nsz", "reassoc"}
 _COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # No entry from Python and no reference counts. The calling kernel's cache holds the code.
 _HELPER = _COMMON | {"no_cpython_wrapper": True, "_nrt": False}
+_ONCE, _QUIET_SECONDS = " for this computer; later runs start at once", 4.0
 
 
 def kernel(function: F) -> F:
@@ -44,28 +48,41 @@ def exact_helper(function: F) -> F:
 
 
 def _compile(function: F, **options: object) -> F:
-    options |= _COMMON
-    try:
-        return cast(F, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no folder can be written to, so every run compiles
-        return cast(F, numba.njit(**options)(function))
+    compiled = numba.njit(**_COMMON, **options)(function)
+    with suppress(RuntimeError):  # no folder can be written to, so every run compiles
+        compiled._cache = KernelCache(function)
+    return cast(F, compiled)
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explain the pause of a first run, once."""
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Explain the pause of a first run, and shorten it by resting the garbage collector.
 
-    told = False
+    numba compiles under one lock, so these calls nest and never overlap.
+    """
+
+    depth, done, collecting, told = 0, 0, False, -_QUIET_SECONDS
 
     def on_start(self, compilation: event.Event) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__
-        if not self.told and module.startswith("tocluster."):
-            self.told = True
-            print(
-                "tocluster: compiling for this computer; later runs start at once.", file=sys.stderr
-            )
+        if not self._ours(compilation):
+            return
+        if not self.depth:
+            self.collecting = gc.isenabled()
+            gc.disable()
+            if time.monotonic() > self.told + _QUIET_SECONDS:
+                self.told = time.monotonic()
+                so_far = f" ({self.done} routines so far)" if self.done else _ONCE
+                print(f"tocluster: compiling{so_far}.", file=sys.stderr)
+        self.depth += 1
 
     def on_end(self, compilation: event.Event) -> None:
-        pass
+        if self._ours(compilation):
+            self.depth, self.done = self.depth - 1, self.done + 1
+            if self.collecting and not self.depth:
+                gc.enable()
+
+    @staticmethod
+    def _ours(compilation: event.Event) -> bool:
+        return bool(compilation.data["dispatcher"].py_func.__module__.startswith("tocluster."))
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _Compiling())

@@ -1,5 +1,6 @@
 """The command line: parse, call, show. A command's module loads only when it is used."""
 
+import gc
 import io
 import os
 import sys
@@ -111,6 +112,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page without Δ
@@ -122,4 +124,5 @@ def main() -> NoReturn:
         os._exit(130)  # a kernel cannot be interrupted, so do not wait for it
     except BrokenPipeError:
         os._exit(141)
+    gc.freeze()  # nor need they be searched on the way out
     sys.exit(status)
