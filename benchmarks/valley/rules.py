@@ -83,6 +83,15 @@ def _beside_an_item(rng):
     return np.c_[values, answers(factor(rng, 2400, 1), [40, 16, 44])], labels
 
 
+def _bent_groups(rng, n, k, unrelated):
+    """Arcs in three features; in the others the groups differ only in their spread."""
+    group, t = rng.integers(k, size=n), rng.uniform(-1, 1, (n, 1))
+    centre, slope, bend = rng.normal(size=(3, k, 3))[:, group]
+    spread = rng.choice([0.3, 1, 3], size=k)[group, None]
+    arcs = centre + t * slope + t**2 * bend + 0.1 * rng.normal(size=(n, 3))
+    return np.c_[arcs, spread * rng.normal(size=(n, unrelated))]
+
+
 POPULATIONS = {
     **populations.ONE_GROUP,
     **populations.SEVERAL_GROUPS,
@@ -104,6 +113,7 @@ POPULATIONS = {
     "a peak on a long shelf, 400 x 1": lambda r: np.where(
         r.random((400, 1)) < 0.3, r.uniform(0, 10, (400, 1)), r.normal(0, 0.5, (400, 1))
     ),
+    "3 bent groups, 700 x 11": lambda r: _bent_groups(r, 700, 3, 8),
     "eight on a line, 200 x 1": lambda r: blobs(r, [25] * 8, 8 * np.arange(8)[:, None]),
     "2 groups, Δ = 4, 80 x 15": lambda r: blobs(r, [40] * 2, apart(r, 2, 15, 4)),
     "2 groups, Δ = 3, 300 x 2": lambda r: blobs(r, [150] * 2, apart(r, 2, 2, 3)),
@@ -255,6 +265,9 @@ RULES = {
     "A neck is no bridge": Rule({"NECK": _INF}, "two discs on a neck, 612 x 2", is_found, 3),
     "Shadows raise the bar": Rule(
         {"SHADOW_FACTOR": 1.0}, "bell-shaped responses to a gradient, 200 x 12", stays_one, 48
+    ),
+    "Shadows are seen together": Rule(
+        {"SHADOWS_TOGETHER": _INF}, "3 bent groups, 700 x 11", is_found, 9
     ),
     "A long gap is deeper": Rule({"GAIN": np.zeros(5)}, "two shells, 500 x 3", is_found, 18),
     "A curve is denser at its bends": Rule(
