@@ -1,4 +1,7 @@
-"""Sites and age, taken out: `python -m benchmarks.outcomes.adjustment 100`, the samples."""
+"""Sites and age, taken out: `python -m benchmarks.outcomes.adjustment 100`, the samples.
+
+Any further word picks the rows whose names have it.
+"""
 
 import sys
 from dataclasses import replace
@@ -25,7 +28,7 @@ STUDIES = {
 }
 
 
-def main(samples):
+def main(samples, word=""):
     print_header(
         "Data",
         "One group: groups found",
@@ -34,6 +37,8 @@ def main(samples):
         "The same, adjusted",
     )
     for seed, (name, study) in enumerate(STUDIES.items()):
+        if word not in name:
+            continue
         rng, found = np.random.default_rng(seed), []
         covariate = "site" if study.sites else "age"
         for _ in range(samples):
@@ -50,4 +55,4 @@ def main(samples):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), *sys.argv[2:3])
