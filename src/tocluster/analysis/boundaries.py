@@ -83,7 +83,7 @@ def _sides(
     varying = np.flatnonzero([not is_constant(column) for column in cells.T])
     if not len(varying) or np.bincount(labels, minlength=2).min() < _FEWEST_ROWS:
         return
-    rng, features = stream(seed, _KEY, 1), tuple(features[j] for j in varying)
+    rng, features = stream(seed, _KEY, 1), tuple(features[j] for j in varying.tolist())
     prepared = Prepared(cells[:, varying], features, seed, transform=False)
     measured = np.array([not feature.categorical for feature in features])
     if measured.any():

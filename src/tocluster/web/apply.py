@@ -8,7 +8,6 @@ from tocluster.analysis.replicate import replicate
 from tocluster.pipeline.model import Model, load_model
 from tocluster.reporting.recipes import Code, call, script
 from tocluster.table.options import ColumnOptions
-from tocluster.table.reading import read
 from tocluster.web.jobs import Request
 from tocluster.web.journey import READING, SEED, Journey, by_name
 from tocluster.web.memory import Upload
@@ -58,9 +57,9 @@ class Apply(Journey):
         def work(_: object) -> Result:
             if task == "predict":
                 return model.assign(upload.open(), **options)
-            return replicate(model, read(upload.open(), **options), **seed)
+            return replicate(model, upload.open(), **options, **seed)
 
-        result = call("replicate", Code("model"), call("read", upload.name, **options), **seed)
+        result = call("replicate", Code("model"), upload.name, **options, **seed)
         if task == "predict":
             result = Code("model" + call("assign", upload.name, **options).removeprefix("tc"))
         recipe = Recipe(
