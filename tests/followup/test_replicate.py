@@ -152,6 +152,13 @@ def test_a_continuum_in_place_of_two_clusters_does_not_replicate():
     assert tc.replicate(model, answers(rng.uniform(-5, 5, 300))).reason == "merged"
 
 
+def test_classes_that_overlap_need_no_valley():
+    rng, chances = np.random.default_rng(0), np.repeat([[0.8, 0.8], [0.2, 0.2], [0.8, 0.2]], 5, 1)
+    first, second = (rng.random((2, 800, 10)) < chances[np.arange(800) % 3]) * 1
+    for found in (tc.analyze(first, resamples=0), tc.classes(first, k=3, starts=5, blrt=False)):
+        assert found.k == 3 and tc.replicate(found.model, second).replicated
+
+
 def test_typing_errors_move_no_profile(model, cohort):
     table, groups = cohort(seed=1)
     table.loc[np.flatnonzero(groups == 0)[:2], "crp"] = 300
@@ -177,6 +184,6 @@ def test_a_cluster_too_small_for_the_tests_counts_where_the_default_sets_it_apar
     model = tc.analyze(rng.normal(centres[np.arange(150) % 3]), resamples=0).model
     few = rng.normal(centres[np.repeat([0, 1, 2], [9, 9, 9])])
     labels = model.predict(few)
-    assert len(boundaries(model, few, labels, None, 0.05, 0)) == 3
+    assert len(boundaries(model, few, labels, 0 * labels, 0.05, 0)) == 3
     assert not boundaries(model, few, labels, labels, 0.05, 0)
     assert tc.replicate(model, few).replicated

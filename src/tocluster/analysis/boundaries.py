@@ -42,35 +42,48 @@ def hosts(labels: IntArray, k: int, own: IntArray) -> IntArray:
 
 
 def boundaries(
-    model: Model,
-    values: FloatArray,
-    labels: IntArray,
-    own: IntArray | None,
-    alpha: float,
-    seed: int,
+    model: Model, values: FloatArray, labels: IntArray, own: IntArray, alpha: float, seed: int
 ) -> Boundaries:
     """Test each pair of the model's clusters, on the rows that have their `labels`.
 
-    `own` are the cohort's clusters by the default. Where it parts a pair with too few rows for
-    these tests to say much, its word stands.
+    `own` are the cohort's clusters by the default. Where it parts a pair that the tests could not,
+    as one of them is small or as the model itself has them overlap, its word stands.
     """
-    assert model.outline is not None
-    found, cells = Boundaries(), transformed(values, model.outline.logarithms)
-    sample = sample_keeping_groups(labels, _MOST_ROWS, stream(seed, _KEY))
-    sizes = indicator(labels, model.k).sum(axis=1)
-    host = np.zeros(model.k) if own is None else hosts(labels, model.k, own)
+    found, host, rng = Boundaries(), hosts(labels, model.k, own), stream(seed, _KEY)
+    sample = sample_keeping_groups(labels, _MOST_ROWS, rng)
+    drawn = model.draw(len(sample), rng)[0]
+    theirs, sizes = model.place(drawn)[0], indicator(labels, model.k).sum(axis=1)
     for a, b in combinations(range(model.k), 2):
-        if host[a] != host[b] and min(sizes[a], sizes[b]) < _SMALL:
-            continue
         progress.stop_if_cancelled()
-        rows, found[a, b] = sample[np.isin(labels[sample], (a, b))], None
-        second = (labels[rows] == b).astype(np.int64)
-        for sides in _sides(cells[rows], model.features, second, alpha, seed):
-            first_side, second_side = hosts(second, 2, sides)
-            if first_side != second_side:
-                found[a, b] = rows[np.where(second, sides == first_side, sides == second_side)]
-                break
+        parted = host[a] != host[b]
+        if parted and min(sizes[a], sizes[b]) < _SMALL:
+            continue
+        astray = _astray(model, values[sample], labels[sample], (a, b), alpha, seed)
+        if astray is not None:
+            found[a, b] = sample[astray]
+        elif not parted or _astray(model, drawn, theirs, (a, b), alpha, seed) is not None:
+            found[a, b] = None
     return found
+
+
+def _astray(
+    model: Model,
+    values: FloatArray,
+    labels: IntArray,
+    pair: tuple[int, int],
+    alpha: float,
+    seed: int,
+) -> IntArray | None:
+    """The rows on the wrong side of the pair's valley; None if it has none."""
+    assert model.outline is not None
+    rows = np.flatnonzero(np.isin(labels, pair))
+    cells = transformed(values[rows], model.outline.logarithms)
+    second = (labels[rows] == pair[1]).astype(np.int64)
+    for sides in _sides(cells, model.features, second, alpha, seed):
+        first_side, second_side = hosts(second, 2, sides)
+        if first_side != second_side:
+            return rows[np.where(second, sides == first_side, sides == second_side)]
+    return None
 
 
 def _sides(

@@ -16,6 +16,7 @@ from tocluster.analysis.boundaries import boundaries
 from tocluster.analysis.cohort import Space, cohort_for
 from tocluster.analysis.counterparts import Match, matched
 from tocluster.analysis.result import Analysis
+from tocluster.analysis.solution import fitted
 from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.model import Model, check_model
 from tocluster.pipeline.one_group import OneGroup
@@ -118,11 +119,9 @@ def replicate(
     cohort, usable = cohort_for(model, data, space, **options)
     fresh = analyze(usable, pipeline=pipeline, resamples=0, rng=seed, n_jobs=n_jobs)
     labels = model.place(cohort.values)[0]
-    tested, alpha = {}, pipeline.alpha
+    tested = {}
     if fresh.k > 1:
-        default = Pipeline(alpha=alpha, min_group=pipeline.min_group).suited_to(usable)
-        own = fresh.labels if fresh.pipeline == default else None
-        tested = boundaries(model, cohort.values, labels, own, alpha, seed)
+        tested = boundaries(model, cohort.values, labels, _by_default(fresh), pipeline.alpha, seed)
     clusters, new, offset = matched(model, space, cohort.values, labels, fresh.labels, tested)
     with progress.task("Comparing with one group"):
         by_chance = _in_one_group(model, cohort, usable, fresh.pipeline, seed)
@@ -146,6 +145,16 @@ def replicate(
         fresh=fresh,
         model=model,
     )
+
+
+def _by_default(fresh: Analysis) -> IntArray:
+    """The cohort's clusters by the default, since another pipeline may cut a group into slices."""
+    dataset, pipeline = fresh.dataset, fresh.pipeline
+    default = Pipeline(alpha=pipeline.alpha, min_group=pipeline.min_group).suited_to(dataset)
+    if pipeline == default:
+        return fresh.labels
+    run = Run(default, dataset.values[None], fresh.seed, features=dataset.features)
+    return fitted(run.knowing((fresh.verdict.valley,), fresh.verdict.classes), dataset, None)[1]
 
 
 def _reason(fresh: Analysis, clusters: tuple[Match, ...]) -> str | None:

@@ -152,7 +152,7 @@ def _methods(result: Replication) -> list[Block]:
         f"{SAME_ROWS} (Hennig 2007), whose centre has moved by no more than "
         f"{percent(SAME_PROFILE)} of the distance to the nearest other cluster. Each pair "
         "of clusters must also be apart by a test on its own rows in the second cohort, unless one "
-        "is small and the default analysis parts them.",
+        "is small or the model has them overlap, and the default analysis parts them.",
         conclusion(result),
     ]
     text = " ".join(parts)
