@@ -9,6 +9,10 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
+from benchmarks.missing_values import curved, with_gaps
+from tocluster._core.seeds import stream
+from tocluster.clusterability.valley import valley_test
+from tocluster.clusterability.verdict import valley_of
 from tocluster.preparation.encoding import Encoding, indicators
 from tocluster.preparation.prepared import Prepared
 from tocluster.preparation.skew import logarithms, transformed
@@ -130,3 +134,13 @@ def test_one_column_that_carries_the_verdict_is_named_in_the_headline():
     assert found.verdict.sole_features.pvalue_without == tc.check(frame[["a", "b"]]).pvalue
     assert str(found).startswith("The rows split on one column alone, 'k7'")
     assert tc.check("example:faithful").sole_features is None
+
+
+def test_a_faint_valley_that_only_one_draw_shows_does_not_count():
+    rng, lucky = np.random.default_rng(1), []
+    for _ in range(30):
+        table = Prepared(with_gaps(rng, curved(rng, 300), 0.15, dependent=False), None, 0)
+        once = valley_test(table.numbers, min_group=None, rng=stream(0), drawn=table.drawn)
+        if 1e-4 < once.pvalue <= 0.05:
+            lucky.append(valley_of(table, None, stream(0)).pvalue)
+    assert max(lucky) > 0.05

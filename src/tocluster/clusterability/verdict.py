@@ -1,6 +1,7 @@
 """Are there clusters at all? The answer, with its evidence."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -22,6 +23,7 @@ from tocluster.table.dataset import Dataset, DataSummary
 
 Finding: TypeAlias = Literal["separated", "overlapping", "none", "undecided"]
 
+_FAINT = 1e-4, 0.1  # the p-values that the luck of one draw could have made significant
 _CLASSES = 60  # a stream of the seed that nothing else uses
 
 
@@ -135,9 +137,7 @@ def verdict_of(
     values, features, seed = prepared.numbers, dataset.features, prepared.seed
     smallest = min_group_rows(min_group, len(dataset))
     with progress.task("Looking for a valley"):
-        valley = valley_test(
-            values, min_group=smallest, rng=stream(seed), features=features, drawn=prepared.drawn
-        )
+        valley = valley_of(prepared, smallest, stream(seed))
     clusterable = valley.pvalue <= alpha
     too_few_rows = not clusterable and not could_show(valley, values, alpha, smallest)
     finding: Finding = "separated" if clusterable else "none"
@@ -171,6 +171,22 @@ def verdict_of(
         seed=seed,
         data=dataset.summary,
     )
+
+
+def valley_of(
+    prepared: Prepared, min_group: int | None, rng: np.random.Generator, enough: float = 0.0
+) -> Valley:
+    """The valley test. A faint valley among draws for missing cells must come back in another."""
+    test = partial(
+        valley_test, min_group=min_group, rng=rng, features=prepared.declared, drawn=prepared.drawn
+    )
+    valley = test(prepared.numbers, enough=enough)
+    if not prepared.drawn or not _FAINT[0] < valley.pvalue < _FAINT[1]:
+        return valley
+    again = test(prepared.redrawn(1)).pvalue
+    if again > valley.pvalue:
+        again = min(again, test(prepared.redrawn(2)).pvalue)
+    return replace(valley, pvalue=max(valley.pvalue, again))
 
 
 def classes_after(

@@ -60,4 +60,4 @@ class ClusterMixture:
             steps = (means[:j] - means[j])[..., None]
             squares = (steps * np.linalg.solve(covariances[:j] + covariances[j], steps)).sum((1, 2))
             np.minimum.at(least[self.cluster_of[j]], self.cluster_of[:j], 2 * squares)
-        return np.sqrt(np.minimum(least, least.T))
+        return np.asarray(np.sqrt(np.minimum(least, least.T)))

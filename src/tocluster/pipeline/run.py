@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from tocluster._core.lazy import lazy
 from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
 from tocluster.clusterability.continuum import Overlap
-from tocluster.clusterability.valley import Valley, min_group_rows, valley_test
-from tocluster.clusterability.verdict import classes_after
+from tocluster.clusterability.valley import Valley, min_group_rows
+from tocluster.clusterability.verdict import classes_after, valley_of
 from tocluster.models.assigner import Assigner
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.neighbours import Neighbours
@@ -137,8 +136,7 @@ class Run:
     @lazy
     def valleys(self) -> tuple[Valley, ...]:
         rng, min_group = self.rng("valley"), self.min_group
-        test = partial(valley_test, min_group=min_group, rng=rng, features=self.features)
-        return tuple(test(x.numbers, drawn=x.drawn, enough=self.alpha) for x in self.tested)
+        return tuple(valley_of(table, min_group, rng, self.alpha) for table in self.tested)
 
     @lazy
     def overlaps(self) -> tuple[Overlap | None, ...]:

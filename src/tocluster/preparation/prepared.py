@@ -52,9 +52,14 @@ class Prepared:
     @lazy
     def filled(self) -> FloatArray:
         """The cells, with one draw for each that is missing."""
-        if self.complete:
-            return self.cells
-        rng, filled = stream(self.seed, _KEY, 1), self.cells.copy()
+        return self.cells if self.complete else self._filled(1)
+
+    def redrawn(self, again: int) -> FloatArray:
+        """`numbers` with other draws for the missing cells."""
+        return self.ranked.apply(self._filled(1 + again))
+
+    def _filled(self, draw: int) -> FloatArray:
+        rng, filled = stream(self.seed, _KEY, draw), self.cells.copy()
         rows = self._order[np.isnan(filled[self._order]).any(axis=1)]
         draws = rng.random(len(rows)), rng.standard_normal((len(rows), self.filler.width))
         filled[rows] = self.filler.complete(filled[rows], *draws)

@@ -89,8 +89,7 @@ def _spanning(scaled: FloatArray, shadows: tuple[View, ...], step: int) -> Float
     several sides at once it stands alone, while a curve stays in one piece.
     """
     scores = standardize(np.column_stack([view.scores[::step] for view in shadows]))
-    axes: FloatArray = np.linalg.lstsq(scaled[::step], scores @ principal_axes(scores, 3)[1])[0]
-    return axes
+    return np.asarray(np.linalg.lstsq(scaled[::step], scores @ principal_axes(scores, 3)[1])[0])
 
 
 def _on_a_line(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
