@@ -82,7 +82,7 @@ def _astray(
     for sides in _sides(cells, model.features, second, alpha, seed):
         first_side, second_side = hosts(second, 2, sides)
         if first_side != second_side:
-            return rows[np.where(second, sides == first_side, sides == second_side)]
+            return np.asarray(rows[np.where(second, sides == first_side, sides == second_side)])
     return None
 
 
