@@ -103,7 +103,8 @@ def test_power_writes_a_tidy_table_and_a_report(cli, tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
-        "power --n 20,30 --delta 3,4 --features 6 --correlation factor --distribution likert",
+        "power --n 20,30 --delta 3,4 --features 6 --correlation factor --distribution likert "
+        "--direction same",
         "power --n 30 --pilot example:iris --labels Species --reduce pca",
         "plan --delta 5 --max-n 100 --target 0.7 --seed 5",
         "plan --n 40 --weights 0.3,0.7",
@@ -118,7 +119,7 @@ def test_a_saved_study_gives_the_same_result(answer, line):
 
 def test_typed_options_outrank_a_study_file(answer, tmp_path):
     text = 'n = 30\nn_sims = 10\n[population]\ndelta = 3\n[pipeline]\ncluster = "kmeans"\nk = 2\n'
-    (tmp_path / "s.toml").write_text(text, encoding="utf-8-sig")
+    (tmp_path / "s.toml").write_text(f"format = 2\n{text}", encoding="utf-8-sig")
     found = answer("power", "s.toml", "--features", 3, "--rule", "silhouette")
     expected = tc.power(tc.Population(delta=3, n_features=3), n=30, pipeline=PIPELINE, n_sims=10)
     assert len(found["cells"]) == 1

@@ -213,7 +213,12 @@ def test_a_distant_group_does_not_hide_the_classes_of_the_others():
     found = tc.analyze(values, resamples=0)
     assert found.k == 3 and adjusted_rand_score(labels, found.labels) > 0.9
     assert "Not all of these clusters have a valley" in " ".join(found.details().split())
-    assert tc.analyze(values, pipeline=tc.Pipeline(rule="valley"), resamples=0).k == 2
+    assert found.holds_classes and "others are overlapping classes" in " ".join(str(found).split())
+    details = " ".join(found.details().split())
+    assert "No valley was shown between some" in details and "between every two" not in details
+    for pipeline in (tc.Pipeline(rule="valley"), tc.Pipeline(k=2)):
+        parted = tc.analyze(values, pipeline=pipeline, resamples=0)
+        assert (parted.k, parted.holds_classes, parted.notes) == (2, False, ())
 
 
 def test_a_fixed_number_of_classes_needs_no_evidence():

@@ -269,3 +269,12 @@ def test_any_small_table_gets_a_whole_result_or_a_message(seed, n, p, covariance
     np.testing.assert_allclose(found.memberships.sum(axis=1), 1)
     assert sum(found.shares) == pytest.approx(1) and found.solution.sound
     assert "nan" not in words(found).split() and json.loads(present.as_json(found))["k"] == found.k
+
+
+def test_a_headline_does_not_rest_on_models_that_could_not_be_fitted():
+    values = np.random.default_rng(5).normal(size=(200, 3))
+    few = words(tc.classes(values[:7], k=[5, 6], blrt=False, starts=10))
+    assert "its good fit means nothing" in few and "may fit better" not in few
+    values[:, 0] = np.abs(values[:, 0]) * (np.arange(200) >= 60)
+    collapsed = tc.classes(values, k=[1, 2], covariance="diagonal", blrt=False, starts=10)
+    assert words(collapsed).startswith("Only one class could be fitted")

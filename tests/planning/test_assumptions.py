@@ -3,8 +3,10 @@
 import pytest
 
 import tocluster as tc
+from tocluster.planning.enough import class_covariance
 from tocluster.reporting import figures, present
 from tocluster.reporting.document import Headline
+from tocluster.reporting.simulation.population import population_sentence
 
 KMEANS = tc.Pipeline(scale=False, cluster="kmeans", k=2, rule="silhouette", starts=3)
 DIP = tc.Pipeline(cluster="kmeans", k=2, rule="dip-pca")
@@ -118,3 +120,26 @@ def test_a_plan_opens_with_one_answer_on_one_screen_and_no_jargon(described):
     assert len(opening.splitlines()) <= 30
     assert "Mahalanobis" not in opening
     assert ("Δ" in opening) == ("Δ is the distance" in " ".join(opening.split()))
+
+
+def test_power_gives_both_answers_too():
+    described = {"effects": 2.2, "n_features": 4, "correlation": 0.5}
+    unchosen, chosen = (tc.Population(**described, **x) for x in ({}, {"direction": "alternating"}))
+    both, one = (tc.power(x, n=40, n_sims=16) for x in (unchosen, chosen))
+    assert both.other_direction_power == one.power > both.power + 0.5
+    assert one.other_direction_power is None
+    assert f"the rest, they are found {one.power:.0%} of" in present.blocks_of(both)[0].text
+    grid = tc.power_grid(unchosen, n=[30, 40], pipelines=tc.Pipeline(), n_sims=16)
+    assert grid.cells[1].to_dict() == both.to_dict()
+    assert "the rest, groups are first found 80% of the time" in present.blocks_of(grid)[0].text
+
+
+def test_opposite_profiles_are_told_apart_in_words():
+    said = population_sentence(tc.Population(probabilities=[[0.8, 0.8, 0.2], [0.2, 0.2, 0.8]]))
+    assert "0.8, 0.8 and 0.2 in group 1; 0.2, 0.2 and 0.8 in group 2" in said
+
+
+def test_the_class_model_that_is_advised_allows_for_correlated_measurements():
+    described = {"effects": 1.2, "n_features": 8, "correlation": 0.2, "direction": "same"}
+    assert "`covariance='tied'`" in str(tc.power(tc.Population(**described), n=80, n_sims=8))
+    assert class_covariance(tc.Population(**described, distribution="binary")) == "tied-diagonal"

@@ -43,3 +43,15 @@ def test_an_old_checkpoint_opens_keeps_its_lines_and_lends_no_cell_of_an_older_m
     resumed = cli(*line, "--checkpoint", kept)
     assert json.loads(resumed.out) == json.loads(cli(*line).out)
     assert kept.read_text().startswith(before)
+
+
+def test_a_file_without_a_format_keeps_its_meaning_and_says_so(tmp_path, capsys):
+    path, text = tmp_path / "study.toml", "[population]\neffects = 1\nn_features = 4\n"
+    path.write_text(f"format = 1\n{text}")
+    old = tc.load_study(path)
+    assert not capsys.readouterr().err
+    path.write_text(text)
+    assert tc.load_study(path) == old
+    assert "put format = 2 on its first line" in capsys.readouterr().err
+    path.write_text("[population]\nprobabilities = [[0.8, 0.8], [0.2, 0.2]]")
+    assert tc.load_study(path).population.k == 2

@@ -121,6 +121,8 @@ def analyze(
     if model.k > 1:
         found = _judged(run, model, found_labels, memberships, dataset.weights, resamples, n_jobs)
         found["descriptors"] = _descriptors(dataset, found_labels)
+        if given is None and run.partitions.parted is not None:
+            found["holds_classes"] = model.k > (run.partitions.parted(0) or model.k)
     else:
         found = _one_group(run)
         if pipeline.rule in VERDICTS and not detected:

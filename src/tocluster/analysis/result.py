@@ -61,6 +61,8 @@ class Analysis(FollowedUp):
         The answer of the pipeline's rule, which by default is the verdict, and its number.
     segments
         Whether the clusters only partition a continuum: the rule said no, but k was fixed.
+    holds_classes
+        Whether valleys part only some of the clusters, the others being overlapping classes.
     given, agreement
         Whether the clusters are the user's own; if so, their adjusted Rand index with the
         pipeline's at the same k.
@@ -92,6 +94,7 @@ class Analysis(FollowedUp):
     detected: bool
     rule_statistic: float
     segments: bool = False
+    holds_classes: bool = False
     given: bool = False
     agreement: float | None = None
     clusters: tuple[Cluster, ...] = ()

@@ -57,4 +57,4 @@ def with_classes(
         assert found.model is not None
         return found.model(others.index(index), solution)
 
-    return replace(found, labels=labels, support=support, model=model, tree=None)
+    return replace(found, labels=labels, support=support, model=model, tree=None, parted=None)

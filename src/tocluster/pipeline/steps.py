@@ -64,6 +64,8 @@ class Partitions:
     """For each set, the latent class models from one class up."""
     tree: Callable[[int], ClusterTree] | None = None
     """For a set, how the clusters of the clusterer's own choice nest."""
+    parted: Callable[[int], int | None] | None = None
+    """For a set in which a cluster was divided into classes, how many the valleys alone made."""
     notes: tuple[str, ...] = ()
     """What the user should know, such as that a sample was clustered and the rest assigned."""
 

@@ -50,12 +50,20 @@ def with_class_model(aim: Aim, plan: Plan) -> Plan:
         return plan
     if (plan.n or _MANY) < _MANY or plan.too_uncertain or not plan.usable:
         return plan
-    covariance = "tied" if np.triu(population.covariance(), 1).any() else "tied-diagonal"
-    candidates = range(1, population.k + 3)
+    covariance, candidates = class_covariance(population), range(1, population.k + 3)
     pipeline = Pipeline(cluster="classes", rule="bic", covariance=covariance, k=candidates)
     quick = replace(aim.quick, pipeline=pipeline)
     search = quick.over_n(population, aim.fewest_rows(population), plan.n or round(plan.limit))
     return replace(plan, with_classes=quick.solve("n", search))
+
+
+def class_covariance(population: Population) -> str:
+    """A class model can allow for correlations within groups only among a few measurements."""
+    if population.n_features > _MOST_MODELLED:
+        return "tied-diagonal"
+    measured = [feature.kind == "continuous" for feature in population.features]
+    among = population.covariance()[np.ix_(measured, measured)]
+    return "tied" if np.triu(among, 1).any() else "tied-diagonal"
 
 
 def more_features_can_be_tried(population: Population) -> bool:

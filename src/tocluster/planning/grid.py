@@ -206,7 +206,7 @@ def _parts(
             for pipeline in grid.pipelines:
                 trial = Trial(population, n, pipeline, recovery)
                 null = Trial(without, n, pipeline, rate="false_positive_rate")
-                arms = (trial, null, *trial.on_a_continuum())
+                arms = (trial, null, *trial.on_a_continuum(), *trial.in_the_other_direction())
                 pair = {fingerprint(arm, grid.n_sims, grid.seed): arm for arm in arms}
                 parts |= pair
                 cells.append(tuple(pair))

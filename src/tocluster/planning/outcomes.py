@@ -25,6 +25,9 @@ from tocluster.simulation.replicates import Batch, replicate
 FEWEST_ROWS = 4
 MOST_VALUES = 100_000_000
 CLASS_RULES = ("bic", "blrt")
+_STREAMS = dict(zip(ARMS, (0, 1, 2, 0), strict=True))
+"""The other direction meets the data sets that it would meet had it been asked for."""
+_STREAM_OF_NULLS = 3
 _MISSED = ("correct_k", "found_k", "accuracy", "adjusted_rand")
 
 
@@ -65,7 +68,7 @@ class Trial:
 
     @property
     def null(self) -> bool:
-        return self.rate != "power"
+        return self.rate in ARMS[1:3]
 
     def without_groups(self) -> "Trial":
         return Trial(self.population.without_groups(), self.n, self.pipeline, rate=ARMS[1])
@@ -77,6 +80,11 @@ class Trial:
         if not (possible and self.pipeline.rule in CLASS_RULES):
             return []
         return [Trial(population.continuum, self.n, self.pipeline, rate=ARMS[2])]
+
+    def in_the_other_direction(self) -> "list[Trial]":
+        """One arm where no direction was chosen and it matters; else none."""
+        other = self.population.other_direction
+        return [] if other is None else [Trial(other, self.n, self.pipeline, rate=ARMS[3])]
 
     @property
     def batch(self) -> int:
@@ -113,14 +121,14 @@ class Trial:
         self, count: int, seed: int, key: tuple[int, ...], n_jobs: int
     ) -> tuple[Batch[Record], dict[str, Any]]:
         """What simulates a batch, and the keywords that cut `count` data sets into batches."""
-        key, ratios = (ARMS.index(self.rate), *key), None
+        key, ratios = (_STREAMS[self.rate], *key), None
         if nulls.tests_ratios(self.pipeline):
             ratios = nulls.shared(
                 lambda rng: self._run(rng, 1)[0],
                 self.pipeline.alpha,
                 count,
                 seed=seed,
-                key=(len(ARMS), *key),
+                key=(_STREAM_OF_NULLS, *key),
                 n_jobs=n_jobs,
             )
         batch = min(self.batch, (count + 1) // 2)

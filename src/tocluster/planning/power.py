@@ -61,6 +61,8 @@ class PowerResult(Simulated):
         How often the rule says "groups", with the groups and without them.
     continuum_rate
         Of a class model: the same in one group whose features correlate as the groups make them.
+    other_direction_power
+        Where no `direction` was chosen and it matters: the power with alternating signs.
     correct_k
         How often the selected k is the true one, whatever the rule said.
     found_k
@@ -82,6 +84,8 @@ class PowerResult(Simulated):
 
     power: float
     power_interval: Interval
+    other_direction_power: float | None = None
+    other_direction_power_interval: Interval | None = None
     adjusted_rand: float | None = None
     adjusted_rand_interval: Interval | None = None
     silhouette: float | None = None
@@ -148,7 +152,7 @@ def power(
     pipeline, n_sims = check_design(population, pipeline), check_sims(n_sims)
     recovery = not checks.flag("detection_only", detection_only)
     trial = Trial(population, check_rows(population, n), pipeline, recovery)
-    arms = [trial]
+    arms = [trial, *trial.in_the_other_direction()]
     if checks.flag("null", null):
         arms += [trial.without_groups(), *trial.on_a_continuum()]
     seed, n_jobs = resolve_seed(rng), check_jobs(n_jobs)

@@ -6,7 +6,7 @@ from contextvars import Context
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from tocluster._core import checks
+from tocluster._core import checks, progress
 from tocluster._core.errors import InputError, option
 from tocluster._core.files import StrPath, atomic, expanded
 from tocluster._core.result import plain
@@ -81,9 +81,16 @@ def load_study(path: StrPath) -> Study:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not a study file in TOML: {error}.") from error
     try:
-        return Context().run(_study, content)  # so that messages name keys, not flags
+        study = Context().run(_study, content)  # so that messages name keys, not flags
     except InputError as error:
         raise InputError(f"In {path}: {error}", option="study") from error
+    if "format" not in content:
+        progress.notice(
+            f"{path} names no format, so it is read as format 1, with the defaults of release "
+            "0.1.0: alternating signs, the valley test alone, and detection as the goal. For "
+            f"today's defaults, put format = {FORMAT} on its first line."
+        )
+    return study
 
 
 def load_pipeline(path: StrPath) -> Pipeline:
@@ -119,7 +126,7 @@ def _present(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _study(content: dict[str, Any]) -> Study:
-    written = checks.integer("format", content.get("format", FORMAT), low=1)
+    written = checks.integer("format", content.get("format", 1), low=1)
     if written > FORMAT:
         raise InputError(f"Format {content['format']} needs a newer tocluster than {__version__}.")
     _known("key", content, _TOP)
@@ -146,7 +153,7 @@ def _study(content: dict[str, Any]) -> Study:
 
 def _population_of_format_1(options: dict[str, Any]) -> dict[str, Any]:
     """What it left unsaid was alternating signs and equidistant groups."""
-    if "centroids" in options:
+    if {"centroids", "probabilities", "rates"} & options.keys():
         return options
     options, effects = {"layout": "equidistant"} | options, options.get("effects")
     if not isinstance(effects, list):

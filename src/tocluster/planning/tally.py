@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from tocluster._core.errors import InputError
 from tocluster._core.intervals import Interval, Z, rate_interval
 
-ARMS = ("power", "false_positive_rate", "continuum_rate")
-"""How often the rule says "groups": with them, without them, and on a continuum like them."""
+ARMS = ("power", "false_positive_rate", "continuum_rate", "other_direction_power")
+"""How often the rule says "groups": with them, without them, on a continuum like them, and with
+groups whose differences alternate in sign."""
 RATES = (*ARMS, "correct_k", "found_k")
 MEANS = {
     "accuracy": (0, 1),

@@ -47,6 +47,11 @@ def rule_text(pipeline: Pipeline) -> str:
 
 def selection_text(pipeline: Pipeline) -> str:
     """What chooses k."""
+    if pipeline.assigns_classes:
+        return (
+            "counting the parts between valleys of low density, and any overlapping classes that "
+            "describe the data, or one part, far better than one group does"
+        )
     return _SELECTIONS.get(pipeline.selection, pipeline.selection)
 
 

@@ -40,7 +40,8 @@ def _solution(result: Analysis) -> list[str]:
     elif result.segments:
         made = f"The data are cut all the same into {parts}, which partition a continuum."
     elif result.overlapping:
-        made = f"A mixture of {parts}, fits far better than the best single group."
+        made = f"A mixture of {parts}, fits far better than the best single group"
+        made += ", and takes the clustering method's place" * result.pipeline.assigns_classes + "."
     elif len(result.plausible_k) > 1:
         made = f"The data support {stated_k(result)} clusters; we report {parts}."
     else:
@@ -48,6 +49,11 @@ def _solution(result: Analysis) -> list[str]:
     resamples = result.stability.resamples if result.stability else 0
     return [
         made,
+        (
+            "No valley was shown between some of them: there, a mixture of overlapping classes "
+            "fits far better than the best single group."
+        )
+        * result.holds_classes,
         "The solution is validated by silhouette widths (Rousseeuw 1987), and by the Mahalanobis "
         "separation of each pair of clusters, estimated from a two-component normal mixture on "
         "cross-fitted discriminant scores to remove the bias of clustering first.",

@@ -36,8 +36,8 @@ _SEGMENTS = (
     "arbitrary, and they are no evidence of types or subgroups."
 )
 _OVERLAPPING = (
-    "No valley parts these classes, so many rows may belong to either: use the memberships, not "
-    "only the labels. They could still be stretches of a curved continuum."
+    "No valley was found between these classes, so rows near a boundary may belong to either: use "
+    "the memberships, not only the labels. They could still be stretches of a curved continuum."
 )
 _GIVEN_WITHOUT_GROUPS = (
     "Your clusters may differ on average, but these features cannot tell them from a partition of "
@@ -137,6 +137,13 @@ def _headline(result: Analysis) -> str:
         return f"{count(result.k, 'segment')} of a continuum, {sizes}: {_answer(result)}."
     if result.pipeline.fixed:
         return f"{result.k} clusters, as asked for, {sizes}; {_answer(result)}."
+    if result.holds_classes:
+        return (
+            f"The analysis finds {'at least ' * result.at_least}{stated_k(result)} clusters"
+            f"{f', {sizes}' * (len(result.plausible_k) == 1)}"
+            f"{', with doubts' * bool(result.doubts)}. Valleys part some of them "
+            f"({_test(result)}); the others are overlapping classes."
+        )
     if result.verdict.clusterable and result.at_least:
         return f"The data hold at least {result.k} clusters, {sizes} ({_test(result)})."
     if result.overlapping:

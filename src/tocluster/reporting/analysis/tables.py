@@ -71,6 +71,8 @@ def evidence(result: Analysis) -> list[Block]:
         ],
         "Smallest cluster": [f"{c.smallest:,}" for c in result.evidence],
     }
+    if result.holds_classes or result.overlapping:  # no valley supports their number
+        del columns["Valley support"]
     columns = {name: cells for name, cells in columns.items() if set(cells) != {"–"}}
     text = f"Given that there are groups, k is chosen by {selection_text(result.pipeline)}."
     if "Valley support" in columns and result.pipeline.selection == "valleys":

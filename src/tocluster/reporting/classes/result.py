@@ -69,6 +69,8 @@ def _describe(result: LatentClasses) -> list[Block]:
 def _headline(result: LatentClasses) -> str:
     fixed, by = len(result.options.k) == 1, tables.CRITERIA[result.options.select]
     if result.k == 1:
+        if not fixed and not any(row.sound for row in result.table[1:]):
+            return "Only one class could be fitted: no model with more is sound (see ! below)."
         return "One class was fitted." if fixed else f"One class fits best, by {by}."
     shares = listing([percent(share) for share in result.shares])
     fitted = "were fitted" if fixed else f"fit best by {by}"
@@ -84,7 +86,7 @@ def _meaning(result: LatentClasses) -> str:
             else ""
         )
     if result.finding == "overlapping":
-        return "There is no valley between them, so they could be stretches of a curved continuum."
+        return "No valley was found between them, so they could be stretches of a curved continuum."
     if result.finding == "separated" and result.k > 2:
         return (
             "That does not make each class a group of its own: a group whose features are skewed "
@@ -146,7 +148,12 @@ def _cautions(result: LatentClasses) -> list[str]:
             f"The smallest class holds about {count(cases, 'case')}, which may be outliers. "
             "Its estimates and standard errors cannot be trusted."
         )
-    if len(options.k) > 1 and result.k == options.k[-1]:
+    if result.k > 1 and chosen.n_parameters >= result.n * len(result.data.features):
+        found.append(
+            f"This model has {chosen.n_parameters} parameters, and the data hold no more values "
+            "than that, so its good fit means nothing. Use fewer classes."
+        )
+    elif len(options.k) > 1 and result.k == options.k[-1]:
         found.append(
             f"This is the most classes that were tried; a larger {option('k')} may fit better."
         )
@@ -200,7 +207,7 @@ def _methods(result: LatentClasses) -> list[Block]:
         "traits behind any items (Lubke and Neale 2006).",
         {
             "separated": "A valley test finds separated groups.",
-            "overlapping": "Classes describe the data far better, though no valley parts them.",
+            "overlapping": "Classes describe the data far better, though no valley is found.",
             "none": "It describes the data as well, so classes may be slices of a continuum.",
             "undecided": "The data are too few to decide between the two.",
         }[result.finding],

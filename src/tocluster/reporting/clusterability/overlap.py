@@ -19,7 +19,7 @@ def overlap_blocks(comparison: Comparison, classes: Overlap, test: str) -> list[
     return [
         Headline(
             f"Overlapping classes describe the data better than one group does, but no valley "
-            f"separates them {test}."
+            f"was found between them {test}."
         ),
         Paragraph(
             f"{_result(comparison)} {_joined(comparison, classes)}The classes hold {sizes} rows, "

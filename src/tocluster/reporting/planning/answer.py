@@ -5,7 +5,12 @@ import numpy as np
 from tocluster._core.errors import option
 from tocluster.planning.enough import MOST_FEATURES, more_features_can_be_tried
 from tocluster.planning.plan import Plan
-from tocluster.reporting.planning.outcomes import LIMIT, with_interval
+from tocluster.reporting.planning.outcomes import (
+    LIMIT,
+    class_model_options,
+    in_both_directions,
+    with_interval,
+)
 from tocluster.reporting.simulation.population import figure, sizes_text
 from tocluster.reporting.wording import count, listing
 from tocluster.simulation.population import Population
@@ -38,10 +43,7 @@ def headline(plan: Plan) -> str:
     needs = f"no {NOUNS[plan.solved]} is enough"
     if other.answer is not None:
         needs = f"you need about {_needed(other)}"
-    return (
-        f"If the groups differ the same way on all features, {text[0].lower()}{text[1:]} "
-        f"If a group is higher on half of them and lower on the rest, {needs}."
-    )
+    return in_both_directions(text, needs)
 
 
 def answer_text(plan: Plan) -> str:
@@ -100,7 +102,8 @@ def doubt(plan: Plan) -> str:
 
 def by_classes(plan: Plan) -> str:
     """What a class model would need, and how often it errs."""
-    tied = plan.pipeline.to_dict()["covariance"] == "tied"
+    covariance = plan.pipeline.to_dict()["covariance"]
+    tied = covariance == "tied"
     opening = f"A latent class model{' that allows for the correlations' * tied}, chosen by BIC,"
     if plan.n is None:
         return f"{opening} does not reach the target either, up to n = {figure(plan.limit)}."
@@ -113,9 +116,7 @@ def by_classes(plan: Plan) -> str:
             f", and in {with_interval(plan, 'continuum_rate')} of those from a continuum whose "
             "features correlate as much as your groups make them"
         )
-    how = [option("cluster", "classes"), option("rule", "bic")]
-    how += [option("mixture_covariance", "tied")] * tied
-    return f"{text}. To plan for it, use {listing(how)}."
+    return f"{text}. To plan for it, use {class_model_options(covariance)}."
 
 
 def _needed(plan: Plan) -> str:

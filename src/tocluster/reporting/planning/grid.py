@@ -35,6 +35,7 @@ _MOST_SIDE_BY_SIDE = 3
 _RATES = ("power", "false_positive_rate")
 _SHORT = {
     "continuum_rate": "On a continuum",
+    "other_direction_power": "Power, alternating",
     "entropy": "Entropy",
     "correct_k": "Right k",
     "found_k": "Found, right k",
@@ -122,7 +123,21 @@ def _headline(grid: PowerGrid, label: str) -> str:
     """Of the first pipeline, which is the planned one."""
     cells = grid.cells[:: len(grid.pipelines)]
     if len(grid.n) == len(grid.delta) == 1:
-        return f"{power.headline(cells[0])[:-1]} ({label})."
+        return power.headline(cells[0], label)
+    text = _smallest(grid, cells, label)
+    if cells[0].other_direction_power is None:
+        return text
+    level = curves.CONVENTIONAL_POWER
+    enough = [x for x in cells if x.usable and (x.other_direction_power or 0) >= level]
+    other = f"none of these designs{' so far' * (not grid.complete)} has that power"
+    if enough:
+        least = min(enough, key=lambda cell: (cell.population.delta, cell.n))
+        at = f" and Δ = {figure(least.population.delta)}" * (len(grid.delta) > 1)
+        other = f"groups are first found {percent(level)} of the time at n = {least.n:,}{at}"
+    return outcomes.in_both_directions(text, other)
+
+
+def _smallest(grid: PowerGrid, cells: Sequence[PowerResult], label: str) -> str:
     # As in a plan, finding two groups of three is not enough.
     counted = cells[0].found_k is not None and cells[0].population.k > 2
     outcome, least_power = "found_k" if counted else "power", curves.CONVENTIONAL_POWER

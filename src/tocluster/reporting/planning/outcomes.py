@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from tocluster._core.errors import option
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, Simulated
 from tocluster.planning.tally import RATES
 from tocluster.reporting.document import Block, Bullets, Caution
-from tocluster.reporting.wording import DALMAIJER, count, percent, percent_range
+from tocluster.reporting.wording import DALMAIJER, count, listing, percent, percent_range
 
 LIMIT = percent(USABLE_FALSE_POSITIVE_RATE)
 DEFAULT = "default analysis"
@@ -15,6 +16,7 @@ NAMES = {
     "power": "Power",
     "false_positive_rate": "False positives",
     "continuum_rate": "On a continuum",
+    "other_direction_power": "Power, alternating",
     "correct_k": "Right k",
     "found_k": "Found, with the right k",
     "accuracy": "Accuracy",
@@ -28,6 +30,7 @@ MEANINGS = {
     "power": "groups are found when they are there",
     "false_positive_rate": "groups are found when there are none",
     "continuum_rate": "groups are found in one with the same correlations",
+    "other_direction_power": "the power if a group is higher on only half",
     "correct_k": "their number would be right, found or not",
     "found_k": "groups are found, and their number is right",
     "accuracy": "people put in their own group, given the number",
@@ -87,6 +90,20 @@ def labels_of(pipelines: Sequence[Pipeline]) -> list[str]:
         label = pipeline.title + (f" ({', '.join(telling)})" if telling else "")
         labels.append(DEFAULT if pipeline == Pipeline() else label)
     return labels
+
+
+def in_both_directions(same: str, alternating: str) -> str:
+    """A sentence for groups that differ one way, and a clause for signs that alternate."""
+    return (
+        f"If the groups differ the same way on all features, {same[0].lower()}{same[1:]} "
+        f"If a group is higher on half of them and lower on the rest, {alternating}."
+    )
+
+
+def class_model_options(covariance: str) -> str:
+    """What to type for a class model that is chosen by BIC."""
+    how = [option("cluster", "classes"), option("rule", "bic")]
+    return listing(how + [option("mixture_covariance", "tied")] * (covariance == "tied"))
 
 
 def remarks(results: Sequence[Simulated]) -> list[Block]:

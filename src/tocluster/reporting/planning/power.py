@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tocluster._core.errors import option
 from tocluster.pipeline.rules import VERDICTS
+from tocluster.planning.enough import class_covariance
 from tocluster.planning.power import USABLE_FALSE_POSITIVE_RATE, PowerResult
 from tocluster.planning.tally import ARMS
 from tocluster.reporting.document import (
@@ -98,16 +99,24 @@ def _size(result: PowerResult) -> str:
     return f"{count(sum(result.group_sizes), 'observation')} ({sizes_text(result.group_sizes)})"
 
 
-def headline(result: PowerResult) -> str:
+def headline(result: PowerResult, label: str = "") -> str:
+    """For both directions where the user has not chosen and it matters."""
+    text = _answer(result) + f" ({label})" * bool(label) + "."
+    if (other := result.other_direction_power) is None:
+        return text
+    return outcomes.in_both_directions(text, f"they are found {percent(other)} of the time")
+
+
+def _answer(result: PowerResult) -> str:
     """Power, never without its false-positive rate."""
     power, alarms = percent(result.power), result.false_positive_rate
     if result.population.k == 1:
-        return f"With {_size(result)}, groups are invented {power} of the time."
+        return f"With {_size(result)}, groups are invented {power} of the time"
     found = f"With {_size(result)}, groups are found {power} of the time"
     if alarms is None:
-        return f"{found}; false positives were not measured."
+        return f"{found}; false positives were not measured"
     link = "and" if result.usable else "but also"
-    return f"{found}, {link} {percent(alarms)} of the time when there are none."
+    return f"{found}, {link} {percent(alarms)} of the time when there are none"
 
 
 def cautions(cells: Sequence[PowerResult]) -> list[Block]:
@@ -133,17 +142,18 @@ def cautions(cells: Sequence[PowerResult]) -> list[Block]:
         )
     own = [cell for cell in cells if cell.pipeline.rule in VERDICTS and cell.population.k > 1]
     if own and all(x.power < 0.5 and (x.accuracy or 0) > (1 + x.chance_accuracy) / 2 for x in own):
+        covariance = class_covariance(own[0].population)
         texts.append(
             "Power is low although most people can be put in their own group, because this "
             "analysis asks for evidence that the groups are more than a continuum. A latent class "
-            f"model does not: see {option('cluster', 'classes')} with {option('rule', 'bic')}."
+            "model does not; to see whether it has more power here, try "
+            f"{outcomes.class_model_options(covariance)}."
         )
-    if cells and (other := cells[0].population.other_direction) is not None:
+    if any(cell.other_direction_power is not None for cell in cells):
         texts.append(
-            "This is for groups that differ the same way on all features. Because those correlate, "
-            "a group that is higher on half of them and lower on the rest would in effect be "
-            f"{other.mahalanobis / cells[0].population.mahalanobis:.1f} times as far away. For "
-            f"that, use {option('direction', 'alternating')}."
+            "Because the features correlate, the direction matters: state it with "
+            f"{option('direction', 'same')} or {option('direction', 'alternating')}. Unless marked "
+            "“alternating”, the figures below are for the same direction."
         )
     return [Caution(text) for text in dict.fromkeys(texts)]
 

@@ -27,6 +27,7 @@ _KINDS = {
     "count": "count",
 }
 _LAYOUTS = {"equidistant": "equally far apart", "planar": "in a plane", "line": "on a line"}
+_MOST_LISTED = 12
 _DELTA = "Δ is the distance between the nearest two groups' centres, in within-group SDs."
 
 
@@ -199,6 +200,10 @@ def _chances(settings: Settings) -> str:
 
 
 def _in_each_group(rows: list[list[float]]) -> str:
+    varied = any(min(row) < max(row) for row in rows)
+    if varied and len(rows[0]) <= _MOST_LISTED:  # a range reads the same for opposite profiles
+        each = (listing([f"{x:.3g}" for x in row]) for row in rows)
+        return "; ".join(f"{text} in group {group}" for group, text in enumerate(each, 1))
     spans = [" to ".join(dict.fromkeys(f"{x:.3g}" for x in (min(row), max(row)))) for row in rows]
     return listing([f"{span} in group {group}" for group, span in enumerate(spans, 1)])
 

@@ -1,4 +1,4 @@
-"""The default clusterer: clusters of any shape, with a valley between every two."""
+"""The default clusterer: clusters of any shape, parted by valleys or as overlapping classes."""
 
 from tocluster.pipeline.clusterers.valley_mixture.solutions import straddles
 from tocluster.pipeline.clusterers.valley_mixture.step import valley_mixture

@@ -44,7 +44,8 @@ class Solutions:
 
         With `inner`, overlapping classes within a cluster count as clusters.
         """
-        self.holds_classes = False
+        self.parted: int | None = None
+        """Where a cluster was divided into classes: how many clusters the valleys alone made."""
         self._all, self._valley = values, valley
         self._rows = rows = _rows_that_count(valley)
         self._centre = np.add.reduce(values[rows] / len(rows))
@@ -64,7 +65,7 @@ class Solutions:
             if inner and valley.pvalue <= alpha and (found.axes is None or valley.straight):
                 measured = self._all[rows][:, ~is_item(valley.recording.distinct, len(rows))]
                 parted, found = found, with_inner_classes(found, measured, least, self._rng)
-                self.holds_classes = found is not parted
+                self.parted = None if found is parted else parted.k
         self._found, self._values, self._others = found, found.values, tuple(others)
         self.k = max(found.k, 2)
 

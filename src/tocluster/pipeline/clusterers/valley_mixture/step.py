@@ -32,12 +32,13 @@ def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
     notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
     if most_dimensions(rows) < features:
         notes += (_NARROW.format(most_dimensions(rows)),)
-    if any(found.holds_classes for found, _ in solved):
+    if any(found.parted and max(ks) > found.parted for found, ks in solved):
         notes += (_INNER,)
     return Partitions(
         labels=labels,
         tree=lambda index: solved[index][0].tree,
         support=support,
+        parted=lambda index: solved[index][0].parted,
         model=lambda index, candidate: solved[index][0].model(solved[index][1][candidate]),
         notes=notes,
     )
