@@ -1,5 +1,7 @@
 """Skew, missing cells and nominal features, on their way to the test and the clusterer."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +11,6 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
-from benchmarks.missing_values import curved, with_gaps
-from tocluster._core.seeds import stream
 from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.verdict import valley_of
 from tocluster.preparation.encoding import Encoding, indicators
@@ -136,11 +136,18 @@ def test_one_column_that_carries_the_verdict_is_named_in_the_headline():
     assert tc.check("example:faithful").sole_features is None
 
 
-def test_a_faint_valley_that_only_one_draw_shows_does_not_count():
-    rng, lucky = np.random.default_rng(1), []
-    for _ in range(30):
-        table = Prepared(with_gaps(rng, curved(rng, 300), 0.15, dependent=False), None, 0)
-        once = valley_test(table.numbers, min_group=None, rng=stream(0), drawn=table.drawn)
-        if 1e-4 < once.pvalue <= 0.05:
-            lucky.append(valley_of(table, None, stream(0)).pvalue)
-    assert max(lucky) > 0.05
+@pytest.mark.parametrize(
+    ("draws", "pvalue"),
+    [([0.01, 1, 0.6], 0.6), ([0.01, 1, 0.02], 0.02), ([0.03, 0.001], 0.03), ([1e-9], 1e-9)],
+)
+def test_a_faint_valley_must_come_back_in_another_draw(draws, pvalue, monkeypatch):
+    rng, seen = np.random.default_rng(1), []
+    values = rng.normal(size=(80, 3)) + 9 * (np.arange(80) % 2)[:, None]
+    table = Prepared(np.where(rng.random(values.shape) < 0.1, np.nan, values), None, 0)
+
+    def scripted(numbers, **options):
+        seen.append(numbers.tobytes())
+        return replace(valley_test(numbers, **options), pvalue=draws[len(seen) - 1])
+
+    monkeypatch.setattr("tocluster.clusterability.verdict.valley_test", scripted)
+    assert valley_of(table, None, rng).pvalue == pvalue and len(set(seen)) == len(draws)

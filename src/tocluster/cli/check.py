@@ -38,7 +38,7 @@ def command(
         The significance level.
     min_group
         The smallest group that counts, in rows or as a share; fewer distant rows are outliers.
-        By default 6 rows or 0.5%, whichever is more.
+        By default 6, or an eighth of the square root of the rows if that is more.
     transform
         Take strong skew out of a feature first.
     seed
