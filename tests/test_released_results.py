@@ -1,6 +1,7 @@
 """A result that release 0.1.0 saved can still be read beside a new one, and be run again."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -51,3 +52,11 @@ def test_a_check_is_repeated(stored):
 def test_a_plan_and_a_grid_keep_their_keys(stored, fixtures, cli, name):
     new = json.loads(cli(name, fixtures / "studies" / f"{name}.toml", "--json").out)
     assert_no_key_is_lost(stored(name), new)
+
+
+@pytest.mark.parametrize("name", ["default", "adjusted", "kmeans", "classes"])
+def test_a_model_of_format_1_opens_and_assigns_as_it_did(name):
+    folder = Path(__file__).parent / "fixtures" / "models"
+    stored = json.loads((folder / "memberships.json").read_text())[name]
+    found = tc.load_model(folder / f"{name}.json").predict_proba(folder / "new.csv")
+    assert found[:, 0] == pytest.approx(stored, abs=1e-4)
