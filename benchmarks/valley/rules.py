@@ -37,6 +37,10 @@ def is_found(values):
     return _run(values).decisions.detected[0]
 
 
+def is_plain(values):
+    return tc.check(values).pvalue < 1e-6
+
+
 def is_recovered(drawn):
     """Whether the groups come back, and no others."""
     run, truth = _run(drawn[0]), drawn[1]
@@ -113,6 +117,7 @@ POPULATIONS = {
     "a peak on a long shelf, 400 x 1": lambda r: np.where(
         r.random((400, 1)) < 0.3, r.uniform(0, 10, (400, 1)), r.normal(0, 0.5, (400, 1))
     ),
+    "eight along one axis, 400 x 2": lambda r: blobs(r, [50] * 8, np.outer(range(8), [8, 0])),
     "3 bent groups, 700 x 11": lambda r: _bent_groups(r, 700, 3, 8),
     "eight on a line, 200 x 1": lambda r: blobs(r, [25] * 8, 8 * np.arange(8)[:, None]),
     "2 groups, Δ = 4, 80 x 15": lambda r: blobs(r, [40] * 2, apart(r, 2, 15, 4)),
@@ -266,6 +271,7 @@ RULES = {
     "Shadows raise the bar": Rule(
         {"SHADOW_FACTOR": 1.0}, "bell-shaped responses to a gradient, 200 x 12", stays_one, 48
     ),
+    "Only piles have moats": Rule({"PILED": _INF}, "eight along one axis, 400 x 2", is_plain, 2),
     "Shadows are seen together": Rule(
         {"SHADOWS_TOGETHER": _INF}, "3 bent groups, 700 x 11", is_found, 9
     ),

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
+import tocluster as tc
+from benchmarks.valley.rules import POPULATIONS
 from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import distant_few
@@ -207,3 +209,18 @@ def test_a_total_with_very_unequal_weights_is_dropped_and_its_items_are_not():
     items = np.digitize(trait(np.random.default_rng(7), 600, 3, 0.5), [-0.8, -0.25, 0.25, 0.8])
     valley = run(np.c_[items, items @ [1, 5, 25]])
     assert valley.derived == (3,) and valley.pvalue > 0.05
+
+
+@pytest.mark.parametrize("seed", [0, 1, 6])
+def test_eight_blobs_along_one_axis_are_eight(seed):
+    truth = np.arange(8).repeat(50)
+    values = np.outer(truth, [8, 0]) + np.random.default_rng(seed).normal(size=(400, 2))
+    assert tc.Clustering().fit(values).n_clusters_ == 8
+
+
+def test_shadows_are_seen_together_beside_rows_that_are_far_out_in_one_feature():
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        values = POPULATIONS["3 bent groups, 700 x 11"](rng)
+        values[np.arange(3), np.arange(3)] = 12
+        assert 0 < tc.check(values).pvalue <= 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.axes import rotated
 
 _WIDE, _MOST_KEPT = 1_000, 50
 
@@ -27,7 +28,6 @@ def condensed(values: FloatArray, labels: IntArray, rng: np.random.Generator) ->
     telling = best[explained[best] > betainccinv((k - 1) / 2, (n - k) / 2, 0.05 / p)]
     kept = centred[:, telling]
     centred[:, telling] = 0
-    variances, axes = np.linalg.eigh(centred @ centred.T)
     rotation = np.linalg.qr(rng.standard_normal((n, n))).Q
-    others = axes * np.sqrt(np.maximum(variances, 0)) @ rotation
+    others = rotated(centred) @ rotation
     return np.hstack([kept, others])

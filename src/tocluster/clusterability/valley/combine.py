@@ -39,7 +39,7 @@ class Finding:
     bridged: bool = False
     """Whether a more convincing valley was set aside as the shadow of a curve."""
     shadows: tuple[View, ...] = ()
-    """The straight views with such a valley."""
+    """The straight views of all rows that have such a valley."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Brief:
     """For wide data, how widely each feature varied as recorded."""
     enough: float
     """The p-value under which to stop."""
+    piled: bool = True
+    """Whether many rows share values in some feature."""
 
 
 def deepest_valley(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
@@ -97,14 +99,14 @@ def _on_a_line(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief
     views = [View("feature", scores, 1.0, j) for j, scores in enumerate(own)]
     least, enough = brief.least, max(brief.enough, _BEYOND_DOUBT)
     if len(views) == 1:
-        return _Search(None).best(views, depths, 0.0)
+        return _Search(None, brief.piled).best(views, depths, 0.0)
     promising = (-depths.explained).argsort(kind="stable")
     space = search_space(scaled, promising, brief.spread)
     joint = combinations(space, scaled, promising[:2], least)
     scores = np.array([view.scores for view in joint])
     joint_depths = measure(scores, least)
     _weigh(views, joint, scores, joint_depths.explained, scaled)
-    views, depths, search = views + joint, depths + joint_depths, _Search(space)
+    views, depths, search = views + joint, depths + joint_depths, _Search(space, brief.piled)
     straight = search.best(views, depths, sum(cell_weights(space).values()))
     if straight.pvalue <= enough or not (local := neighbours(space, least)):
         return straight
@@ -138,7 +140,8 @@ def _weigh(
 class _Search:
     """The least p-value times its Bonferroni factor, each valley discounted by its bridge."""
 
-    def __init__(self, space: Space | None) -> None:
+    def __init__(self, space: Space | None, piled: bool) -> None:
+        self._piled = piled
         self._space, self._bridges = space, dict[tuple[int, int], float]()
 
     def best(self, views: list[View], depths: Depths, unseen: float) -> Finding:
@@ -160,7 +163,8 @@ class _Search:
             straight = sum(view.kind in STRAIGHT for view in views)
             best = int(depths.explained[:straight].argmax()), 0
         bridged = bool(candidates) and candidates[0][0] < 0.01 < least
-        seen = tuple(views[i] for i in sorted(shadows) if views[i].kind in STRAIGHT)
+        whole = (views[i] for i in sorted(shadows) if np.isfinite(views[i].scores).all())
+        seen = tuple(view for view in whole if view.kind in STRAIGHT)
         cut = depths.windows[best][1, 0]
         return Finding(least, views[best[0]], cut, self._space, bridged, seen)
 
@@ -178,7 +182,8 @@ class _Search:
                 continue
             # Shares of counts pile up on simple fractions, and where two are equal, with a narrow
             # moat on either side. Groups as close as that are left to the views of neighbours.
-            if way and self._space and width < constants.NARROWEST.get(view.kind, 0.0):
+            moated = self._space and (self._piled or view.kind != "feature")
+            if way and moated and width < constants.NARROWEST.get(view.kind, 0.0):
                 continue
             floor = 1e-300 if view.kind in STRAIGHT else _BEYOND_DOUBT
             alone = max(depths.pvalues.item(at), floor)

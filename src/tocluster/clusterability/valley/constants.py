@@ -151,6 +151,9 @@ A bell-shaped view hardly ever shows a valley by chance."""
 NARROWEST = {"combination": 0.2, "feature": 0.055}
 """The least half-width of a scanned valley, in SDs and in robust units. Shares of counts pile up
 on simple fractions, with a narrow moat on either side."""
+PILED = 0.7
+"""Where every feature has this share of distinct values there are no such piles, and a single
+feature's narrow valley counts."""
 
 # Curves, which show two peaks when seen from the side
 
@@ -200,7 +203,7 @@ TREE_LEVEL = 0.02
 THIN, ROWS_FOR_A_CURVE = 1.5, 80
 """So many rows that fill fewer dimensions than this are a curve, which only the tree may cut:
 round components would find valleys between its windings."""
-MOST_LINES = 5
+MOST_LINES = 10
 """Unless they are up to so many straight groups, plainly apart."""
 CELL_LEVEL = 0.02
 """The same for the boundaries between components; it is shared out among all that were tried."""

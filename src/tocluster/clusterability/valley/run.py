@@ -63,7 +63,8 @@ def valley_test(
     ties = recording.ties(free, features)
     distant = min_group is not None and min_group < constants.A_FEW
     spread = spread_if_wide(recording.values, rows, free)
-    brief = Brief(max(least, 2), spread, 0.0 if drawn else enough)
+    piled = bool(recording.distinct.min() < constants.PILED * tested)
+    brief = Brief(max(least, 2), spread, 0.0 if drawn else enough, piled)
     known = recording.depths(brief.least) if not ties.tied and free.all() else None
     draw = partial(_draw, ties, least, distant, known)
     finding, kept = _middle_draw(draw, ties, brief, rng)

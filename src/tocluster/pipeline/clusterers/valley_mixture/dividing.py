@@ -92,10 +92,11 @@ def divide(
 
 
 def _are_lines(values: FloatArray, least: int) -> bool:
-    """Whether thin rows are a few straight groups: each component has valleys all around it."""
+    """Whether thin rows are a few straight groups: valleys part all components but a spare one."""
     likeliest = max(mixtures(values, None, constants.MOST_LINES + 1), key=score)
     if not 1 < likeliest.k <= constants.MOST_LINES:
         return False
     cell = likeliest.memberships.argmax(axis=1)
     links = Boundaries(np.ascontiguousarray(values.T), cell, likeliest.k, least)
-    return max(links.pvalues) < constants.PLAIN
+    faint = sum(pvalue >= constants.PLAIN for pvalue in links.pvalues)
+    return faint <= (likeliest.k > 2)
