@@ -1,6 +1,7 @@
 """`power` against theory, and what it promises of seeds, failures, memory and Ctrl-C."""
 
 import _thread
+import signal
 import threading
 import time
 import tracemalloc
@@ -92,7 +93,9 @@ def test_memory_does_not_grow_with_the_simulations():
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_stops_the_work_within_a_second(n_jobs):
+def test_ctrl_c_stops_the_work_within_a_second(n_jobs, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored in the background
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     tc.power(TWO, n=160, pipeline=KMEANS, n_sims=2)
     timer = threading.Timer(0.3, _thread.interrupt_main)
     start = time.perf_counter()

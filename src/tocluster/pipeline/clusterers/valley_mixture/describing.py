@@ -17,6 +17,7 @@ _ROWS_A_COMPONENT = 8
 _PATIENCE = 3
 _GOOD = 0.1  # a model that misplaces more of the rows has not begun to follow a winding shape
 _MOST_ROUNDS = 12
+_INSIDE = 0.9
 _SURE, _MOST_UNSURE = 0.8, 0.15  # two normal groups 3 SDs apart leave 0.12 of the rows unsure
 
 
@@ -35,10 +36,9 @@ def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
             mixture = fit(rows, form, memberships, 0).mixture
             model = ClusterMixture(mixture, np.repeat(np.arange(k), counts))
             shares = model.memberships(values)
-            given, unsure = shares.argmax(axis=1), shares.max(axis=1) < _SURE
-            # A narrow blob within a wide one labels two rings rightly, but is sure of few rows.
-            doubted = (given != labels) | (unsure & (unsure.mean() > _MOST_UNSURE))
-            wrong = _deep_inside(values, labels, np.flatnonzero(doubted))
+            given = shares.argmax(axis=1)
+            wrong = _deep_inside(values, labels, np.flatnonzero(given != labels))
+            wrong = np.union1d(wrong, _needlessly_unsure(values, labels, shares))
             tried.append((len(wrong) + (total - k) / 2 + (covariance == "full"), model))
             if not len(wrong):
                 break
@@ -51,6 +51,18 @@ def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
             own = values[None, members[cluster]]
             cell[members[cluster]] = kmeans_labels(own, counts[cluster, None], 1, stream(0))[0, 0]
     return tried[best][1]
+
+
+def _needlessly_unsure(values: FloatArray, labels: IntArray, shares: FloatArray) -> IntArray:
+    """The doubtful rows, where there are many and nearly none lies on a boundary.
+
+    A narrow blob within a wide one labels two rings rightly, but is sure of few of their rows.
+    """
+    unsure = np.flatnonzero(shares.max(axis=1) < _SURE)
+    if len(unsure) <= _MOST_UNSURE * len(values) or len(values) <= 4 * _NEIGHBOURS:
+        return unsure[:0]
+    some = unsure[:: len(unsure) // _MOST_EXAMINED + 1]
+    return unsure if len(_deep_inside(values, labels, some)) > _INSIDE * len(some) else unsure[:0]
 
 
 def _deep_inside(values: FloatArray, labels: IntArray, wrong: IntArray) -> IntArray:
