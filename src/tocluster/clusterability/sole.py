@@ -11,6 +11,7 @@ from tocluster.clusterability.valley import Valley, valley_test
 from tocluster.clusterability.valley.evidence import evidence_of
 from tocluster.preparation.prepared import Prepared
 
+_ROOM_FOR_A_VALLEY = 2.0  # SDs between two sides, under which one feature shows no dip
 _MOST = 3
 _AGREEING = 0.3  # the correlation of two features' sides
 
@@ -55,7 +56,11 @@ def sole_features(
     rest, taken = list(range(len(names))), list[int]()
     while len(taken) < min(_MOST, len(names) // 2):
         carriers = evidence_of(valley, numbers[:, rest], [names[j] for j in rest]).features
-        suspects = (names.index(carrier.name) for carrier in carriers[:_MOST])
+        suspects = (
+            names.index(carrier.name)
+            for carrier in carriers[:_MOST]
+            if not (valley.straight and abs(carrier.difference) < _ROOM_FOR_A_VALLEY)
+        )
         own = next((j for j in suspects if splits(j, valley)), None)
         if own is None:
             break
