@@ -36,7 +36,7 @@ COMMANDS = [
     "analyze 500x20000.npy",
     "power --delta 4 --n 160 --features 10",
     "power --delta 4 --n 160 --cluster kmeans --rule silhouette --sims 10000",
-    "power --delta 4 --n 160 --cluster kmeans --rule silhouette --sims 100000",
+    "classes 1000x15.csv",
     "plan --delta 4 --features 15",
     "plan --delta 3 --features 15 --correlation 0.3 --goal accuracy",
     "simulate --n 100000 --features 20 --out sample.csv",
