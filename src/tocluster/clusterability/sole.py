@@ -1,6 +1,6 @@
 """Whether a few columns carry the whole verdict, as codes, dates or record numbers would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from tocluster._core.seeds import stream
 from tocluster.clusterability.valley import Valley, valley_test
-from tocluster.clusterability.valley.evidence import evidence_of
+from tocluster.clusterability.valley.evidence import Carrier, evidence_of
 from tocluster.preparation.prepared import Prepared
 
 _ROOM_FOR_A_VALLEY = 2.0  # SDs between two sides, under which one feature shows no dip
@@ -29,11 +29,12 @@ class SoleFeatures:
 def sole_features(
     prepared: Prepared,
     valley: Valley,
+    carriers: Sequence[Carrier],
     alpha: float,
     min_group: int | None,
     classes_after: Callable[[Valley, Prepared, float, int | None], object],
 ) -> SoleFeatures | None:
-    """Take away in turn the features that carry the `valley`, until the others show no groups.
+    """Take away in turn the `carriers` of the `valley`, until the others show no groups.
 
     Two measurements that split the rows alike bear each other out, and are not suspected.
     """
@@ -55,7 +56,8 @@ def sole_features(
     names = [feature.name for feature in features]
     rest, taken = list(range(len(names))), list[int]()
     while len(taken) < min(_MOST, len(names) // 2):
-        carriers = evidence_of(valley, numbers[:, rest], [names[j] for j in rest]).features
+        if taken:  # the valley is now that of the remaining features
+            carriers = evidence_of(valley, numbers[:, rest], [names[j] for j in rest]).features
         suspects = (
             names.index(carrier.name)
             for carrier in carriers[:_MOST]

@@ -151,7 +151,7 @@ def verdict_of(
     if clusterable:
         evidence = evidence_of(valley, values, dataset.columns)
         evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
-        sole = sole_features(prepared, valley, alpha, smallest, classes_after)
+        sole = sole_features(prepared, valley, evidence.features, alpha, smallest, classes_after)
     groups = valley.labels if clusterable else classes.labels if classes else None
     return Verdict(
         finding=finding,
