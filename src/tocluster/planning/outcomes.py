@@ -93,7 +93,7 @@ class Trial:
         affordable = max(1, 8_000_000 // (n * (n + 400 * self.population.n_features)))
         if not RULES[pipeline.rule].needs_clusters:
             # The same for every clusterer, which therefore meets the same data sets.
-            return min(affordable, 8)
+            return min(affordable, 50)
         compiled = pipeline.reduce in (None, "pca") and isinstance(pipeline.cluster, str)
         return min(affordable, 50 if compiled else 4)
 
