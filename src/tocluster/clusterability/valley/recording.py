@@ -131,6 +131,30 @@ class Recording:
         return ties
 
 
+class Draws:
+    """Draws of the measured values behind some `Ties` whose columns have one shape."""
+
+    def __init__(self, ties: Sequence[Ties], rng: np.random.Generator) -> None:
+        self._each = [one.draws(rng) for one in ties]
+
+    def next(self, sets: list[int]) -> tuple[FloatArray, FloatArray]:
+        """The next of the `Ties.draws` of these sets, each (sets, features, rows)."""
+        joint, own = zip(*(next(self._each[i]) for i in sets), strict=True)
+        return np.array(joint), np.array(own)
+
+
+def ties_of(recordings: Sequence[Recording], features: Sequence[Column] | None) -> list[Ties]:
+    """The ties of each recording's free columns."""
+    return [one.ties(one.free(), features) for one in recordings]
+
+
+def find_recordings(
+    stack: FloatArray, rng: np.random.Generator, min_group: int | None = None
+) -> list[Recording]:
+    """Examine finite values, sets by rows by features; `min_group` is in rows."""
+    return [find_recording(values, rng, min_group) for values in stack]
+
+
 def find_recording(
     values: FloatArray, rng: np.random.Generator, min_group: int | None = None
 ) -> Recording:
