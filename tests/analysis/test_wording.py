@@ -54,6 +54,16 @@ def test_questions_with_one_stem_keep_different_labels_in_the_figures():
     assert labels == {"…poor sleep", "…poor appetite", "…feeling tired"}
 
 
+def test_so_do_they_in_the_figures_of_outcomes_and_of_a_replication():
+    ends = ("sleep", "appetite", "feeling tired", "worry")
+    frame = blobs(2, [STEM + end for end in ends])
+    result = tc.analyze(frame, outcomes=list(frame.columns[2:]), resamples=0)
+    titles = [axes.get_title("left").split("\n")[0] for axes in result.plot("outcomes").axes]
+    assert titles == ["…feeling tired", "…worry"]
+    axes = tc.replicate(result.model, frame).plot("replication").axes[0]
+    assert {label.get_text() for label in axes.get_yticklabels()} == {f"…{x}" for x in ends[:2]}
+
+
 @given(st.lists(st.lists(st.sampled_from([STEM, "a", " ", "…", "b" * 40]), max_size=5), max_size=6))
 @example([[STEM, "a"], [STEM, "b"], ["a", STEM, "a"], ["a", STEM, "b"]])
 def test_different_names_get_different_short_labels(parts):

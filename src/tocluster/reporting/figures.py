@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from tocluster._core import checks
 from tocluster._core.files import StrPath, atomic
-from tocluster._core.text import printable
 from tocluster.reporting import fonts
 from tocluster.reporting.document import Chart
 
@@ -26,7 +25,6 @@ SIDES = ("#44505E", "#A9B4C2")
 """Of a valley: neutral, as its sides need not be two of the clusters."""
 FORMATS = ("png", "svg", "pdf")
 
-_LONGEST_NAME = 28
 _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -39,12 +37,6 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a column called "$a$" is a name
 }
 _drawing = threading.RLock()  # matplotlib's settings are global
-
-
-def short(name: str) -> str:
-    """A user's name, cut to what fits beside an axis."""
-    name = printable(name)
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def series_style(index: int) -> dict[str, Any]:

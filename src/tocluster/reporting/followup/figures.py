@@ -9,9 +9,10 @@ from tocluster.followup.outcomes import Outcome
 from tocluster.followup.result import FollowedUp
 from tocluster.followup.survival import Survival
 from tocluster.reporting.document import Chart
-from tocluster.reporting.figures import GREY, series_style, short
+from tocluster.reporting.figures import GREY, series_style
 from tocluster.reporting.followup.parts import Parts
 from tocluster.reporting.followup.survival import time_text
+from tocluster.reporting.labels import short_labels
 from tocluster.reporting.wording import p_text
 
 if TYPE_CHECKING:
@@ -49,13 +50,15 @@ def _panels(outcome: Outcome) -> list[_Panel]:
         return []
     if not outcome.in_shares:
         return [("Mean", outcome, 0)]
-    levels = column.levels[-1:] if column.kind == "binary" else column.levels
-    return [(f"% “{short(level)}”", outcome, j) for j, level in enumerate(levels)]
+    levels = short_labels(column.levels)[-1 if column.kind == "binary" else 0 :]
+    return [(f"% “{level}”", outcome, j) for j, level in enumerate(levels)]
 
 
 def _outcomes(panels: list[_Panel], parts: Parts, figure: "Figure") -> None:
     k, across = len(parts.names), min(len(panels), _ACROSS)
     grid = figure.subplots(-(-len(panels) // across), across, sharey=True, squeeze=False).ravel()
+    names = list(dict.fromkeys(outcome.column.name for _, outcome, _ in panels))
+    titles = dict(zip(names, short_labels(names), strict=True))
     for axes, (label, outcome, j) in zip(grid, panels, strict=False):
         assert outcome.pvalue is not None
         figures = np.array([outcome.means, outcome.lower, outcome.upper, outcome.plain_means])
@@ -66,12 +69,12 @@ def _outcomes(panels: list[_Panel], parts: Parts, figure: "Figure") -> None:
             if outcome.corrected:
                 axes.plot(plain, c, marker="|", color=GREY, markersize=11)
             axes.plot(mean, c, **style, markersize=5.5)
-        axes.set(title=f"{short(outcome.column.name)}\n{p_text(outcome.pvalue)}", xlabel=label)
+        axes.set(title=f"{titles[outcome.column.name]}\n{p_text(outcome.pvalue)}", xlabel=label)
         axes.locator_params(axis="x", nbins=12 // (across + 1))
         axes.tick_params(axis="y", length=0)
     for axes in grid[len(panels) :]:
         axes.set_visible(False)
-    grid[0].set_yticks(range(k), [short(parts.title(c)) for c in range(k)])
+    grid[0].set_yticks(range(k), short_labels([parts.title(c) for c in range(k)]))
     grid[0].set_ylim(k - 0.5, -0.5)
 
 
@@ -79,7 +82,7 @@ def _curves(survival: Survival, parts: Parts, figure: "Figure") -> None:
     assert survival.pvalue is not None
     curves = survival.curves[:_MOST_CURVES]
     axes, table = figure.subplots(2, sharex=True, height_ratios=[3, 0.19 * len(curves)])
-    names = [short(parts.title(c)) for c in range(len(curves))]
+    names = short_labels([parts.title(c) for c in range(len(curves))])
     handles: list[Any] = []
     for c, curve in enumerate(curves):
         style = series_style(c) | {"marker": None}
@@ -89,7 +92,7 @@ def _curves(survival: Survival, parts: Parts, figure: "Figure") -> None:
             axes.fill_between(curve.times, 100 * curve.lower, 100 * curve.upper, **band)
         for time, size in zip(survival.ticks, survival.at_risk[c], strict=True):
             table.text(time, c, f"{size:,}", ha="center", va="center", size=8)
-    axes.set(ylim=(0, 102), xlabel=short(survival.time), ylabel="Without the event, %")
+    axes.set(ylim=(0, 102), xlabel=short_labels([survival.time])[0], ylabel="Without the event, %")
     axes.set_title(f"Log-rank test, {p_text(survival.pvalue)}")
     axes.set_xticks(survival.ticks, list(map(time_text, survival.ticks)))
     axes.tick_params(labelbottom=True)

@@ -22,7 +22,8 @@ from tocluster.reporting.document import (
     describe,
     methods,
 )
-from tocluster.reporting.figures import GREY, series_style, short
+from tocluster.reporting.figures import GREY, series_style
+from tocluster.reporting.labels import short_labels
 from tocluster.reporting.pipeline import pipeline_sentence
 from tocluster.reporting.planning import sensitivity  # noqa: F401  (it registers its wording)
 from tocluster.reporting.references import citing
@@ -183,6 +184,7 @@ def _profiles(result: Replication, features: list[int], figure: "Figure") -> Non
     across = min(len(matches), _ACROSS)
     shape = -(-len(matches) // across), across
     grid = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False).ravel()
+    names = short_labels([match.name for match in matches])
     for c, (axes, match) in enumerate(zip(grid, matches, strict=False)):
         style: dict[str, Any] = series_style(c) | {"linestyle": "none", "markersize": 4.5}
         axes.axvline(0, color=GREY, linewidth=0.6)
@@ -191,10 +193,10 @@ def _profiles(result: Replication, features: list[int], figure: "Figure") -> Non
         if match.profile is not None:
             axes.hlines(places, fitted, match.profile[features], style["color"], linewidth=0.7)
             axes.plot(match.profile[features], places, **style)
-        axes.set_title(f"Cluster {short(match.name)}{', not found' * (match.profile is None)}")
+        axes.set_title(f"Cluster {names[c]}{', not found' * (match.profile is None)}")
         axes.grid(axis="y", linewidth=0.4, alpha=0.5)
     for axes in grid[len(matches) :]:
         axes.set_visible(False)
-    grid[0].set_yticks(places, [short(result.model.features[j].name) for j in features])
+    grid[0].set_yticks(places, short_labels([result.model.features[j].name for j in features]))
     grid[0].set_ylim(len(features) - 0.5, -0.5)
     figure.supxlabel("Mean, in SDs of the rows that the model was fitted to", size=9)
