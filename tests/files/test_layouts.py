@@ -112,6 +112,7 @@ LAYOUTS = {
     "merged headings": lines(",Body,Money,", HEAD, BODY),
     "repeated headings": lines("Who,Body,Body,Body", HEAD, BODY),
     "units": lines(HEAD, "-,[cm],[EUR],[-]", BODY),
+    "units that say so": lines(HEAD, "Units,cm,EUR,points", BODY),
     "1 as a unit": lines(HEAD, ",cm,1,%", BODY),
     "footnotes": lines(HEAD, BODY, "", "Source: clinic, 2024", "* estimated"),
     "long footnote": lines(HEAD, BODY, "Note: these are means, rounded, see text, page 3, table 2"),
@@ -344,12 +345,20 @@ def test_a_row_that_could_be_someones_comes_back(read_text, row):
 
 
 @pytest.mark.parametrize("at", [0, 24])
-@pytest.mark.parametrize("row", ["Ann,,,,Total", "Ann,,,,Mean", "Ann,absent,absent,absent,"])
+@pytest.mark.parametrize(
+    "row", ["Ann,,,,Total", "Ann,,,,Mean", "Ann,absent,absent,absent,", "Ann,refused,absent,ill,"]
+)
 def test_someone_without_measurements_comes_back_from_either_end(read_text, row, at):
     head, *body = (f"{x},{x[0] * 9}" for x in with_ids("name", NAMES).splitlines())
     data = read_text(lines(head, body[:at], row, body[at:]))
     np.testing.assert_array_equal(data.values, VALUES)
     assert data.table()["name"].tolist() == [*NAMES[:at], "Ann", *NAMES[at:]]
+
+
+def test_so_does_a_first_row_of_refusals_that_names_no_one(read_text):
+    data = read_text(lines(BARE_LINES[0], "refused,absent,refused", BARE_LINES[1:]))
+    np.testing.assert_array_equal(data.values, VALUES)
+    assert data.table().iloc[0].tolist() == ["refused", "absent", "refused"]
 
 
 def test_rows_that_leave_off_their_last_commas_are_not_one_column(read_text):

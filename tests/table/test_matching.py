@@ -82,6 +82,15 @@ def test_long_format_is_spread_and_visits_are_joined_unless_refused(inputs):
     assert len(read_like(inputs / "repeated.csv", features, subject="subject")) == 40
 
 
+@pytest.mark.parametrize("subjects", [1, 2, 3])
+def test_so_is_that_of_a_few_subjects(inputs, subjects):
+    fitted, long = tc.read(inputs / "long.csv"), pd.read_csv(inputs / "long.csv")
+    few = long.iloc[: 3 * subjects]
+    np.testing.assert_array_equal(read_like(few, fitted.features).values, fitted.values[:subjects])
+    with pytest.raises(tc.InputError, match=r"needs 'sleep'.*measures are 'anxiety' and 'mood'"):
+        read_like(few[few["measure"] != "sleep"], fitted.features)
+
+
 def two_groups(n=60):
     rng = np.random.default_rng(0)
     return pd.DataFrame(rng.normal(20, 1, (n, 2)) + np.arange(n)[:, None] % 2 * 9, columns=[*"ab"])

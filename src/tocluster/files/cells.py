@@ -7,6 +7,11 @@ from datetime import datetime, time
 from typing import NamedTuple
 from unicodedata import normalize
 
+_NON_ANSWER = re.compile(
+    r"(i )?(do not|don'?t) know|refus(ed|al)|no (answer|response)|not (answered|applicable|asked)"
+    r"|prefer not to (say|answer)|missing|keine angabe|weiss nicht|ne sait pas|no sabe"
+    r"|(.* )?\(missing\)"
+)
 MISSING = frozenset(
     {"", ".", "..", "...", "-", "--", "---", "–", "—", "−", "?", "*", "\\n", "<na>"}
     | {"na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "null", "(null)", "k.a.", "k. a."}
@@ -146,3 +151,8 @@ def as_text(cell: object) -> str:
 
 def _tidy(text: str) -> str:
     return (text if text.isascii() and text.isprintable() else text.translate(_LOOKALIKES)).strip()
+
+
+def is_non_answer(label: str) -> bool:
+    """Whether a word or a value's label says that the question was not answered."""
+    return bool(_NON_ANSWER.fullmatch(fold(label)))

@@ -9,13 +9,14 @@ import numpy as np
 
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import listing, quoted
-from tocluster.files.cells import as_text, is_bound, parse_number, shape_of
-from tocluster.files.headings import names_rows
+from tocluster.files.cells import as_text, fold, is_bound, is_non_answer, parse_number, shape_of
+from tocluster.files.headings import names_rows, tokens, words
 from tocluster.files.options import FileOptions
 from tocluster.files.sheet import Row
 
 _EMPTY, _MISSING, _NUMBER, _WORD = range(4)
 _ROWS, _COLUMNS = 300, 100  # as much as is looked at
+_ROW_TITLES = words("unit units einheit label labels question description type text string")
 _RUN = 4  # rows of data that no further header interrupts
 
 
@@ -167,7 +168,11 @@ class _Sketch:
             if header is None:
                 if self.numbers[row] and not (worded and not self.is_heading[row]):
                     break
-            elif not worded or (not unlabelled and (self.numbers[row] or self._is_someone(row))):
+            elif (
+                not worded
+                or (not unlabelled and self.numbers[row])
+                or self._is_someone(row, header)
+            ):
                 break
             row += 1
         return row if row < len(self.rows) or header is not None else 0
@@ -204,12 +209,20 @@ class _Sketch:
                 )
         return names
 
-    def _is_someone(self, row: int) -> bool:
-        """Whether a row may be like "Ann, absent, absent": a name, and no label for each column."""
-        words = self.kinds[row] == _WORD
-        labels = {self.cells[row][j] for j in np.flatnonzero(words & self.numeric)}
-        few = len(labels) < 2 or 4 * self.words[row] < 3 * self.numeric.sum()
-        return bool(few and (words & ~self.numeric).any())
+    def _is_someone(self, row: int, header: int) -> bool:
+        """Whether a row may be like "Ann, refused, absent", and so must not be lost as units."""
+        cells, words = self.cells[row], self.kinds[row] == _WORD
+        labels = {cells[j] for j in np.flatnonzero(words & self.numeric)}
+        if all(is_non_answer(label) or fold(label) == "absent" for label in labels):
+            return True
+        if not cells[self.columns.argmax()] or not (named := words & ~self.numeric).any():
+            return False
+        if len(labels) < 2 or 4 * self.words[row] < 3 * self.numeric.sum():
+            return True
+        names = [self.cells[header][j] for j in np.flatnonzero(self.numeric)]
+        spanning = len({*names} - {""}) < len(names)  # then this row completes the names
+        first = int(named.argmax())
+        return not spanning and not _is_heading(cells[first], self.cells[header][first])
 
     def _has_usual_word(self, row: int) -> bool:
         """Whether a row has a word like one below it, as P01 is like P02, before any unit."""
@@ -244,6 +257,13 @@ class _Sketch:
         corner = self.columns.argmax()
         no_corner = not self.cells[row][corner] and all(cells[corner] for cells in below)
         return _is_axis(values[0], values[1:], no_corner)
+
+
+def _is_heading(cell: str, name: str) -> bool:
+    """Whether the cell under a column's name labels it or its row: "Response ID", or "units"."""
+    said = {*tokens(cell)}
+    repeats = bool(name) and said >= {*tokens(name)} and shape_of(cell) == cell
+    return names_rows(cell) or repeats or cell[0] in "{[(" or not said.isdisjoint(_ROW_TITLES)
 
 
 def _is_axis(first: np.ndarray, rest: np.ndarray, no_corner: bool) -> bool:

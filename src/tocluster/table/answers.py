@@ -56,17 +56,6 @@ _SCALES = (
 )
 SCALES = tuple(scale.split(", ") for scale in _SCALES)
 
-_NON_ANSWER = re.compile(
-    r"(i )?(do not|don'?t) know|refus(ed|al)|no (answer|response)|not (answered|applicable|asked)"
-    r"|prefer not to (say|answer)|missing|keine angabe|weiss nicht|ne sait pas|no sabe"
-    r"|(.* )?\(missing\)"
-)
-
-
-def is_non_answer(label: str) -> bool:
-    """Whether a word or a value's label says that the question was not answered."""
-    return bool(_NON_ANSWER.fullmatch(fold(label)))
-
 
 def anchor_of(word: str) -> int | None:
     """The number in an answer such as "1 = never" or "Always (5)"."""

@@ -10,19 +10,20 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError
 from tocluster._core.prose import count, naming, quoted
-from tocluster.files.cells import as_text, fold, parse_number
+from tocluster.files.cells import as_text, fold, is_non_answer, parse_number
 from tocluster.files.options import missing_item, pairs
 from tocluster.files.sheet import Text, as_cells
-from tocluster.table.answers import TRUTH, is_non_answer, key_of
+from tocluster.table.answers import TRUTH, key_of
 from tocluster.table.building import side_by_side, to_dataset
-from tocluster.table.choosing import REASONS
+from tocluster.table.choosing import REASONS, Choice
 from tocluster.table.dataset import Dataset
 from tocluster.table.loading import open_source
 from tocluster.table.names import find_column, unique_names
 from tocluster.table.options import ReadOptions
 from tocluster.table.schema import Column
 from tocluster.table.source import Source
-from tocluster.table.subjects import subjects_in, subjects_note
+from tocluster.table.subjects import by_subject, subjects_in, subjects_note
+from tocluster.table.variables import CATEGORIES, examine, of_categories
 
 
 def matched(data: Any, features: Sequence[Column], options: ReadOptions) -> Dataset:
@@ -95,12 +96,14 @@ def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dat
     fitted = features[0].subject if features[0].subject in source.names else None
     subject = None if options.subject == "none" else options.subject or fitted
     if (source.parsed or subject) and not wanted <= {*source.names}:
+        long = replace(source, options=replace(options, subject=subject or options.subject))
+        long = _with_codes(long, features[0].missing, source.parsed)
         with suppress(InputError):  # then the missing columns are what to report
-            long = replace(source, options=replace(options, subject=subject or options.subject))
-            long = _with_codes(long, features[0].missing, source.parsed)
             spread = to_dataset(long, name, path, notes)
             if not {*spread.columns} <= {*source.names}:
                 return spread
+        if subject in source.names and (spread_few := _of_few_subjects(long, subject, wanted)):
+            return replace(spread_few, notes=(*notes, *spread_few.notes), source=name, path=path)
     rows, subjects, left_out = source.positions, None, []
     if subject:
         subject = find_column(subject, source.names, "subject")
@@ -118,6 +121,37 @@ def _opened(given: Any, features: Sequence[Column], options: ReadOptions) -> Dat
         subjects=subjects,
         source=name,
         path=path,
+        origin=source,
+    )
+
+
+def _of_few_subjects(source: Source, subject: str, wanted: set[str]) -> Dataset | None:
+    """Long format that has too few subjects to be told by itself: its cells name the features."""
+    who = source.names.index(subject)
+    variables = {j: examine(source, j) for j in range(len(source.names)) if j != who}
+    for j in variables.keys() & source.sheet.text.keys():
+        levels, codes = source.categories(j)
+        if any(name == x or name.endswith(f" {x}") for x in levels[:200] for name in wanted):
+            variables[j] = of_categories(source.names[j], levels, codes)
+    features = [j for j, x in variables.items() if x.values is not None and not x.problem]
+    features = [j for j in features if variables[j].guess is not CATEGORIES]
+    named = Column(subject, "identifier", "subject", reason=REASONS["subject"])
+    choice = Choice(features, set(), {who: named}, variables, [])
+    if (subjects := subjects_in(source, who)) is None:
+        return None
+    found, note = by_subject(source, choice, subjects)
+    if not (measures := {x.column.name: x for x in found if x.column.name not in source.names}):
+        return None
+    return Dataset(
+        values=side_by_side([x.values for x in found if x.values is not None]),
+        features=tuple(Column(x.column.name, "continuous") if x.plain else x.column for x in found),
+        notes=(note,),
+        rows=source.positions[subjects.first],
+        left_out=tuple(choice.left_out.values()),
+        subjects=subjects,
+        measures=measures,
+        source="",
+        path=None,
         origin=source,
     )
 
@@ -165,8 +199,9 @@ def _names_in(data: Dataset, features: Sequence[Column]) -> list[str]:
                 f"{data.source} has {count(len(data.header), 'column')}, without names."
             )
         raise InputError(
-            f"The model needs {naming(lacking)}, which {data.source} does not have. Its columns "
-            f"are {naming(data.header, 12)}."
+            f"The model needs {naming(lacking)}, which {data.source} does not have. Its "
+            f"{'measures' if data.measures else 'columns'} are "
+            f"{naming([*data.measures] or data.header, 12)}."
         )
     return names
 

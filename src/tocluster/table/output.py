@@ -7,9 +7,8 @@ import numpy as np
 
 from tocluster._core.arrays import IntArray
 from tocluster.files import writing
-from tocluster.files.cells import as_text
+from tocluster.files.cells import as_text, is_non_answer
 from tocluster.files.sheet import CellArray, Declared, Sheet, Style
-from tocluster.table.answers import is_non_answer
 from tocluster.table.schema import are_whole
 from tocluster.table.source import Source
 

@@ -12,10 +12,10 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, quoted
 from tocluster._core.result import plain
-from tocluster.files.cells import as_text, fold, shape_of
+from tocluster.files.cells import as_text, fold, is_non_answer, shape_of
 from tocluster.files.options import missing_item
 from tocluster.files.sheet import Declared, Sheet, Text
-from tocluster.table.answers import SCALES, is_non_answer, key_of, naturally
+from tocluster.table.answers import SCALES, key_of, naturally
 from tocluster.table.codes import MISSING_CODES, far_codes
 from tocluster.table.options import ReadOptions
 from tocluster.table.parsing import Parsed

@@ -8,10 +8,10 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError, option
 from tocluster._core.prose import count, listing, quoted
-from tocluster.files.cells import as_text, fold, is_bound, shape_of
+from tocluster.files.cells import as_text, fold, is_bound, is_non_answer, shape_of
 from tocluster.files.headings import names_rows
 from tocluster.table import roles
-from tocluster.table.answers import TRUTH, are_ordered, is_non_answer, naturally
+from tocluster.table.answers import TRUTH, are_ordered, naturally
 from tocluster.table.roles import Guess
 from tocluster.table.schema import Column, Kind, are_whole, column_of_numbers, item
 from tocluster.table.source import Source
