@@ -8,7 +8,7 @@ import numpy as np
 from tocluster._core import checks, parsing, progress
 from tocluster._core.arrays import IntArray
 from tocluster._core.errors import InputError
-from tocluster.analysis.separation import separations
+from tocluster.analysis.separation import closest, separations
 from tocluster.analysis.solution import strays
 from tocluster.models.agreement import adjusted_rand
 from tocluster.pipeline.clusterers import CLUSTERERS
@@ -74,5 +74,5 @@ def compare_clusterers(
 
 def _closest(run: Run, labels: IntArray) -> float | None:
     kept = np.delete(np.arange(run.rows), strays(labels, run.valleys[0].outliers))
-    pairs = separations(run.prepared[0, kept], labels[kept], run.rng("score"))
-    return min((pair.separation for pair in pairs if pair.separation is not None), default=None)
+    pair = closest(separations(run.prepared[0, kept], labels[kept], run.rng("score")))
+    return pair[0] if pair else None

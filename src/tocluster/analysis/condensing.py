@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import rotated
+from tocluster.followup.profiles import explained
 
 _WIDE, _MOST_KEPT = 1_000, 50
 
@@ -20,12 +21,10 @@ def condensed(values: FloatArray, labels: IntArray, rng: np.random.Generator) ->
     """
     from scipy.special import betainccinv
 
-    (n, p), centred = values.shape, values - values.mean(axis=0)
-    members = indicator(labels, k := int(labels.max()) + 1)
-    between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
-    explained = between / np.maximum(np.einsum("ij,ij->j", centred, centred), 1e-300)
-    best = np.argsort(-explained, kind="stable")[:_MOST_KEPT]
-    telling = best[explained[best] > betainccinv((k - 1) / 2, (n - k) / 2, 0.05 / p)]
+    (n, p), k, shares = values.shape, int(labels.max()) + 1, explained(values, labels)
+    best = np.argsort(-shares, kind="stable")[:_MOST_KEPT]
+    telling = best[shares[best] > betainccinv((k - 1) / 2, (n - k) / 2, 0.05 / p)]
+    centred = values - values.mean(axis=0)
     kept = centred[:, telling]
     centred[:, telling] = 0
     rotation = np.linalg.qr(rng.standard_normal((n, n))).Q

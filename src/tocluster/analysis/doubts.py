@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tocluster.analysis.separation import Pair
+from tocluster.analysis.separation import Pair, closest
 
 OVERLAPPING = 2.5
 """A separation below which two normal groups have no valley to speak of; at 2 they have none."""
@@ -36,9 +36,8 @@ class Doubt:
 
 def doubts(clusters: Sequence[Cluster], pairs: Sequence[Pair], fewest: int) -> Iterator[Doubt]:
     """What the clusters' own figures give cause to doubt."""
-    known = [(p.separation, (p.one, p.other)) for p in pairs if p.separation is not None]
-    if known and (closest := min(known))[0] < OVERLAPPING:
-        yield Doubt("overlap", closest[1], closest[0])
+    if (pair := closest(pairs)) and pair[0] < OVERLAPPING:
+        yield Doubt("overlap", pair[1:], pair[0])
     stabilities = enumerate(cluster.stability for cluster in clusters)
     if shaky := tuple(i for i, x in stabilities if x is not None and x < STABLE):
         yield Doubt("unstable", shaky)

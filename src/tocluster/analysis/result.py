@@ -13,7 +13,7 @@ from tocluster.analysis.doubts import Cluster, Doubt
 from tocluster.analysis.evidence import Candidate
 from tocluster.analysis.missingness import UnevenGaps
 from tocluster.analysis.projection import Projection
-from tocluster.analysis.separation import Pair
+from tocluster.analysis.separation import Pair, closest
 from tocluster.analysis.stability import Stability
 from tocluster.clusterability.verdict import Verdict
 from tocluster.followup.profiles import Profiles
@@ -136,8 +136,8 @@ class Analysis(FollowedUp):
         if table.min(axis=1).sum() >= _ASTRAY * table.sum(axis=0).min():
             return False
         # Round groups, too, can be found by a bent cut; but they overlap as their distance says.
-        known = [pair.separation for pair in self.pairs if pair.separation is not None]
-        overlap = math.erfc(min(known, default=0) / math.sqrt(8)) / 2
+        pair = closest(self.pairs)
+        overlap = math.erfc((pair[0] if pair else 0) / math.sqrt(8)) / 2
         return bool(np.nanmean(1 - self.certainty) < overlap / (2 * self.k))
 
     @property

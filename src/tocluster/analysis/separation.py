@@ -1,6 +1,7 @@
 """How far apart two clusters are, with and without the bias of having clustered first."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
@@ -26,6 +27,12 @@ class Pair:
     """As the labels give it. The two halves of one normal group score 2.7, or more."""
     separation: float | None
     """Corrected for that; None where the clusters are too small or too tight to tell."""
+
+
+def closest(pairs: Iterable[Pair]) -> tuple[float, int, int] | None:
+    """The least separation that could be told, and its two clusters."""
+    known = ((p.separation, p.one, p.other) for p in pairs if p.separation is not None)
+    return min(known, default=None)
 
 
 def separations(values: FloatArray, labels: IntArray, rng: np.random.Generator) -> tuple[Pair, ...]:

@@ -66,7 +66,7 @@ def profiles(
         means=means,
         sds=sds,
         standardized=centres,
-        explained=np.divide(between, total, out=np.zeros_like(total), where=total > 1e-20),
+        explained=_share(between, total),
         observed=(indicator(labels, k) @ ~np.isnan(values)).astype(np.int64),
         quartiles=quartiles,
         shares=shares,
@@ -74,15 +74,32 @@ def profiles(
     )
 
 
+def explained(values: FloatArray, labels: IntArray) -> FloatArray:
+    """`Profiles.explained` of columns of numbers."""
+    return _share(*_between_and_total(*_moments(values, labels, np.ones(len(values)))))
+
+
+def _share(between: FloatArray, total: FloatArray) -> FloatArray:
+    return np.divide(between, total, out=np.zeros_like(total), where=total > 1e-20)
+
+
 def _moments(
     values: FloatArray, labels: IntArray, weights: FloatArray
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Of each cluster's observed cells: their weight, their means and their SDs."""
-    members, seen = indicator(labels, int(labels.max()) + 1) * weights, ~np.isnan(values)
-    mass, counts = members @ seen, (members > 0) @ seen.astype(np.float64)
-    divisor = np.where(mass > 0, mass, np.nan)
-    means = members @ np.where(seen, values, 0) / divisor
-    variances = members @ np.nan_to_num(values - means[labels]) ** 2 / divisor
+    shape = int(labels.max()) + 1, values.shape[1]
+    mass, counts, means, variances = (np.empty(shape) for _ in range(4))
+    for label in range(shape[0]):
+        own, theirs = values[labels == label], weights[labels == label]
+        gaps = np.isnan(own)
+        own[gaps] = 0
+        mass[label] = np.einsum("i,ij->j", theirs, ~gaps)
+        counts[label] = np.count_nonzero(~gaps[theirs > 0], axis=0)
+        divisor = np.where(mass[label] > 0, mass[label], np.nan)
+        means[label] = theirs @ own / divisor
+        own -= means[label]
+        own[gaps] = 0
+        variances[label] = theirs @ np.square(own, out=own) / divisor
     variances[variances < 1e-24] = 0  # what rounding leaves of equal values
     return mass, means, np.sqrt(variances * counts / np.where(counts > 1, counts - 1, np.nan))
 

@@ -12,9 +12,10 @@ from tocluster.reporting.document import Block, Chart, Heading, unfolded
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates(package: str = "tocluster.reporting") -> jinja2.Environment:
+    """Those in a package's folder of templates."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("tocluster.reporting"),
+        loader=jinja2.PackageLoader(package),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -47,7 +48,7 @@ def to_article(
     images = [(chart, address(chart)) for chart in charts]
     blocks, details = unfolded(blocks)
     cut = next((i for i, block in enumerate(blocks) if isinstance(block, Heading)), len(blocks))
-    template = _templates().get_template("article.html")
+    template = templates().get_template("article.html")
     return template.render(
         lead=blocks[:cut], images=images, rest=blocks[cut:], details=details, folded=folded
     )
@@ -55,6 +56,6 @@ def to_article(
 
 def to_report(blocks: Sequence[Block], charts: Sequence[Chart], *, version: str) -> str:
     """A whole document that needs no other file, and no network."""
-    template = _templates().get_template("report.html")
+    template = templates().get_template("report.html")
     article = to_article(blocks, charts, folded=False)
     return template.render(first=blocks[0], article=article, version=version)

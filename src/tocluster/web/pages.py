@@ -4,14 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import jinja2
-
 from tocluster._core.errors import InputError
 from tocluster._core.shell import quote
-from tocluster._core.text import printable
 from tocluster._core.version import __version__
 from tocluster.reporting import figures
 from tocluster.reporting.document import Chart
+from tocluster.reporting.html import templates
 from tocluster.table.examples import EXAMPLES
 from tocluster.web import columns, form, guard
 from tocluster.web.analyse import Analyse
@@ -23,14 +21,8 @@ from tocluster.web.plan import Plan
 
 JOURNEYS: dict[str, type[Journey]] = {one.name: one for one in (Analyse, Plan, Apply)}
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("tocluster.web"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters |= {"printable": printable, "quote": quote}
+_templates = templates("tocluster.web")
+_templates.filters["quote"] = quote
 _templates.globals |= {"journeys": JOURNEYS, "examples": EXAMPLES, "version": __version__}
 _templates.globals |= {"columns": columns, "forms": form, "guard": guard}
 

@@ -5,6 +5,7 @@ import numpy as np
 from tocluster._core.errors import option
 from tocluster.analysis.doubts import OVERLAPPING, STABLE
 from tocluster.analysis.result import Analysis
+from tocluster.analysis.separation import closest
 from tocluster.reporting.analysis.advice import advice
 from tocluster.reporting.analysis.profiles import typical_value
 from tocluster.reporting.analysis.tables import CLEAR, SURE, noun, nouns
@@ -83,10 +84,9 @@ def trust(result: Analysis) -> list[Block]:
 
 
 def _apart(result: Analysis) -> list[str]:
-    known = [(p.separation, p.one, p.other) for p in result.pairs if p.separation is not None]
-    if not known:
+    if not (pair := closest(result.pairs)):
         return []
-    distance, one, other = min(known)
+    distance, one, other = pair
     if result.curved and distance < CLEAR:
         return ["A curved gap runs between them, so the distance of their centres says little."]
     which = f"The closest two ({result.names[one]} and {result.names[other]})"

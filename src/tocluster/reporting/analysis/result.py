@@ -3,6 +3,7 @@
 from tocluster._core.errors import option
 from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.result import Analysis
+from tocluster.analysis.separation import closest
 from tocluster.pipeline.rules import RULES, VERDICTS
 from tocluster.reporting.analysis import opening, tables
 from tocluster.reporting.analysis.figures import analysis_charts
@@ -170,13 +171,12 @@ def _against_the_data(result: Analysis) -> str:
 def _standing(result: Analysis) -> str:
     if result.curved:
         return "lie on either side of a curved valley"
-    known = [pair.separation for pair in result.pairs if pair.separation is not None]
-    if not known:
+    if not (pair := closest(result.pairs)):
         return "are too small or too tight for a separation to be estimated"
-    closest = f"{min(known):.1f} SDs apart"
-    if min(known) < OVERLAPPING:
-        return f"overlap ({'the closest two are ' * (result.k > 2)}{closest})"
-    return f"are {'at least ' * (result.k > 2)}{closest}"
+    apart = f"{pair[0]:.1f} SDs apart"
+    if pair[0] < OVERLAPPING:
+        return f"overlap ({'the closest two are ' * (result.k > 2)}{apart})"
+    return f"are {'at least ' * (result.k > 2)}{apart}"
 
 
 def _test(result: Analysis) -> str:
