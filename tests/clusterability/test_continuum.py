@@ -1,6 +1,7 @@
 """Classes against the best single group."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from tocluster.clusterability.continuum import find_classes, single_group
 from tocluster.clusterability.continuum.answers import Answers
 from tocluster.clusterability.continuum.comparing import among_measurements
 from tocluster.clusterability.continuum.margins import normalised
-from tocluster.clusterability.continuum.screen import promising
+from tocluster.clusterability.continuum.screen import just_two, promising
 from tocluster.clusterability.continuum.traits import _Model, fit_traits
 from tocluster.reporting import present
 from tocluster.table.schema import column_of_numbers
@@ -187,16 +188,28 @@ def test_the_screens_gain_is_wilks_lambda_less_the_cost_of_the_labels():
     white = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)[0] * 300**0.5
     within = np.mean([np.cov(values[labels == j].T, ddof=0) for j in range(3)], axis=0)
     wilks = np.linalg.det(within) / np.linalg.det(np.cov(values.T, ddof=0))
-    partition_gains(white, labels[None], gains := np.empty(1))
-    assert gains[0] == pytest.approx(-np.log(wilks) / 2 - np.log(3) - 5 / 300)
+    partition_gains(white.T[None].copy(), labels[None, None], gains := np.empty((1, 1)))
+    assert gains.item() == pytest.approx(-np.log(wilks) / 2 - np.log(3) - 5 / 300)
 
 
 def test_the_screen_spares_one_normal_group_and_keeps_what_the_comparison_finds():
     rng = np.random.default_rng(0)
-    assert sum(promising(traits(rng, 150, 10, 2, 0.6), items=False) for _ in range(40)) <= 3
+    assert (
+        promising(np.array([traits(rng, 150, 10, 2, 0.6) for _ in range(40)]), items=False).sum()
+        <= 3
+    )
     tables = [2.6 * np.eye(3, 8)[np.arange(150) % 3] + rng.normal(size=(150, 8)) for _ in range(20)]
     found = [values for values in tables if among_measurements(values, rng)]
-    assert 5 < len(found) < 20 and all(promising(values, items=False) for values in found)
+    assert 5 < len(found) < 20 and promising(np.array(found), items=False).all()
+
+
+def test_the_screen_of_a_set_does_not_depend_on_its_companions():
+    rng = np.random.default_rng(0)
+    stack = np.array([traits(rng, 90, 8, 1 + i % 4, 0.9, "random") for i in range(24)])
+    stack[3, :, 1], stack[5], stack[7, :, 1:] = stack[3, :, 0], 1.0, 0.0  # of lower rank
+    for screen in (just_two, partial(promising, items=True)):
+        alone = [screen(values[None]).item() for values in stack]
+        assert screen(stack).tolist() == alone and 0 < sum(alone) < len(alone)
 
 
 def test_graded_items_show_classes_that_their_many_probabilities_would_hide():

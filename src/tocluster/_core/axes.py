@@ -33,7 +33,11 @@ def rotated(centred: FloatArray) -> FloatArray:
 
 def _leading(tall: FloatArray, most: int) -> tuple[FloatArray, FloatArray]:
     """The largest squared singular values, and their right singular vectors in columns."""
-    if tall.ndim == 2 and most <= _FEW and tall.shape[1] > _LARGEST_DENSE and tall.any():
+    large = most <= _FEW and tall.shape[-1] > _LARGEST_DENSE
+    if large and tall.ndim > 2:
+        squares, vectors = map(np.array, zip(*(_leading(one, most) for one in tall), strict=True))
+        return squares, vectors
+    if large and tall.any():
         from scipy.sparse.linalg import svds
 
         start = np.random.default_rng(0).standard_normal(tall.shape[1])

@@ -8,8 +8,16 @@ sets of one shape, and a single data set is a stack of one. No set's answer depe
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from tocluster._core.arrays import IntArray
+
 T = TypeVar("T")
 R = TypeVar("R")
+N = TypeVar("N", bound=np.generic)
+Sets = Sequence[int] | IntArray
+"""Places in a stack, rising."""
 
 
 def in_stacks(
@@ -23,3 +31,13 @@ def in_stacks(
     for places in stacks.values():
         results.update(zip(places, step([items[place] for place in places]), strict=True))
     return [results[place] for place in range(len(items))]
+
+
+def some(stack: NDArray[N], sets: Sets) -> NDArray[N]:
+    """Those sets, to read. All of them, such as one large one, need no copy."""
+    return stack if len(sets) == len(stack) else stack.take(sets, axis=0)
+
+
+def stacked(arrays: Sequence[NDArray[N]]) -> NDArray[N]:
+    """One stack of these, to read. A single one needs no copy."""
+    return np.ascontiguousarray(arrays[0])[None] if len(arrays) == 1 else np.array(arrays)

@@ -16,25 +16,26 @@ _LEAST_VARIANCE = 1e-12
 def partition_gains(white: FloatArray, partitions: IntArray, gains: FloatArray) -> None:
     """Fill `gains` with each partition's lead in classification log-likelihood, for each row.
 
-    `white` is (rows, axes), with mean 0 and the identity as its covariance. The parts share a
-    covariance (Scott and Symons 1971), or have their own variances if those earn their number.
+    `white` is (sets, axes, rows), with mean 0 and the identity as its covariance, and `partitions`
+    (sets, any, rows). The parts share a covariance (Scott and Symons 1971), or have their own
+    variances if those earn their number.
     """
-    n, d = white.shape
+    (sets, d, n), each = white.shape, partitions.shape[1]
     within, floors = np.empty((d, d)), np.empty(d)
-    for index in range(len(partitions)):
-        k = 0
+    for turn in range(sets * each):
+        s, index, k = turn // each, turn % each, 0
         for i in range(n):
-            k = max(k, partitions[index, i] + 1)
+            k = max(k, partitions[s, index, i] + 1)
         sums = np.empty((k, 2 * d + 1))
         for j in range(k):
             for place in range(2 * d + 1):
                 sums[j, place] = 0.0
         for i in range(n):
-            j = partitions[index, i]
+            j = partitions[s, index, i]
             sums[j, 2 * d] += 1
             for f in range(d):
-                sums[j, f] += white[i, f]
-                sums[j, d + f] += white[i, f] * white[i, f]
+                sums[j, f] += white[s, f, i]
+                sums[j, d + f] += white[s, f, i] * white[s, f, i]
         gain, unequal = -(k - 1) * (d + 1) / 2, -(k - 1.0) * d
         for f in range(d):
             floors[f] = _LEAST_VARIANCE
@@ -49,4 +50,4 @@ def partition_gains(white: FloatArray, partitions: IntArray, gains: FloatArray) 
                 squares = max(sums[j, d + f] - sums[j, f] * sums[j, f] / size, 0.0)
                 squares /= max(within[f, f], _LEAST_VARIANCE)
                 unequal -= size / 2 * math.log((squares + _PRIOR_ROWS) / (size + _PRIOR_ROWS))
-        gains[index] = (gain + max(unequal, 0.0)) / n - invert_root(within, d, floors)
+        gains[s, index] = (gain + max(unequal, 0.0)) / n - invert_root(within, d, floors)

@@ -1,5 +1,6 @@
 """Are there clusters at all? The answer, with its evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, TypeAlias
@@ -9,7 +10,7 @@ import numpy as np
 from tocluster._core import checks, progress
 from tocluster._core.result import UNSAVED, Result, recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, stream
-from tocluster.clusterability.continuum import Comparison, Overlap, find_classes
+from tocluster.clusterability.continuum import Comparison, Overlap, Table, classes_of
 from tocluster.clusterability.sole import SoleFeatures, sole_features
 from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
 from tocluster.clusterability.valley.evidence import Carrier, Evidence, evidence_of
@@ -193,17 +194,21 @@ def classes_after(
     valley: Valley, prepared: Prepared, alpha: float, min_group: int | None
 ) -> Overlap | None:
     """After a no, the classes that beat one group; after a yes, any that assign the rows better."""
-    separated = valley.pvalue <= alpha
-    if valley.view is None or (not separated and too_few_items(valley, prepared.features)):
-        return None
-    return find_classes(
-        prepared.cells,
-        prepared.features,
-        stream(prepared.seed, _CLASSES),
-        recording=valley.recording,
-        separated=separated,
-        min_group=min_group,
-    )
+    return classes_after_each([valley], [prepared], alpha, min_group)[0]
+
+
+def classes_after_each(
+    valleys: Sequence[Valley], tables: Sequence[Prepared], alpha: float, min_group: int | None
+) -> list[Overlap | None]:
+    """`classes_after` of many data sets."""
+    asked = {}
+    for place, (valley, table) in enumerate(zip(valleys, tables, strict=True)):
+        separated = valley.pvalue <= alpha
+        if valley.view is not None and (separated or not too_few_items(valley, table.features)):
+            rng = partial(stream, table.seed, _CLASSES)
+            asked[place] = Table(table.cells, table.features, rng, valley.recording, separated)
+    found = dict(zip(asked, classes_of(list(asked.values()), min_group), strict=True))
+    return [found.get(place) for place in range(len(tables))]
 
 
 def _as_recorded(evidence: Evidence, valley: Valley, dataset: Dataset) -> tuple[Carrier, ...]:

@@ -23,20 +23,20 @@ def kmeans_labels(
     return _partitions(feature_major(stack), ks, draws, polished=True)
 
 
-def kmeans_cells(stack: FloatArray, ks: list[int], starts: int) -> IntArray:
+def kmeans_cells(stack: FloatArray, ks: list[int], starts: int, turn: int = 0) -> IntArray:
     """The same for a centred stack (sets, features, rows), as cells that a search starts from.
 
-    The draws are the same in every call, so that no seed is needed. Large cells are not polished,
-    since one row hardly moves their centres.
+    Every set has the same draws, so that no seed is needed; another `turn` has other ones. Large
+    cells are not polished, since one row hardly moves their centres.
     """
     sets, _, rows = stack.shape
-    polished = rows < _ROWS_POLISHED * ks[-1]
-    return _partitions(stack, np.array(ks), _fixed_draws(sets, starts, ks[-1]), polished=polished)
+    draws = _fixed_draws(turn, starts, ks[-1]).repeat(sets, axis=0)
+    return _partitions(stack, np.array(ks), draws, polished=rows < _ROWS_POLISHED * ks[-1])
 
 
 @cache
-def _fixed_draws(sets: int, starts: int, k: int) -> FloatArray:
-    return np.random.default_rng(k).random((sets, starts, k, 2 + int(math.log(k))))
+def _fixed_draws(turn: int, starts: int, k: int) -> FloatArray:
+    return np.random.default_rng(k).random((turn + 1, starts, k, 2 + int(math.log(k))))[turn:]
 
 
 def _partitions(stack: FloatArray, ks: IntArray, draws: FloatArray, *, polished: bool) -> IntArray:

@@ -12,7 +12,7 @@ from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
 from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.valley import Valley, min_group_rows
-from tocluster.clusterability.verdict import classes_after, valley_of
+from tocluster.clusterability.verdict import classes_after_each, valley_of
 from tocluster.models.assigner import Assigner
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.neighbours import Neighbours
@@ -141,8 +141,7 @@ class Run:
     @lazy
     def overlaps(self) -> tuple[Overlap | None, ...]:
         """Each set's classes, if they overlap or assign its rows better than a valley does."""
-        sets = zip(self.valleys, self.tested, strict=True)
-        return tuple(classes_after(*pair, self.alpha, self.min_group) for pair in sets)
+        return tuple(classes_after_each(self.valleys, self.tested, self.alpha, self.min_group))
 
     @lazy
     def decisions(self) -> Decisions:

@@ -7,12 +7,13 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.scaling import standardize
+from tocluster._core.stacks import in_stacks, stacked
 from tocluster.clusterability.continuum import comparing
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.latent_classes import ANSWERED, latent_classes
 from tocluster.clusterability.continuum.screen import just_two, promising
 from tocluster.clusterability.continuum.table import Table
-from tocluster.clusterability.valley.recording import Recording, find_recording
+from tocluster.clusterability.valley.recording import Recording
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.mixture import Fit, Form, Mixture, Rows, fit, search
 from tocluster.table.schema import Column
@@ -91,31 +92,57 @@ def find_classes(
     min_group
         The fewest rows in a class.
     """
-    categorical = np.mean([feature.categorical for feature in features])
-    if (separated and categorical <= 0.5) or len(cells) < (2 * k if k else tuned.FEWEST_ROWS):
+    table = Table(cells, features, lambda: rng, recording, separated)
+    if k is None:
+        return classes_of([table], min_group)[0]
+    if len(cells) < 2 * k or not table.comparable(2 * k):
         return None
-    numbers, kinds = recording.values if recording else cells, {one.kind for one in features}
-    if not k and "nominal" not in kinds:
-        items = kinds != {"continuous"}
-        if just_two(numbers) if separated else not promising(numbers, items=items):
-            return None
-    table = Table(cells, features, recording or find_recording(cells, rng), rng)
-    if not table.comparable(2 * k if k else tuned.FEWEST_ROWS):
+    return _assigning(table, list(_fixed(table, k)))
+
+
+def classes_of(tables: Sequence[Table], min_group: int | None) -> list[Overlap | None]:
+    """`find_classes` of each table."""
+    worth = in_stacks(_screened, tables, lambda one: one.sort)
+    return [_found(one, min_group) if go else None for one, go in zip(tables, worth, strict=True)]
+
+
+def _screened(tables: list[Table]) -> list[bool]:
+    """Whether each of these tables, which are alike, is worth the comparison."""
+    first = tables[0]
+    categorical = np.mean([feature.categorical for feature in first.features])
+    kinds = {feature.kind for feature in first.features}
+    if len(first.cells) < tuned.FEWEST_ROWS or (first.separated and categorical <= 0.5):
+        return [False] * len(tables)
+    if "nominal" in kinds:
+        return [True] * len(tables)
+    stack = stacked([table.numbers for table in tables])
+    items = kinds != {"continuous"}
+    return list(~just_two(stack) if first.separated else promising(stack, items=items))
+
+
+def _found(table: Table, min_group: int | None) -> Overlap | None:
+    if not table.comparable(tuned.FEWEST_ROWS):
         return None
-    found = list(_fixed(table, k) if k else _compared(table, separated=separated))
+    # Leads over different rivals do not compare, so the finer classes are taken.
+    overlap = _assigning(table, sorted(_compared(table), key=lambda one: -one.k)[:1])
+    if overlap is None or np.bincount(overlap.labels, minlength=overlap.k).min() < (min_group or 1):
+        return None
+    return overlap
+
+
+def _assigning(table: Table, found: list[_Found]) -> Overlap | None:
+    """The one of these that describes all the features best."""
     if not found:
         return None
-    if not k:  # leads over different rivals do not compare, so the finer classes are taken
-        found = [max(found, key=lambda one: one.k)]
+    cells, features = table.cells, table.features
     fits = ((_of_cells(cells[one.rows], features, one.memberships), one) for one in found)
     fitted, best = min(fits, key=lambda pair: pair[0].bic / len(pair[1].rows))
     class_of = np.arange(fitted.k) if best.class_of is None else best.class_of
-    overlap = _assigned(cells, best.evidence, fitted.mixture, class_of)
-    smallest = np.bincount(overlap.labels, minlength=overlap.k).min()
-    return overlap if k or smallest >= (min_group or 1) else None
+    return _assigned(cells, best.evidence, fitted.mixture, class_of)
 
 
-def _compared(table: Table, *, separated: bool) -> Iterator[_Found]:
+def _compared(table: Table) -> Iterator[_Found]:
+    separated = table.separated
     if (answered := table.answers()) is not None:
         classes = latent_classes(answered[1], table.rng, separated=separated)
         if classes is not None:

@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.continuum import constants as tuned
@@ -119,15 +119,15 @@ def ahead(
     return Comparison(on, classes.k, n, score - single.score, needed, single.traits)
 
 
-def standing(variances: FloatArray, n: int, p: int) -> int:
-    """How many principal axes stand above the noise; at least two."""
-    return max(int(np.count_nonzero(variances > noise_edge(n, p))), 2)
+def standing(variances: FloatArray, n: int, p: int) -> IntArray:
+    """How many principal axes stand above the noise, in one set or in each; at least two."""
+    return np.asarray(np.maximum((variances > noise_edge(n, p)).sum(axis=-1), 2))
 
 
 def on_axes(scaled: FloatArray) -> FloatArray:
     """The rows on the principal axes that stand above the noise."""
     variances, axes = principal_axes(scaled, tuned.MOST_AXES)
-    count = standing(variances, *scaled.shape)
+    count = int(standing(variances, *scaled.shape))
     # Turning all the features would gain nothing, and mix their shapes.
     return scaled if count >= scaled.shape[1] else scaled @ axes[:, :count]
 

@@ -1,6 +1,6 @@
 """The rows and columns that count, as answers and as measurements."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from tocluster._core.seeds import sample_rows
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers, coded
 from tocluster.clusterability.valley import groups
-from tocluster.clusterability.valley.recording import Recording
+from tocluster.clusterability.valley.recording import Recording, find_recording
 from tocluster.table.schema import Column
 
 
@@ -21,8 +21,29 @@ class Table:
 
     cells: FloatArray
     features: Sequence[Column]
-    recording: Recording
-    rng: np.random.Generator
+    stream: Callable[[], np.random.Generator]
+    """Most tables end at the screen, and never need it."""
+    examined: Recording | None = None
+    """Of the cells as the valley test takes them; it is needed where some are missing."""
+    separated: bool = False
+    """Whether a valley has shown groups."""
+
+    @property
+    def numbers(self) -> FloatArray:
+        return self.examined.values if self.examined else self.cells
+
+    @lazy
+    def rng(self) -> np.random.Generator:
+        return self.stream()
+
+    @lazy
+    def recording(self) -> Recording:
+        return self.examined or find_recording(self.cells, self.rng)
+
+    @property
+    def sort(self) -> Hashable:
+        """Equal for tables that can go through the screen together."""
+        return len(self.cells), self.separated, *[feature.kind for feature in self.features]
 
     def comparable(self, fewest_rows: int) -> bool:
         return self.recording.piles is None and len(self.recording.rows) >= fewest_rows

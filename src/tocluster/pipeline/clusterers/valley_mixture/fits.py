@@ -42,7 +42,8 @@ def mixtures(values: FloatArray, sides: IntArray | None, most: int = _MOST_COMPO
             cells = Cells(columns, fits[-1].squared_distances.argmin(axis=1), fits[-1].k)
         leading, both[1] = cells if len(fits) == best + 1 else leading, cells.white
         easy = n >= _MANY * k and k < len(columns) / 2
-        starts = list(kmeans_cells(both, [k], _STARTS // 2 if easy else _STARTS)[:, 0])
+        tries = _STARTS // 2 if easy else _STARTS
+        starts = [kmeans_cells(both[[turn]], [k], tries, turn)[0, 0] for turn in (0, 1)]
         plain = Cells(columns, starts[0], k)
         if best and len(fits) == best + 2:
             crisp = max(_crispness(plain), _crispness(Cells(columns, starts[1], k)))
