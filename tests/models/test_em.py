@@ -9,7 +9,17 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from tocluster._core.arrays import indicator
-from tocluster.models.mixture import COVARIANCES, Form, Mixture, Rows, fit, search
+from tocluster.models.mixture import (
+    COVARIANCES,
+    Fits,
+    Form,
+    Mixture,
+    Rows,
+    Stack,
+    fit,
+    fitting,
+    search,
+)
 from tocluster.table.schema import Column
 
 COLUMNS = [
@@ -159,3 +169,27 @@ def test_a_mixture_survives_json_and_a_damaged_one_is_refused(kept):
     assert (loaded.memberships(values[:, kept]) == model.memberships(values[:, kept])).all()
     with pytest.raises(ValueError, match="sizes"):
         replace(model, sizes=np.ones(3))
+
+
+@pytest.mark.parametrize("covariance", ["full", "spherical", "proportional"])
+def test_each_set_of_a_stack_is_fitted_as_it_is_alone(covariance, monkeypatch):
+    sets = [mixed(280, missing, seed) for seed, missing in enumerate([0.1, 0, 0.3])]
+    values = np.array([own * [seed + 1, 1, 1, 1, 1, 1] for seed, (own, _) in enumerate(sets)])
+    rng, owners, shrinkages = np.random.default_rng(0), np.array([0, 0, 0, 1, 2, 2]), [0, 0.2, 0.5]
+    weights, starts = rng.uniform(0.5, 2, (3, 280)), indicator(rng.integers(2, size=(6, 280)), 2)
+    stack, form = Stack.of(values, COLUMNS, weights), Form(covariance, 6)
+    alone = [
+        fit(
+            Rows.of(values[s], COLUMNS, weights[s]), replace(form, shrinkage=shrinkages[s]), own, 12
+        )
+        for s, own in enumerate(np.split(starts, [3, 4]))
+    ]
+    monkeypatch.setattr(fitting, "_WORK_AT_A_TIME", 30 * 280 * alone[0].model.size)
+    fits = Fits.of(stack, form, starts, owners, 12, shrinkages=np.take(shrinkages, owners)).best()
+    fits.carry_on(np.array([1]), 9, 1e-9)
+    alone[1] = alone[1].continued(9, 1e-9)
+    for s, one in enumerate(alone):
+        assert fits[s].form == one.form
+        assert fits[s].log_likelihood == pytest.approx(one.log_likelihood, abs=1e-7)
+        np.testing.assert_allclose(fits.report[s, :, :2], one.memberships, atol=1e-7)
+        np.testing.assert_allclose(fits[s].log_densities, one.log_densities, atol=1e-7)

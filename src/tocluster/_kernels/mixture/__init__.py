@@ -1,7 +1,7 @@
 """EM for mixtures (Dempster, Laird and Rubin 1977): one loop, and a likelihood for each kind.
 
-Rows come in tiles, (tiles, features, rows of a tile), padded with rows of no weight. A model is
-a matrix with a row for each component:
+Rows come in tiles, (sets, tiles, features, rows of a tile), padded with rows of no weight. A model
+is a matrix with a row for each component:
 
     share, size, p means, p x width entries of its shape, then what `discrete` keeps
 

@@ -32,21 +32,21 @@ class Settings(NamedTuple):
     proportional: bool
     fixed_shares: bool
     df: float
-    shrinkage: float
     smoothing: float
-    total: float
-    """The rows' weight; infinite where a fitted model is applied, which lifts the guard."""
 
 
 @kernel
 def improve(
     numbers: FloatArray,
     weights: FloatArray,
-    hidden: FloatArray,
-    sphere: FloatArray,
+    totals: FloatArray,
+    rounding: FloatArray,
+    spheres: FloatArray,
     missing: tuple[IntArray, IntArray] | None,
     crossed: tuple[NDArray[np.uint32], IntArray, IntArray, FloatArray, IntArray, int] | None,
     settings: Settings,
+    owners: IntArray,
+    shrinkages: FloatArray,
     given: FloatArray,
     steps: int,
     tolerance: float,
@@ -55,27 +55,28 @@ def improve(
     flags: IntArray,
     report: FloatArray,
 ) -> None:
-    """Take up to `steps` steps from each of `models`, until one gains under `tolerance`.
+    """Take up to `steps` steps from each of `models`, until a row gains under `tolerance`.
+
+    The first five arrays count data sets, and `owners` says which of those each model is of. A
+    set's total weight is infinite where a fitted model is applied, which lifts the guard.
 
     Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that is
-    all. `report`, (rows, 2k + 1), receives the last model's memberships, squared distances and log
-    densities. Either may be empty. Log densities lack the constant of their row.
+    all. `report`, (models, rows, 2k + 1), receives the memberships, squared distances and log
+    densities. Either may have no rows. Log densities lack the constant of their row.
 
     For complete continuous data `missing` and `crossed` are None, which halves the time to compile.
     """
-    (tiles, p, n), (_, k, length) = numbers.shape, models.shape
-    shared, width, proportional, fixed_shares, df, shrinkage, smoothing, total = settings
-    shapes, places, held = 1 if shared else k, length, min(len(given), 1)
+    (_, tiles, p, n), (_, k, length) = numbers.shape, models.shape
+    shared, width, proportional, fixed_shares, df, smoothing = settings
+    shapes, places = 1 if shared else k, length
     if crossed is not None:
         cells, bounds, spans, values, links, count = crossed
         places = max(length, len(values))
         table, tallies = np.empty((k, count)), np.empty((k, count))
     if missing is not None:
         first, which = missing
-        gapped, yes, no = len(which) > 0, k > 0, k < 0  # literals would each compile `gaps.mend`
-        precisions, leanings = np.empty((shapes, p, width if gapped else 0)), np.empty((k, p))
-        if gapped:  # missing cells start at the overall mean, and need steps to reach their own
-            held *= 3
+        yes, no = k > 0, k < 0  # literals would each compile `gaps.mend`
+        precisions, leanings = np.empty((shapes, p, width if len(which) else 0)), np.empty((k, p))
     ready, sums, masses = np.empty((k, places)), np.empty((k, places)), np.empty(k)
     joint, squares, pulls = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
     square, spare, seen = np.empty((p, width)), np.empty((5, max(n, p))), np.empty(n)
@@ -83,6 +84,12 @@ def improve(
 
     for start in range(len(models)):
         model, phase, reach, before, likelihood, state = models[start], 0, 1.0, -np.inf, 0.0, 0
+        own, held = owners[start], min(given.shape[2], 1)
+        hidden, total = rounding[own], totals[own]
+        if missing is not None:
+            gapped = len(which) > 0 and first[own, tiles - 1, n] > first[own, 0, 0]
+            if gapped:  # missing cells start at the overall mean, and need steps to reach their own
+                held *= 3
         for step in range(-held, steps + 1):
             likelihood, state, whole = 0.0, 0, 0.0
             for j in range(k):
@@ -102,7 +109,7 @@ def improve(
                         tallies[j, cell] = 0.0
 
             for t in range(tiles):
-                tile, offset = numbers[t], t * n
+                tile, offset = numbers[own, t], t * n
                 for i in range(n):
                     seen[i] = p
                 for j in range(k):
@@ -110,7 +117,7 @@ def improve(
                         joint[j, i], pulls[j, i], squares[j, i] = ready[j, SHARE], 1.0, 0.0
                 if missing is not None and gapped:
                     for i in range(n):
-                        seen[i] -= first[t, i + 1] - first[t, i]
+                        seen[i] -= first[own, t, i + 1] - first[own, t, i]
                 if step < 0:
                     for j in range(k):
                         for i in range(n):
@@ -121,29 +128,27 @@ def improve(
                     continuous.distances(tile, ready, shapes, width, spare[0], squares)
                     if missing is not None and gapped:
                         gaps.mend(
-                            no, tile, first[t], which, ready, width, hidden, precisions,
+                            no, tile, first[own, t], which, ready, width, hidden, precisions,
                             leanings, square, spare, squares, joint, pulls, sums,
                         )  # fmt: skip
                     continuous.add_densities(ready, df, seen, squares, pulls, joint)
                     if crossed is not None and count:
-                        for block in range(cells.shape[1]):
+                        for block in range(cells.shape[2]):
                             for j in range(k):
                                 for i in range(n):
-                                    joint[j, i] += table[j, cells[t, block, i]]
-                    likelihood += _normalise(weights[t], joint, spare)
-                for i in range(min(n, len(report) - offset)):
-                    report[offset + i, 2 * k] = spare[0, i]
+                                    joint[j, i] += table[j, cells[own, t, block, i]]
+                    likelihood += _normalise(weights[own, t], joint, spare)
+                for i in range(min(n, report.shape[1] - offset)):
+                    report[start, offset + i, 2 * k] = spare[0, i]
                     for j in range(k):
-                        report[offset + i, j], report[offset + i, k + j] = (
-                            joint[j, i],
-                            squares[j, i],
-                        )
+                        report[start, offset + i, j] = joint[j, i]
+                        report[start, offset + i, k + j] = squares[j, i]
                 if step == steps >= 0:
                     continue
                 for j in range(k):
                     members = mass = spread = 0.0
                     for i in range(n):
-                        member = joint[j, i] * weights[t, i]
+                        member = joint[j, i] * weights[own, t, i]
                         pull = pulls[j, i] * member
                         joint[j, i], pulls[j, i] = member, pull
                         members, mass = members + member, mass + pull
@@ -154,17 +159,17 @@ def improve(
                 continuous.gather(tile, ready, shapes, width, pulls, spare, sums)
                 if missing is not None and gapped:
                     gaps.mend(
-                        yes, tile, first[t], which, ready, width, hidden, precisions,
+                        yes, tile, first[own, t], which, ready, width, hidden, precisions,
                         leanings, square, spare, squares, joint, pulls, sums,
                     )  # fmt: skip
                 if crossed is not None and count:
                     for j in range(k):
                         for i in range(n):
-                            for block in range(cells.shape[1]):
-                                tallies[j, cells[t, block, i]] += joint[j, i]
+                            for block in range(cells.shape[2]):
+                                tallies[j, cells[own, t, block, i]] += joint[j, i]
 
             if phase == 1:
-                state |= CONVERGED if abs(likelihood - before) < tolerance else 0
+                state |= CONVERGED if abs(likelihood - before) < tolerance * total else 0
                 before = likelihood
             elif step == 0:
                 before = likelihood
@@ -181,6 +186,7 @@ def improve(
                 continue
             for j in range(k if step < 0 or not fixed_shares else 0):
                 model[j, SHARE] = sums[j, SHARE] / total
+            shrinkage, sphere = shrinkages[start], spheres[own]
             continuous.maximise(
                 sums, masses, shapes, width, proportional, shrinkage, hidden, sphere, model
             )

@@ -13,7 +13,7 @@ from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.mixture.elementary import SHARE
 from tocluster.models.mixture.cases import Cases
-from tocluster.models.mixture.fitting import Fit, run
+from tocluster.models.mixture.fitting import Fit, Fits
 from tocluster.models.mixture.layout import Layout
 
 MOST_PARAMETERS = 2_000
@@ -30,7 +30,7 @@ def standard_errors(fit: Fit, cases: Cases) -> FloatArray | None:
     lengths = np.square(basis).sum(axis=1)
     near = fit.model + _STEP * np.vstack([0 * basis[:1], basis]).reshape(-1, *fit.model.shape)
     stepped = near.copy()
-    run(fit.rows, fit.form, stepped, 1, 0.0)
+    Fits.at(fit.rows, fit.form, stepped).run(1, 0.0)
     lost = (stepped[1:] - stepped[0]).reshape(basis.shape) @ basis.T / (_STEP * lengths)
     information = np.eye(len(basis)) - (lost + lost.T) / 2
     if not np.linalg.eigvalsh(information)[0] > _FLAT:
@@ -46,11 +46,10 @@ def _scatter(fit: Fit, cases: Cases, near: FloatArray) -> FloatArray:
     for start in range(0, len(fit.rows), chunk):
         part = slice(start, start + chunk)
         rows = fit.rows.like(fit.rows.values[part])
-        report, densities = np.empty((len(rows), 2 * fit.k + 1)), np.empty((len(near), len(rows)))
+        densities = np.empty((len(near), len(rows)))
         for model, own in zip(near, densities, strict=True):
             progress.stop_if_cancelled()
-            rows.improve(fit.form, model[None], 0, report=report, guarded=False)
-            own[:] = report[:, -1]
+            own[:] = rows.applied(fit.form, model)[:, -1]
         scores = (densities[1:] - densities[0]) / _STEP
         scores *= cases.weights[part] * np.sqrt(cases.counts[part])
         scatter += scores @ scores.T

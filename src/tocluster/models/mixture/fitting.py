@@ -1,7 +1,7 @@
 """EM from given starts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.layout import Layout
 from tocluster.models.mixture.model import Mixture
 from tocluster.models.mixture.rows import Rows
+from tocluster.models.mixture.stack import NO_ROWS, Stack
 
 STEPS = 200
 TOLERANCE = 1e-5
@@ -79,7 +80,8 @@ class Fit:
     @property
     def log_densities(self) -> FloatArray:
         """(rows,)."""
-        return self._report[:, -1]
+        constants: FloatArray = self.rows.stack.constants(self.form.df)[self.rows.place]
+        return self._report[:, -1] + constants
 
     @property
     def entropy(self) -> float:
@@ -93,13 +95,126 @@ class Fit:
         self, steps: int = STEPS, tolerance: float = TOLERANCE, rows: Rows | None = None
     ) -> "Fit":
         """After more steps, on the same rows or on others that `Rows.like` has made."""
-        rows, models = self.rows if rows is None else rows, self.model[None].copy()
-        return best(rows, self.form, models, *run(rows, self.form, models, steps, tolerance))
+        models = self.model[None].copy()
+        return Fits.at(self.rows if rows is None else rows, self.form, models).run(
+            steps, tolerance
+        )[0]
 
     @lazy
     def _report(self) -> FloatArray:
-        report = np.empty((len(self.rows), 2 * self.k + 1))
-        self.rows.improve(self.form, self.model[None].copy(), 0, report=report)
+        return np.asarray(Fits.at(self.rows, self.form, self.model[None]).report[0])
+
+
+class Fits:
+    """Models of one form and one k, each of some set of a stack. A set may have any number."""
+
+    likelihoods: FloatArray
+    flags: IntArray
+
+    def __init__(
+        self, stack: Stack, form: Form, models: FloatArray, owners: IntArray, shrinkages: FloatArray
+    ) -> None:
+        """Each model has its set in `owners`, and its own shrinkage in place of the form's."""
+        self.stack, self.form, self.models = stack, form, models
+        self.owners, self.shrinkages = owners, shrinkages
+
+    @classmethod
+    def at(cls, rows: Rows, form: Form, models: FloatArray) -> "Fits":
+        """The kernel's models of one set, yet to be run."""
+        owners, shrinkages = [rows.place] * len(models), [float(form.shrinkage)] * len(models)
+        return cls(rows.stack, form, models, np.array(owners), np.array(shrinkages))
+
+    @classmethod
+    def of(
+        cls,
+        stack: Stack,
+        form: Form,
+        memberships: FloatArray,
+        owners: IntArray,
+        steps: int = STEPS,
+        tolerance: float = TOLERANCE,
+        shrinkages: FloatArray | None = None,
+    ) -> "Fits":
+        """EM from memberships (starts, k, rows). With -1 steps, the models that those give."""
+        layout = Layout(stack.features, form)
+        blank = np.zeros(layout.length)
+        blank[SHARE] = blank[SIZE] = 1
+        if layout.length > layout.shape.stop:
+            blank[layout.shape.stop :] = 1
+            blank[layout.dispersions] = _FIRST_DISPERSION if form.overdispersed else 0
+        models = np.empty((*memberships.shape[:2], layout.length))
+        models[:] = blank
+        models[:, : 1 if form.structure.shared else None, layout.variances] = 1
+        if shrinkages is None:
+            shrinkages = np.array([float(form.shrinkage)] * len(owners))
+        given = np.ascontiguousarray(memberships, dtype=np.float64)
+        return cls(stack, form, models, owners, shrinkages).run(steps, tolerance, given)
+
+    def __len__(self) -> int:
+        return len(self.models)
+
+    def __getitem__(self, index: int) -> Fit:
+        form, shrinkage = self.form, float(self.shrinkages[index])
+        found = Fit(
+            Rows(self.stack, int(self.owners[index])),
+            form if shrinkage == form.shrinkage else replace(form, shrinkage=shrinkage),
+            self.models[index],
+            float(self.likelihoods[index]),
+            int(self.flags[index]),
+        )
+        if "report" in vars(self):
+            vars(found)["_report"] = self.report[index]
+        return found
+
+    def run(self, steps: int, tolerance: float, memberships: FloatArray = NO_ROWS) -> "Fits":
+        """Go on in place, in pieces between which the work can be cancelled."""
+        vars(self).pop("report", None)
+        piece = max(_WORK_AT_A_TIME // (max(self.stack.rows, 1) * self.models[0].size), 10)
+        count, found = max(piece // max(steps, 1), 1), []
+        for first in range(0, len(self), count):
+            some = slice(first, first + count)
+            models = self.models[some], self.owners[some], self.shrinkages[some]
+            for taken in range(0, max(steps, 1), piece):
+                progress.stop_if_cancelled()
+                now, given = min(piece, steps - taken), NO_ROWS if taken else memberships[some]
+                reached = self.stack.improve(self.form, *models, now, tolerance, given)
+                if reached[1][0] & CONVERGED:  # where there are several pieces, there is one model
+                    break
+            found.append(reached)
+        whole = found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
+        self.likelihoods, self.flags = whole
+        return self
+
+    def take(self, places: IntArray) -> "Fits":
+        """A copy of some."""
+        own = self.models.take(places, axis=0), self.owners[places], self.shrinkages[places]
+        some = Fits(self.stack, self.form, *own)
+        some.likelihoods, some.flags = self.likelihoods[places], self.flags[places]
+        return some
+
+    def carry_on(self, places: IntArray, steps: int, tolerance: float) -> None:
+        """`run` for some."""
+        if len(places):
+            vars(self).pop("report", None)
+            some = self.take(places).run(steps, tolerance)
+            self.models[places] = some.models
+            self.likelihoods[places], self.flags[places] = some.likelihoods, some.flags
+
+    def best(self, count: int = 1, faults: int = EMPTY | SINGULAR) -> "Fits":
+        """Set by set, so many of its likeliest fits; those with the flags `faults` come last."""
+        if len(self) == 1:
+            return self
+        order = np.lexsort((-self.likelihoods, self.flags & faults > 0, self.owners))
+        owners, kept = self.owners[order], np.ones(len(order), np.bool_)
+        np.not_equal(owners[count:], owners[:-count], out=kept[count:])
+        return self.take(order[kept])
+
+    @lazy
+    def report(self) -> FloatArray:
+        """(fits, rows, 2k + 1): memberships, squared distances, log densities less a constant."""
+        report = np.empty((len(self), self.stack.rows, 2 * self.models.shape[1] + 1))
+        models = self.models.copy(), self.owners, self.shrinkages
+        self.stack.improve(self.form, *models, 0, report=report)
         return report
 
 
@@ -107,49 +222,6 @@ def fit(
     rows: Rows, form: Form, starts: FloatArray, steps: int = STEPS, tolerance: float = TOLERANCE
 ) -> Fit:
     """The best fit from memberships (k, rows), or from several, (starts, k, rows)."""
-    models = started(rows, form, starts if starts.ndim == 3 else starts[None])
-    return best(rows, form, models, *run(rows, form, models, steps, tolerance))
-
-
-def started(rows: Rows, form: Form, memberships: FloatArray) -> FloatArray:
-    """The kernel's models for memberships (starts, k, rows)."""
-    layout = Layout(rows.features, form)
-    models = np.zeros((*memberships.shape[:2], layout.length))
-    models[:, :, SHARE] = models[:, :, SIZE] = models[:, :, layout.shape.stop :] = 1
-    models[:, : 1 if form.structure.shared else None, layout.variances] = 1
-    models[:, :, layout.dispersions] = _FIRST_DISPERSION if form.overdispersed else 0
-    rows.improve(form, models, -1, memberships=np.ascontiguousarray(memberships, dtype=np.float64))
-    return models
-
-
-def run(
-    rows: Rows, form: Form, models: FloatArray, steps: int, tolerance: float
-) -> tuple[FloatArray, IntArray]:
-    """`Rows.improve`, in pieces between which the work can be cancelled."""
-    piece = max(_WORK_AT_A_TIME // (max(len(rows), 1) * models[0].size), 10)
-    if piece >= steps * len(models):
-        progress.stop_if_cancelled()
-        return rows.improve(form, models, steps, tolerance)
-    likelihoods, flags = np.empty(len(models)), np.zeros(len(models), dtype=np.int64)
-    for start in range(len(models)):
-        one = slice(start, start + 1)
-        for taken in range(0, max(steps, 1), piece):
-            progress.stop_if_cancelled()
-            now = min(piece, steps - taken)
-            likelihoods[one], flags[one] = rows.improve(form, models[one], now, tolerance)
-            if flags[start] & CONVERGED:
-                break
-    return likelihoods, flags
-
-
-def ranking(likelihoods: FloatArray, flags: IntArray, faults: int = EMPTY | SINGULAR) -> IntArray:
-    """From the best fit to the worst; those with any of the flags `faults` come last."""
-    return np.lexsort((-likelihoods, flags & faults > 0))
-
-
-def best(
-    rows: Rows, form: Form, models: FloatArray, likelihoods: FloatArray, flags: IntArray
-) -> Fit:
-    """The fit of greatest likelihood."""
-    top = ranking(likelihoods, flags)[0] if len(models) > 1 else 0
-    return Fit(rows, form, models[top], float(likelihoods[top]), int(flags[top]))
+    starts = starts if starts.ndim == 3 else starts[None]
+    owners = np.array([rows.place] * len(starts))
+    return Fits.of(rows.stack, form, starts, owners, steps, tolerance).best()[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,6 +30,12 @@ class Features:
         coded = [column.codes for column in columns if _kind(column) == "categorical"]
         levels = np.array([len(codes) for codes in coded], dtype=np.int64)
         return Features(kinds, levels, np.array([code for codes in coded for code in codes], float))
+
+    @staticmethod
+    @lru_cache(64)
+    def plain(count: int) -> "Features":
+        """So many continuous ones."""
+        return Features(("continuous",) * count, np.empty(0, int), np.empty(0))
 
     def columns_of(self, kind: str) -> list[int]:
         return [f for f, own in enumerate(self.kinds) if own == kind]

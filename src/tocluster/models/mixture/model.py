@@ -11,6 +11,7 @@ from tocluster._kernels.mixture.elementary import SHARE, SIZE
 from tocluster.models.mixture.form import COVARIANCES, Form
 from tocluster.models.mixture.layout import Features, Layout
 from tocluster.models.mixture.rows import Rows
+from tocluster.models.mixture.stack import Stack
 
 _CELLS_AT_A_TIME = 500_000  # so that the copies made of a large table stay in the cache
 
@@ -199,15 +200,11 @@ class Mixture(Features):
 
     def _report(self, values: FloatArray, part: slice) -> FloatArray:
         chunk, parts = max(_CELLS_AT_A_TIME // values.shape[1], 1), []
-        centre = self.shares @ self.means
+        scale = (self.shares @ self.means)[None], self.scales[None], self.rounding[None]
         for start in range(0, max(len(values), 1), chunk):
             progress.stop_if_cancelled()
-            rows = Rows(
-                values[start : start + chunk], self, None, centre, self.scales, self.rounding
-            )
-            report = np.empty((len(rows), 2 * self.k + 1))
-            rows.improve(self.form, self.packed(rows)[None], 0, report=report, guarded=False)
-            parts.append(report[:, part].copy())
+            rows = Rows(Stack(values[None, start : start + chunk], self, None, *scale))
+            parts.append(rows.applied(self.form, self.packed(rows))[:, part].copy())
         return np.concatenate(parts)
 
     def _conditional(

@@ -11,7 +11,7 @@ from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.seeds import sample_rows
 from tocluster._kernels.mixture.elementary import EMPTY, HELD, SINGULAR
 from tocluster.models.kmeans import kmeans_labels
-from tocluster.models.mixture.fitting import STEPS, TOLERANCE, Fit, fit, ranking, run, started
+from tocluster.models.mixture.fitting import STEPS, TOLERANCE, Fit, Fits, fit
 from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.rows import Rows
 
@@ -51,22 +51,25 @@ def search(
     if fewer is not None and starts > 1:
         given.append(_splits(fewer.memberships[sample].T, few, -(-starts // 4), rng))
         starts -= len(given[-1])
-    batches = [started(few, softened, memberships) for memberships in given]
+    batches = [_started(few, softened, memberships) for memberships in given]
     for done in range(0, starts, _AT_A_TIME):
-        batches.append(started(few, softened, _fresh(few, k, min(starts - done, _AT_A_TIME), rng)))
-    models, faults = np.concatenate(batches), EMPTY | SINGULAR | HELD
-    finished = max(round(_FINISHED * len(models)), 2)
-    if finished < len(models):
+        batches.append(_started(few, softened, _fresh(few, k, min(starts - done, _AT_A_TIME), rng)))
+    fits, faults = Fits.at(few, form, np.concatenate(batches)), EMPTY | SINGULAR | HELD
+    finished = max(round(_FINISHED * len(fits)), 2)
+    if finished < len(fits):
         trial = max(_TRIAL_STEPS, round(_TRIAL_PART * steps))
-        order = ranking(*run(few, form, models, trial, tolerance), faults)
-        models = models[order[:finished]]
-    likelihoods, flags = run(few, form, models, steps, tolerance)
-    top = ranking(likelihoods, flags, faults)[0]
-    found = Fit(few, form, models[top], float(likelihoods[top]), int(flags[top]))
+        fits = fits.run(trial, tolerance).best(finished, faults)
+    found = fits.run(steps, tolerance).best(1, faults)[0]
+    behind = np.abs(fits.likelihoods - found.log_likelihood)
     if few is not rows:
         found = found.continued(steps, tolerance, rows)
-    reached = np.abs(likelihoods - likelihoods[top]) < max(_SAME, 10 * tolerance * few.total)
-    return replace(found, reached=int(reached.sum()), finished=len(models))
+    reached = np.count_nonzero(behind < max(_SAME, 10 * tolerance * few.total))
+    return replace(found, reached=int(reached), finished=len(fits))
+
+
+def _started(rows: Rows, form: Form, memberships: FloatArray) -> FloatArray:
+    """The kernel's models for memberships (starts, k, rows)."""
+    return Fits.of(rows.stack, form, memberships, np.full(len(memberships), rows.place), -1).models
 
 
 def _sampled(rows: Rows, rng: np.random.Generator) -> tuple[IntArray, Rows]:

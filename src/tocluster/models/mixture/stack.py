@@ -1,0 +1,231 @@
+"""Data sets of one shape as the kernel wants them, prepared once for any number of fits."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.lazy import lazy
+from tocluster._kernels.mixture import loop
+from tocluster.models.mixture.form import Form
+from tocluster.models.mixture.layout import Features, Layout
+from tocluster.table.schema import Column
+
+_TILE = 256  # rows at a time, so that they stay in the cache
+_LANES = 16  # a tile is a multiple of this, so that vectorised loops leave no remainder
+NO_ROWS = np.empty((0, 0, 0))
+_NO_PLACES, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 0), np.int64)
+_NO_GAPS = np.empty((0, 0, 0), np.int64), _NO_PLACES
+_NO_CELLS = np.empty((0, 0, 0, 0), np.uint32), _NO_PLACES, _NO_PLACES, np.empty(0), _NO_PAIRS, 0
+
+
+class Stack:
+    """(sets, rows, features) of any kinds, with NaN for a missing value, and the rows' weights."""
+
+    def __init__(
+        self,
+        values: FloatArray,
+        features: Features,
+        weights: FloatArray | None,
+        centre: FloatArray,
+        units: FloatArray,
+        rounding: FloatArray,
+    ) -> None:
+        """The last three are (sets, continuous features); `rounding` is a variance, in `units`."""
+        (sets, n, every), p = values.shape, centre.shape[1]
+        self.values, self.features, self.rows = values, features, n
+        self.centre, self.units, self.rounding = centre, units, rounding
+        self.weights = np.ones((sets, n)) if weights is None else weights
+        self.totals: FloatArray = np.add.reduce(self.weights, axis=1, dtype=np.float64)
+        self._tiles = max(-(-n // _TILE), 1)
+        self._length = -(-n // (self._tiles * _LANES)) * _LANES
+        self._weights = self._tiled(self.weights)
+        self._shifts: dict[float, FloatArray] = {}
+
+        numbers = values if p == every else values[..., features.continuous]
+        self.standardised: FloatArray = numbers - centre[:, None]
+        """The continuous features, with 0 in missing cells."""
+        self.standardised /= units[:, None]
+        self._absent = np.isnan(self.standardised)
+        self._missing = _NO_GAPS
+        if np.count_nonzero(self._absent):
+            self.standardised[self._absent] = 0
+            ends = np.cumsum(self._tiled(self._absent.sum(axis=2)))
+            tiles = np.arange(sets * self._tiles).reshape(sets, -1, 1)
+            places = tiles * self._length + np.arange(self._length + 1)
+            self._missing = np.append(0, ends)[places], np.flatnonzero(self._absent) % p
+        self._numbers = self._tiled(self.standardised)
+
+    @classmethod
+    def of(
+        cls,
+        values: FloatArray,
+        columns: Sequence[Column] | None = None,
+        weights: FloatArray | None = None,
+        grain: FloatArray | None = None,
+    ) -> "Stack":
+        """Without `columns`, every feature is continuous.
+
+        `grain`, (sets, features), is the step to which each feature was rounded, or 0. With it,
+        one value alone makes no component.
+        """
+        if columns is None:
+            features, numbers = Features.plain(values.shape[2]), values
+        else:
+            features = Features.of(columns)
+            numbers = values[..., features.continuous]
+        centre, units = standard(numbers)
+        rounding = np.zeros(units.shape)
+        if grain is not None:
+            rounding += (grain[:, features.continuous] / units) ** 2 / 12
+        return cls(values, features, weights, centre, units, rounding)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def improve(
+        self,
+        form: Form,
+        models: FloatArray,
+        owners: IntArray,
+        shrinkages: FloatArray,
+        steps: int,
+        tolerance: float = 0.0,
+        memberships: FloatArray = NO_ROWS,
+        report: FloatArray = NO_ROWS,
+        guarded: bool = True,
+    ) -> tuple[FloatArray, IntArray]:
+        """Run EM in place on `models` of the sets `owners`; return log-likelihoods and flags."""
+        shared, correlated = form.structure
+        settings = loop.Settings(
+            shared, max(self.centre.shape[1] * correlated, 1), form.covariance == "proportional",
+            form.fixed_shares, float(form.df), float(form.smoothing),
+        )  # fmt: skip
+        spheres = np.empty((len(self), 0))
+        if form.covariance == "spherical":
+            spheres = np.ascontiguousarray(self.units / self.units[:, :1]) ** 2
+        crossed = _NO_CELLS
+        if self.features.categories or self.features.counts:
+            cells, bounds, spans, values, links, count = self._crossed
+            at = Layout(self.features, form).probabilities.start
+            values = np.append(np.zeros(at), values)
+            crossed = cells, bounds + at, spans + at, values, links + np.array([0, at]), count
+        likelihoods, flags = np.empty(len(models)), np.empty(len(models), dtype=np.int64)
+        plain = self._missing is _NO_GAPS and crossed is _NO_CELLS
+        loop.improve(
+            self._numbers, self._weights, self.totals if guarded else self.totals + math.inf,
+            self.rounding, spheres, None if plain else self._missing, None if plain else crossed,
+            settings, owners, shrinkages, memberships, steps, tolerance, models, likelihoods,
+            flags, report,
+        )  # fmt: skip
+        if form.df not in self._shifts:
+            self._shifts[form.df] = np.add.reduce(self.constants(form.df) * self.weights, axis=1)
+        likelihoods += self._shifts[form.df][owners]
+        return likelihoods, flags
+
+    def constants(self, df: float) -> FloatArray:
+        """(sets, rows or 1): what a log density has whatever the parameters, and reports lack."""
+        p = self.centre.shape[1]
+        if self._missing is _NO_GAPS:
+            return _normaliser(p, df) + self._fixed
+        normalisers = np.array([_normaliser(p - m, df) for m in range(p + 1)])
+        return np.asarray(normalisers[self._absent.sum(axis=2)] + self._fixed)
+
+    @lazy
+    def _fixed(self) -> FloatArray:
+        logs = np.log(self.units)
+        fixed: FloatArray = -np.add.reduce(logs, axis=1, keepdims=True)
+        if self._missing is not _NO_GAPS:
+            fixed = fixed + (self._absent @ logs[..., None])[..., 0]
+        for distinct, levels in self._counted:
+            fixed = fixed - np.array([*map(math.lgamma, distinct + 1), 0.0])[levels]
+        return fixed
+
+    @lazy
+    def answers(self) -> list[IntArray]:
+        """Each row's category in each categorical feature; one past the last if it is unknown."""
+        found = []
+        for f, part in self.features.categories.items():
+            codes, column = self.features.codes[part], np.ascontiguousarray(self.values[..., f])
+            levels = np.full(column.shape, len(codes))
+            for level, code in enumerate(codes):
+                levels -= (column == code) * (len(codes) - level)
+            found.append(levels)
+        return found
+
+    @lazy
+    def _counted(self) -> list[tuple[FloatArray, IntArray]]:
+        """Each count's distinct values, and each row's among them; one past the last if missing."""
+        found = []
+        for f in self.features.counts:
+            column = np.where(self.values[..., f] >= 0, self.values[..., f], np.inf)
+            distinct = np.unique(column)
+            found.append((distinct[distinct < np.inf], np.searchsorted(distinct, column)))
+        return found
+
+    @lazy
+    def _crossed(self) -> tuple[NDArray[np.uint32], IntArray, IntArray, FloatArray, IntArray, int]:
+        """What the kernel's `discrete` describes, with places counted from the probabilities."""
+        bounds = np.append(0, np.cumsum(self.features.levels))
+        counted = [distinct for distinct, _ in self._counted]
+        spans = np.cumsum([bounds[-1] + 2 * len(counted), *map(len, counted)])
+        starts, sizes = [*bounds[:-1], *spans[:-1]], [*np.diff(bounds), *np.diff(spans)]
+        features = zip(
+            [*self.answers, *(own for _, own in self._counted)], starts, sizes, strict=True
+        )
+        blocks: list[tuple[IntArray, list[int], list[tuple[int, int]]]] = []
+        for levels, start, size in features:
+            radix = int(levels.max(initial=0)) + 1
+            # A cell costs a step as much for each of its features as a row does.
+            if not blocks or 2 * math.prod(blocks[-1][1]) * radix * len(blocks[-1][1]) > min(
+                self.rows, 20_000
+            ):
+                blocks.append((np.zeros(self.weights.shape, dtype=np.int64), [], []))
+            cells, radices, parts = blocks[-1]
+            cells *= radix
+            cells += levels
+            radices.append(radix)
+            parts.append((start, size))
+        links, count = [], 0
+        for cells, radices, parts in blocks:
+            grid, (first, size) = np.indices(radices).reshape(len(radices), -1).T, np.array(parts).T
+            cell, feature = np.nonzero(grid < size)
+            links.append(np.column_stack([cell + count, grid[cell, feature] + first[feature]]))
+            cells += count
+            count += len(grid)
+        stacked = np.array([cells for cells, _, _ in blocks], dtype=np.uint32).transpose(1, 2, 0)
+        values = np.concatenate([np.zeros(spans[0]), *counted])
+        return self._tiled(stacked), bounds, spans, values, np.concatenate(links), count
+
+    def _tiled(self, array: np.ndarray) -> np.ndarray:
+        """(sets, rows, ...) as (sets, tiles, ..., rows of a tile)."""
+        sets, n, *more = array.shape
+        padded = np.zeros((sets, self._tiles * self._length, *more), dtype=array.dtype)
+        padded[:, :n] = array
+        tiles = padded.reshape(sets, self._tiles, self._length, *more)
+        return np.ascontiguousarray(tiles.swapaxes(2, -1))
+
+
+def standard(numbers: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The mean and SD of each set's columns, over their observed cells; an SD is never 0."""
+    ones = np.ones(numbers.shape[1])  # products with these sum a tall matrix's columns fastest
+    counts: FloatArray | int = max(len(ones), 1)
+    centre = ones @ numbers / counts
+    centred = numbers - centre[:, None]
+    if np.count_nonzero(np.isnan(centre)):
+        seen = ~np.isnan(numbers)
+        counts = np.maximum(ones @ seen, 1)
+        centre = ones @ np.where(seen, numbers, 0) / counts
+        centred = np.where(seen, numbers - centre[:, None], 0)
+    extent = np.maximum.reduce(np.abs(centred, out=centred), (1, 2), initial=1e-300)[:, None]
+    centred /= extent[:, None]  # so that no square overflows
+    units, size = np.sqrt(ones @ np.square(centred, out=centred) / counts) * extent, np.abs(centre)
+    return centre, np.where(units > 1e-14 * size, units, np.maximum(size, 1))
+
+
+def _normaliser(p: int, df: float) -> float:
+    if df == 0:
+        return -p / 2 * math.log(2 * math.pi)
+    return math.lgamma((df + p) / 2) - math.lgamma(df / 2) - p / 2 * math.log(df * math.pi)
