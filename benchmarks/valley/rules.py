@@ -214,7 +214,7 @@ RULES = {
         {"MANY_FLOORS": _INF}, "even log-normalised counts, 600 x 80", stays_one, 3
     ),
     "Drawn cells lessen a depth": Rule(
-        {"run.discounted": lambda pvalue, _: pvalue},
+        {"run.discounted": lambda pvalues, _: np.array(pvalues)},
         "a curved trait with 30% missing, 300 x 3",
         stays_one,
         12,

@@ -7,7 +7,7 @@ from scipy import stats
 
 import tocluster as tc
 from benchmarks.valley.rules import POPULATIONS
-from tocluster.clusterability.valley import valley_test
+from tocluster.clusterability.valley import valley_test, valley_tests
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import distant_few
 from tocluster.clusterability.valley.items import item_valley
@@ -201,7 +201,8 @@ def test_any_finite_table_gets_an_answer(values, min_group):
 @given(st.integers(0, 1000), st.sampled_from([0, 12]), st.sampled_from([0.01, 0.05, 0.2]))
 def test_stopping_early_changes_no_decision(seed, digits, alpha):
     values = groups(np.random.default_rng(seed), [40, 40, 30], 4, 4.3).round(digits)
-    early = valley_test(values, min_group=None, rng=np.random.default_rng(0), enough=alpha)
+    rng = np.random.default_rng(0)
+    (early,) = valley_tests(values[None], min_group=None, rng=rng, drawn=[0], enough=alpha)
     assert (early.pvalue <= alpha) == (run(values).pvalue <= alpha)
 
 

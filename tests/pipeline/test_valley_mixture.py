@@ -16,8 +16,8 @@ def test_left_out_scores_equal_refitting_without_each_row():
     rng = np.random.default_rng(2)
     labels = np.arange(40) % 2
     values = rng.normal(size=(40, 4)) @ rng.normal(size=(4, 4)) + 2 * labels[:, None]
-    lines = Cells(values.T.copy(), labels, 2)
-    scores, apart = lines.links()[2][0], np.sum(np.diff(lines.centres, axis=0) ** 2)
+    lines = Cells(values.T.copy()[None], labels[None], 2)
+    scores, apart = lines.links()[2][0, 0], np.sum(np.diff(lines.centres[0], axis=0) ** 2)
 
     def means_and_scatter(rows):
         means = np.array([values[rows][labels[rows] == j].mean(axis=0) for j in range(2)])
@@ -38,9 +38,9 @@ def test_left_out_scores_equal_refitting_without_each_row():
 def test_a_cut_through_a_flat_group_has_no_valley_and_a_gap_has():
     values = np.random.default_rng(3).random((2000, 2))
     labels = 1 * (values[:, 0] > 0.5)
-    assert Boundaries(values.T.copy(), labels, 2, 6).pvalues[0] > 0.05
+    assert Boundaries(values.T.copy()[None], labels[None], 2, 6).pvalues[0, 0] > 0.05
     values[labels == 1, 0] += 0.2
-    assert Boundaries(values.T.copy(), labels, 2, 6).pvalues[0] < 1e-10
+    assert Boundaries(values.T.copy()[None], labels[None], 2, 6).pvalues[0, 0] < 1e-10
 
 
 @pytest.mark.parametrize("groups", [2, 3, 4, 5, 6])

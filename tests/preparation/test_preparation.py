@@ -11,8 +11,8 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
-from tocluster.clusterability.valley import valley_test
-from tocluster.clusterability.verdict import valley_of
+from tocluster.clusterability.valley import valley_tests
+from tocluster.clusterability.verdict import valleys_of
 from tocluster.preparation.encoding import Encoding, indicators
 from tocluster.preparation.prepared import Prepared
 from tocluster.preparation.skew import logarithms, transformed
@@ -147,7 +147,7 @@ def test_a_faint_valley_must_come_back_in_another_draw(draws, pvalue, monkeypatc
 
     def scripted(numbers, **options):
         seen.append(numbers.tobytes())
-        return replace(valley_test(numbers, **options), pvalue=draws[len(seen) - 1])
+        return [replace(valley_tests(numbers, **options)[0], pvalue=draws[len(seen) - 1])]
 
-    monkeypatch.setattr("tocluster.clusterability.verdict.valley_test", scripted)
-    assert valley_of(table, None, rng).pvalue == pvalue and len(set(seen)) == len(draws)
+    monkeypatch.setattr("tocluster.clusterability.verdict.valley_tests", scripted)
+    assert valleys_of([table], None, rng)[0].pvalue == pvalue and len(set(seen)) == len(draws)

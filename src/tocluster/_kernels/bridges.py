@@ -9,75 +9,107 @@ from tocluster._kernels.jit import exact_kernel
 
 ORDERS = 6
 """Of the polynomials in the smooth test."""
+MOST_ROWS = 4000
 _INNER = 0.9  # of a window's half-width, within which a row counts as inside it
 
 
 @exact_kernel
-def across_valley(
-    columns: FloatArray,
+def across_valleys(
+    stack: FloatArray,
+    sets: IntArray,
     scores: FloatArray,
     windows: FloatArray,
+    slopes: FloatArray,
     near: IntArray,
-    counts: IntArray,
     part: IntArray,
+    counts: IntArray,
     across: FloatArray,
-) -> int:
-    """Keep those of the rows `near` a valley that lie in one of its windows, and say how many.
+) -> None:
+    """For each valley, in one of the `sets`, gather the rows that lie in one of its windows.
 
-    Moves them to the front of `near`. Fills each one's window, `part`, and `across` (rows,
-    features) with what is left of `columns` once the slope within the sides is taken out. Adds to
-    `counts` the rows in the three windows.
+    Lists them in `near`, or as even a sample as it has room for. Fills each one's window, `part`,
+    and `across` (features, rows) with what is left of the features once the slope within the sides
+    and the mean are taken out. Adds to `counts` the rows in the three windows. `slopes` is room.
     """
-    centre, m = windows[1, 0], 0
-    above, upper, lower = 0, 0.0, 0.0
-    for i in near:
-        away = scores[i] - centre
-        above, upper, lower = above + (away > 0), upper + max(away, 0.0), lower + min(away, 0.0)
-    upper, lower = centre + upper / max(above, 1), centre + lower / max(len(near) - above, 1)
-    slopes, spread = across[len(near)], 1e-300
-    for i in near:
-        within = scores[i] - (upper if scores[i] > centre else lower)
-        spread += within * scores[i]
-        for f in range(len(columns)):
-            slopes[f] += within * columns[f, i]
-    for i in near:
-        for turn in range(3):
-            w = (turn + 1) % 3  # the valley first
-            if abs(scores[i] - windows[w, 0]) < _INNER * windows[w, 1]:
-                for f in range(len(columns)):
-                    across[m, f] = columns[f, i] - scores[i] * slopes[f] / spread
-                near[m], part[m], counts[w], m = i, w, counts[w] + 1, m + 1
-                break
-    return m
+    _, d, n = stack.shape
+    for v in range(len(sets)):
+        s, centre, middle = sets[v], windows[v, 1, 0], (windows[v, 0, 0] + windows[v, 2, 0]) / 2
+        reach = windows[v, 2, 0] - middle + 2 * max(windows[v, 0, 1], windows[v, 2, 1])
+        within_reach = 0
+        for i in range(n):
+            within_reach += abs(scores[v, i] - middle) < reach
+        step, wait, total = within_reach // MOST_ROWS + 1, 0, 0
+        above, upper, lower = 0, 0.0, 0.0
+        for i in range(n):
+            if abs(scores[v, i] - middle) < reach:
+                if wait == 0:
+                    near[v, total], total, wait, away = i, total + 1, step, scores[v, i] - centre
+                    above, upper = above + (away > 0), upper + max(away, 0.0)
+                    lower += min(away, 0.0)
+                wait -= 1
+        upper, lower = centre + upper / max(above, 1), centre + lower / max(total - above, 1)
+        spread, m = 1e-300, 0
+        for f in range(d):
+            slopes[f] = 0.0
+        for place in range(total):
+            i = near[v, place]
+            score = scores[v, i]
+            within = score - (upper if score > centre else lower)
+            spread += within * score
+            for f in range(d):
+                slopes[f] += within * stack[s, f, i]
+            for turn in range(3):
+                w = (turn + 1) % 3  # the valley first
+                if abs(score - windows[v, w, 0]) < _INNER * windows[v, w, 1]:
+                    near[v, m], part[v, m], m = i, w, m + 1
+                    counts[v, w] += 1
+                    break
+        for f in range(d):
+            slope, mean = slopes[f] / spread, 0.0
+            for place in range(m):
+                row = np.uint64(near[v, place])
+                across[v, f, place] = left = stack[s, f, row] - scores[v, row] * slope
+                mean += left
+            for place in range(m):
+                across[v, f, place] -= mean / m
 
 
 @exact_kernel
 def unlike_a_blend(
-    columns: FloatArray, order: IntArray, part: IntArray, counts: IntArray, terms: FloatArray
-) -> float:
-    """Neyman's smooth test of the valley's rows against half of each peak's, in the best column.
+    columns: FloatArray,
+    order: IntArray,
+    part: IntArray,
+    counts: IntArray,
+    terms: FloatArray,
+    found: FloatArray,
+) -> None:
+    """Neyman's smooth test of each valley's rows against half of each peak's, in the best column.
 
-    `order` sorts each of the `columns` (features, rows), and `terms` is room for `ORDERS` sums.
+    `order` sorts each of the `columns` (valleys, features, rows), and `terms` is room for `ORDERS`
+    sums. A valley without two rows in each window keeps what it has in `found`.
     """
-    total, best, varying = counts[0] + counts[1] + counts[2], -math.inf, 0
-    contrasts = -0.5 / counts[0], 1 / counts[1], -0.5 / counts[2]
-    peaks = (total - counts[1]) / total
-    masses = -contrasts[0] * peaks, 1 / total, -contrasts[2] * peaks
-    variance = contrasts[1] - (contrasts[0] + contrasts[2]) / 2
-    for f in range(len(order)):
-        if columns[f, order[f, total - 1]] - columns[f, order[f, 0]] < 1e-5:
+    for v in range(len(found)):
+        first, inside, last = counts[v, 0], counts[v, 1], counts[v, 2]
+        if min(first, inside, last) < 2:
             continue
-        below, evidence, varying = -1.0, 0.0, varying + 1
-        for j in range(ORDERS):
-            terms[j] = 0.0
-        for i in order[f]:
-            w = np.uint64(part[i])
-            rank, below = below + masses[w], below + 2 * masses[w]
-            before, now = contrasts[w], contrasts[w] * rank
-            for j in range(1, ORDERS + 1):  # Legendre's polynomials of the ranks
-                terms[j - 1] += now
-                before, now = now, (2 * j + 1) / (j + 1) * rank * now - j / (j + 1) * before
-        for j in range(ORDERS):
-            evidence += terms[j] * terms[j] * (2 * j + 3) / variance - 1.5
-            best = max(best, evidence)
-    return best - 2.5 * math.log(max(varying, 1))
+        total, best, varying = first + inside + last, -math.inf, 0
+        contrasts, peaks = (-0.5 / first, 1 / inside, -0.5 / last), (first + last) / total
+        masses = -contrasts[0] * peaks, 1 / total, -contrasts[2] * peaks
+        variance = contrasts[1] - (contrasts[0] + contrasts[2]) / 2
+        for f in range(order.shape[1]):
+            if columns[v, f, order[v, f, total - 1]] - columns[v, f, order[v, f, 0]] < 1e-5:
+                continue
+            below, evidence, varying = -1.0, 0.0, varying + 1
+            for j in range(ORDERS):
+                terms[j] = 0.0
+            for place in range(total):
+                w = np.uint64(part[v, np.uint64(order[v, f, place])])
+                rank, below = below + masses[w], below + 2 * masses[w]
+                before, now = contrasts[w], contrasts[w] * rank
+                for j in range(1, ORDERS + 1):  # Legendre's polynomials of the ranks
+                    terms[j - 1] += now
+                    before, now = now, (2 * j + 1) / (j + 1) * rank * now - j / (j + 1) * before
+            for j in range(ORDERS):
+                evidence += terms[j] * terms[j] * (2 * j + 3) / variance - 1.5
+                best = max(best, evidence)
+        found[v] = best - 2.5 * math.log(max(varying, 1))

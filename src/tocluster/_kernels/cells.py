@@ -5,41 +5,51 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster._kernels.jit import kernel
-from tocluster._kernels.mixture.elementary import exp
+from tocluster._kernels.jit import exact_kernel, kernel
+from tocluster._kernels.mixture.elementary import exp, invert_root
 
 
 @kernel
 def pool(
-    columns: FloatArray,
-    cell: IntArray,
+    stack: FloatArray,
+    cells: IntArray,
     sizes: IntArray,
     means: FloatArray,
     residuals: FloatArray,
     scatter: FloatArray,
-) -> float:
-    """Add up the cells' `means` and fill the lower triangle of the `scatter` about them.
+    observed: FloatArray,
+) -> None:
+    """Add up each set's cells' `sizes` and `means`, and fill the lower triangle of its `scatter`.
 
-    `columns` and `residuals` are features by rows. Returns the sum of the squared correlations.
+    A set, and the room for its `residuals`, are features by rows. Adds to `observed` the squared
+    correlations.
     """
-    d, n = columns.shape
-    for i in range(n):
-        own = np.uint64(cell[i])
-        share = 1 / sizes[own]
-        for f in range(d):
-            means[own, f] += share * columns[f, i]
-    observed = 0.0
-    for f in range(d):
+    sets, d, n = stack.shape
+    for s in range(sets):
         for i in range(n):
-            residuals[f, i] = columns[f, i] - means[np.uint64(cell[i]), f]
-        for back in range(f + 1):
-            g, total = f - back, 0.0
+            sizes[s, np.uint64(cells[s, i])] += 1
+        for i in range(n):
+            own = np.uint64(cells[s, i])
+            share = 1 / sizes[s, own]
+            for f in range(d):
+                means[s, own, f] += share * stack[s, f, i]
+        for f in range(d):
             for i in range(n):
-                total += residuals[f, i] * residuals[g, i]
-            scatter[f, g] = total
-            if back:
-                observed += 2 * total / (scatter[f, f] + 1e-300) * total / (scatter[g, g] + 1e-300)
-    return observed
+                residuals[f, i] = stack[s, f, i] - means[s, np.uint64(cells[s, i]), f]
+            for back in range(f + 1):
+                g, total = f - back, 0.0
+                for i in range(n):
+                    total += residuals[f, i] * residuals[g, i]
+                scatter[s, f, g] = total
+                if back:
+                    slope = total / (scatter[s, f, f] + 1e-300)
+                    observed[s] += 2 * slope * total / (scatter[s, g, g] + 1e-300)
+
+
+@exact_kernel
+def invert_roots(matrices: FloatArray, floors: FloatArray) -> None:
+    for s in range(len(matrices)):
+        invert_root(matrices[s], matrices.shape[1], floors[s])
 
 
 @kernel
@@ -48,71 +58,77 @@ def neighbouring_cells(
     centres: FloatArray,
     cell: IntArray,
     sizes: IntArray,
-    weight: float,
+    weights: FloatArray,
     reach: float,
     pairs: IntArray,
     sides: BoolArray,
     scores: FloatArray,
+    distances: FloatArray,
+    between: FloatArray,
+    traffic: FloatArray,
 ) -> None:
-    """Link the cells by their busiest boundaries into a tree, and look across each link.
+    """Link each set's cells by their busiest boundaries into a tree, and look across each link.
 
     `white` (features, rows) and `centres` (cells, features) are in units of the scatter within
-    cells, in which a row has this `weight`. For each link, fills `pairs`, the `sides` into which it
-    cuts the tree, and `scores` along the line through its centres. A score is infinite for a row
-    that does not face the shared boundary. The rest fill a prism, which is convex.
+    cells, in which a row has its set's weight. For each link, fills `pairs`, the `sides` into which
+    it cuts the tree, and `scores` along the line through its centres. A score is infinite for a row
+    that does not face the shared boundary. The rest fill a prism, which is convex. The last three
+    are room for (cells + 2, rows), (cells, cells) and (cells + 1, cells).
     """
-    (k, d), n = centres.shape, len(cell)
-    distances, between, traffic = np.empty((k + 2, n)), np.empty((k, k)), np.empty((k + 1, k))
+    (sets, k, d), n = centres.shape, cell.shape[1]
     margin, rivals, linked = distances[k], distances[k + 1], traffic[k]
-    for c in range(k):
-        for i in range(n):
-            distances[c, i] = 0.0
-        for other in range(k):
-            between[c, other] = traffic[c, other] = linked[other] = 0.0
-        for f in range(d):
-            centre = centres[c, f]
+    for s in range(sets):
+        for c in range(k):
             for i in range(n):
-                distances[c, i] += (white[f, i] - centre) * (white[f, i] - centre)
+                distances[c, i] = 0.0
             for other in range(k):
-                between[c, other] += (centres[other, f] - centre) * (centres[other, f] - centre)
-    typical = 1e-300
-    for i in range(n):
-        # Take the row out of its centre, and out of the scatter (Sherman and Morrison).
-        own = cell[i]
-        near, grow = distances[own, i], sizes[own] / max(sizes[own] - 1.0, 1.0)
-        lever, rival, least = weight * grow / max(1 - weight * grow * near, 0.01), 0, math.inf
-        for c in range(k):
-            along = (near + distances[c, i] - between[own, c]) / 2
-            distances[c, i] = now = distances[c, i] + lever * along * along
-            rival, least = (c, now) if now < least and c != own else (rival, least)
-        distances[own, i] *= grow * grow
-        margin[i] = abs(least - distances[own, i]) / math.sqrt(between[own, rival] + 1e-300)
-        rivals[i], typical = rival, typical + margin[i] / n
-    for i in range(n):
-        margin[i] = exp(-margin[i] / (0.1 * typical))
-    for i in range(n):
-        traffic[cell[i], int(rivals[i])] += margin[i]
-
-    linked[0] = 1
-    for link in range(k - 1):  # Prim's algorithm
-        most = -1.0
-        for a in range(k):
-            for b in range(k):
-                both = traffic[a, b] + traffic[b, a] + 1e-200 / (between[a, b] + 1e-12)
-                if linked[a] > linked[b] and both > most:
-                    most, pairs[link, 0], pairs[link, 1] = both, a, b
-        linked[pairs[link, 1]] = 1
-    for link in range(k - 1):
-        a, b, score = pairs[link, 0], pairs[link, 1], scores[link]
-        sides[link, b] = True
-        for later in range(link + 1, k - 1):
-            sides[link, pairs[later, 1]] = sides[link, pairs[later, 0]]
-        for i in range(n):
-            t = (distances[a, i] - distances[b, i]) / (2 * between[a, b] + 1e-300)
-            score[i] = t if abs(t) < reach else math.inf
-        for c in range(k):
-            if c != a and c != b:
-                tilt = between[a, b] + between[a, c] - between[b, c]
+                between[c, other] = traffic[c, other] = linked[other] = 0.0
+            for f in range(d):
+                centre = centres[s, c, f]
                 for i in range(n):
-                    faces = distances[c, i] - distances[a, i] + tilt * score[i] >= 0
-                    score[i] = score[i] if faces else math.inf
+                    distances[c, i] += (white[s, f, i] - centre) * (white[s, f, i] - centre)
+                for other in range(k):
+                    step = centres[s, other, f] - centre
+                    between[c, other] += step * step
+        typical = 1e-300
+        for i in range(n):
+            # Take the row out of its centre, and out of the scatter (Sherman and Morrison).
+            own = cell[s, i]
+            near, grow = distances[own, i], sizes[s, own] / max(sizes[s, own] - 1.0, 1.0)
+            lever = weights[s] * grow / max(1 - weights[s] * grow * near, 0.01)
+            rival, least = 0, math.inf
+            for c in range(k):
+                along = (near + distances[c, i] - between[own, c]) / 2
+                distances[c, i] = now = distances[c, i] + lever * along * along
+                rival, least = (c, now) if now < least and c != own else (rival, least)
+            distances[own, i] *= grow * grow
+            margin[i] = abs(least - distances[own, i]) / math.sqrt(between[own, rival] + 1e-300)
+            rivals[i], typical = rival, typical + margin[i] / n
+        for i in range(n):
+            margin[i] = exp(-margin[i] / (0.1 * typical))
+        for i in range(n):
+            traffic[cell[s, i], int(rivals[i])] += margin[i]
+
+        linked[0] = 1
+        for link in range(k - 1):  # Prim's algorithm
+            most = -1.0
+            for a in range(k):
+                for b in range(k):
+                    both = traffic[a, b] + traffic[b, a] + 1e-200 / (between[a, b] + 1e-12)
+                    if linked[a] > linked[b] and both > most:
+                        most, pairs[s, link, 0], pairs[s, link, 1] = both, a, b
+            linked[pairs[s, link, 1]] = 1
+        for link in range(k - 1):
+            a, b, score = pairs[s, link, 0], pairs[s, link, 1], scores[s, link]
+            sides[s, link, b] = True
+            for later in range(link + 1, k - 1):
+                sides[s, link, pairs[s, later, 1]] = sides[s, link, pairs[s, later, 0]]
+            for i in range(n):
+                t = (distances[a, i] - distances[b, i]) / (2 * between[a, b] + 1e-300)
+                score[i] = t if abs(t) < reach else math.inf
+            for c in range(k):
+                if c != a and c != b:
+                    tilt = between[a, b] + between[a, c] - between[b, c]
+                    for i in range(n):
+                        faces = distances[c, i] - distances[a, i] + tilt * score[i] >= 0
+                        score[i] = score[i] if faces else math.inf

@@ -2,19 +2,19 @@
 
 import math
 
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster._kernels.jit import kernel
 from tocluster._kernels.mixture.elementary import exp, log
 
 
 @kernel
 def cut_in_two(
-    starts: FloatArray, ordered: FloatArray, least: int, even: int, shares: FloatArray
+    starts: FloatArray, ordered: FloatArray, least: int, uneven: BoolArray, shares: FloatArray
 ) -> None:
     """Put 1 in `shares` above each view's cut, and 0 below it; views have the mean 0.
 
-    The first `even` views are cut by two-means, and the rest where two normal groups are likeliest,
-    however uneven. `ordered`, the sorted `starts`, is overwritten.
+    Views are cut by two-means, or those of each set that may be `uneven` where two normal groups
+    are likeliest. `ordered`, the sorted `starts`, is overwritten.
     """
     count, n = starts.shape
     for view in range(count):
@@ -24,11 +24,10 @@ def cut_in_two(
             total += x[i] * x[i]
         for i in range(n - 1):
             share = (i + 1.0) / n
-            left = 1 - fit[i] * fit[i] / (n * share * (1 - share) * total)
-            fit[i] = -left
-            if view >= even:
-                fit[i] = share * log(share) + (1 - share) * log(1 - share)
-                fit[i] -= log(left if left > 1e-12 else 1e-12) / 2
+            fit[i] = fit[i] * fit[i] / (n * share * (1 - share) * total) - 1
+        for i in range(n - 1 if uneven[view % len(uneven)] else 0):
+            share, left = (i + 1.0) / n, -fit[i] if -fit[i] > 1e-12 else 1e-12
+            fit[i] = share * log(share) + (1 - share) * log(1 - share) - log(left) / 2
         best, cut = -math.inf, 0.0
         for i in range(least - 1, n - least):
             if fit[i] > best:
@@ -48,29 +47,30 @@ def discriminate(
 ) -> None:
     """Improve each split of the rows by turns of a discriminant and a two-normal mixture.
 
-    `white` is features by rows, whitened so that the ridge regression of y is `white @ y`, and
-    `leverage` each row's sum of squares. `shares` (splits, rows) says how far each row is in the
-    upper group, and is overwritten. Fills `axes`, and `scores` with the standardised leave-one-out
-    predictions.
+    Each set of `white` is features by rows, whitened so that the ridge regression of y is
+    `white @ y`, and `leverage` each row's sum of squares. `shares` (splits of all sets, rows) says
+    how far each row is in the upper group, and is overwritten. Fills `axes`, and `scores` with the
+    standardised leave-one-out predictions.
     """
-    d, n = white.shape
+    sets, d, n = white.shape
     for split in range(len(shares)):
+        s = split // (len(shares) // sets)
         share, score, upper = shares[split], scores[split], 0.0
         for i in range(n):
             upper += share[i] / n
         for turn in range(rounds):
             for i in range(n):
-                score[i] = -leverage[i] * (share[i] - upper)
+                score[i] = -leverage[s, i] * (share[i] - upper)
             for j in range(d):
                 along = 0.0
                 for i in range(n):
-                    along += white[j, i] * share[i]
+                    along += white[s, j, i] * share[i]
                 axes[split, j] = along
                 for i in range(n):
-                    score[i] += along * white[j, i]
+                    score[i] += along * white[s, j, i]
             mean, squares, moment = 0.0, 0.0, 0.0
             for i in range(n):
-                score[i] = now = score[i] / (1 - leverage[i])
+                score[i] = now = score[i] / (1 - leverage[s, i])
                 mean, squares = mean + now / n, squares + now * now / n
             scale = 1 / math.sqrt(max(squares - mean * mean, 1e-300))
             for i in range(n):

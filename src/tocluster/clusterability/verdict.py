@@ -10,9 +10,10 @@ import numpy as np
 from tocluster._core import checks, progress
 from tocluster._core.result import UNSAVED, Result, recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, stream
+from tocluster._core.stacks import stacked
 from tocluster.clusterability.continuum import Comparison, Overlap, Table, classes_of
 from tocluster.clusterability.sole import SoleFeatures, sole_features
-from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_test
+from tocluster.clusterability.valley import Valley, check_min_group, min_group_rows, valley_tests
 from tocluster.clusterability.valley.evidence import Carrier, Evidence, evidence_of
 from tocluster.clusterability.valley.reach import could_show, too_few_items
 from tocluster.files.options import Listed
@@ -138,7 +139,7 @@ def verdict_of(
     values, features, seed = prepared.numbers, dataset.features, prepared.seed
     smallest = min_group_rows(min_group, len(dataset))
     with progress.task("Looking for a valley"):
-        valley = valley_of(prepared, smallest, stream(seed))
+        (valley,) = valleys_of([prepared], smallest, stream(seed))
     clusterable = valley.pvalue <= alpha
     too_few_rows = not clusterable and not could_show(valley, values, alpha, smallest)
     finding: Finding = "separated" if clusterable else "none"
@@ -174,20 +175,25 @@ def verdict_of(
     )
 
 
-def valley_of(
-    prepared: Prepared, min_group: int | None, rng: np.random.Generator, enough: float = 0.0
-) -> Valley:
+def valleys_of(
+    tables: Sequence[Prepared], min_group: int | None, rng: np.random.Generator, enough: float = 0.0
+) -> list[Valley]:
     """The valley test. A faint valley among draws for missing cells must come back in another."""
-    test = partial(
-        valley_test, min_group=min_group, rng=rng, features=prepared.declared, drawn=prepared.drawn
-    )
-    valley = test(prepared.numbers, enough=enough)
-    if not prepared.drawn or not _FAINT[0] < valley.pvalue < _FAINT[1]:
-        return valley
-    again = test(prepared.redrawn(1)).pvalue
-    if again > valley.pvalue:
-        again = min(again, test(prepared.redrawn(2)).pvalue)
-    return replace(valley, pvalue=max(valley.pvalue, again))
+    test = partial(valley_tests, min_group=min_group, rng=rng, features=tables[0].declared)
+    drawn = [table.drawn for table in tables]
+    valleys = test(stacked([table.numbers for table in tables]), drawn=drawn, enough=enough)
+    sets = [s for s, one in enumerate(valleys) if drawn[s] and _FAINT[0] < one.pvalue < _FAINT[1]]
+    if enough:  # another draw can only raise a p-value
+        sets = [s for s in sets if valleys[s].pvalue <= enough]
+    again = dict.fromkeys(sets, 1.0)
+    for turn in (1, 2):
+        if sets := [s for s in sets if again[s] > (enough or valleys[s].pvalue)]:
+            stack = stacked([tables[s].redrawn(turn) for s in sets])
+            for s, valley in zip(sets, test(stack, drawn=[drawn[s] for s in sets]), strict=True):
+                again[s] = min(again[s], valley.pvalue)
+    for s, pvalue in again.items():
+        valleys[s] = replace(valleys[s], pvalue=max(valleys[s].pvalue, pvalue))
+    return valleys
 
 
 def classes_after(

@@ -12,7 +12,7 @@ from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
 from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.valley import Valley, min_group_rows
-from tocluster.clusterability.verdict import classes_after_each, valley_of
+from tocluster.clusterability.verdict import classes_after_each, valleys_of
 from tocluster.models.assigner import Assigner
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.neighbours import Neighbours
@@ -135,8 +135,7 @@ class Run:
 
     @lazy
     def valleys(self) -> tuple[Valley, ...]:
-        rng, min_group = self.rng("valley"), self.min_group
-        return tuple(valley_of(table, min_group, rng, self.alpha) for table in self.tested)
+        return tuple(valleys_of(self.tested, self.min_group, self.rng("valley"), self.alpha))
 
     @lazy
     def overlaps(self) -> tuple[Overlap | None, ...]:

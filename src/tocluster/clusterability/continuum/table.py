@@ -70,7 +70,7 @@ class Table:
         if np.count_nonzero(chosen) < 2:
             return None
         measured = self.recording.ties(chosen, self.features).undo(self.rng)[0].T
-        kept = np.delete(np.arange(len(measured)), groups.strays(measured, groups.A_FEW))
+        kept = np.flatnonzero(~groups.strays(measured[None], groups.A_FEW)[0])
         kept = kept[sample_rows(len(kept), tuned.MOST_ROWS, self.rng)]
         return self.recording.rows[kept], measured[kept]
 

@@ -10,7 +10,7 @@ from tocluster.clusterability.valley.groups import (
     min_group_rows,
 )
 from tocluster.clusterability.valley.result import Valley
-from tocluster.clusterability.valley.run import valley_test
+from tocluster.clusterability.valley.run import valley_test, valley_tests
 
 __all__ = [
     "FEWEST_ROWS",
@@ -19,4 +19,5 @@ __all__ = [
     "default_min_group",
     "min_group_rows",
     "valley_test",
+    "valley_tests",
 ]

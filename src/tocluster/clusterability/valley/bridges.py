@@ -7,43 +7,45 @@ a blend of the two peaks' rows. On a curve they are a bridge, in a place of thei
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
-from tocluster._kernels.bridges import ORDERS, across_valley, unlike_a_blend
+from tocluster._kernels.bridges import MOST_ROWS, ORDERS, across_valleys, unlike_a_blend
 from tocluster.clusterability.valley import constants
 
-_MOST_ROWS = 4000
 
+def bridges(
+    stack: FloatArray, sets: IntArray, scores: FloatArray, windows: FloatArray
+) -> FloatArray:
+    """How sure it is that a dense bridge crosses each valley, from 0 to 1.
 
-def bridge(columns: FloatArray, scores: FloatArray, windows: FloatArray) -> float:
-    """How sure it is that a dense bridge crosses the valley, from 0 to 1.
-
-    `columns` are features by rows.
+    The `stack` is (sets, features, rows). Each valley has its set, its scores and its windows.
     """
-    (low, low_width), _, (high, high_width) = windows.tolist()
-    reach = (high - low) / 2 + 2 * max(low_width, high_width)
-    near = (np.abs(scores - (low + high) / 2) < reach).nonzero()[0]
-    near, d = np.ascontiguousarray(near[:: len(near) // _MOST_ROWS + 1]), len(columns)
-    counts, part = np.zeros(3, np.int64), np.empty(len(near), np.int64)
-    across = np.zeros((len(near) + 1, d))
-    across = across[: across_valley(columns, scores, windows, near, counts, part, across)]
-    first, inside, last = counts.tolist()
-    if d < 2 or min(first, inside, last) < 2:
-        return 0.0
-    across -= np.add.reduce(across) / len(across)
-    principal = principal_axes(across, min(3, d - 1))[1].T @ across.T
-    seen = np.ascontiguousarray(principal if d == 2 else np.concatenate([principal, across.T]))
-    evidence = unlike_a_blend(seen, seen.argsort(), part, counts, np.empty(ORDERS))
-    evidence -= constants.TOLERANCE * inside + constants.CHANCE
-    if evidence <= 0 or _is_a_neck(principal, scores[near[: len(across)]], windows):
-        return 0.0
-    return min(evidence / (constants.CERTAIN - constants.CHANCE), 1.0)
+    (_, d, n), count = stack.shape, len(sets)
+    if d < 2 or not count:
+        return np.zeros(count)
+    near, part = np.empty((2, count, min(n, MOST_ROWS)), np.int64)
+    counts, across = np.zeros((count, 3), np.int64), np.zeros((count, d, near.shape[1]))
+    sets = np.ascontiguousarray(sets)
+    across_valleys(stack, sets, scores, windows, np.empty(d), near, part, counts, across)
+    totals = np.add.reduce(counts, axis=1)
+    across = across[:, :, : totals.max()]
+    if across.shape[2] < 6:
+        return np.zeros(count)
+    principal = principal_axes(across.mT, min(3, d - 1))[1].mT @ across
+    seen = principal.copy() if d == 2 else np.concatenate([principal, across], axis=1)
+    np.copyto(seen, np.inf, where=np.arange(seen.shape[2]) >= totals[:, None, None])
+    evidence = np.zeros(count)
+    unlike_a_blend(seen, seen.argsort(), part, counts, np.empty(ORDERS), evidence)
+    evidence -= constants.TOLERANCE * counts[:, 1] + constants.CHANCE
+    # With more dimensions, too few rows lie by a neck to show it.
+    for v in np.flatnonzero(evidence > 0).tolist() if d <= 3 else ():
+        rows = slice(totals[v])
+        evidence[v] *= not _is_a_neck(principal[v, :, rows], scores[v, near[v, rows]], windows[v])
+    return (evidence / (constants.CERTAIN - constants.CHANCE)).clip(0, 1)
 
 
 def _is_a_neck(across: FloatArray, along: FloatArray, windows: FloatArray) -> bool:
     """Whether both peaks bulge far beyond the valley's rows on every side, as no curve does."""
-    if len(across) > 2:  # with more dimensions, too few rows lie by a neck to show it
-        return False
     # Seen along the valley's rows, since a curve leaves each bend at one end.
     inside = np.abs(along - windows[1, 0]) < 0.6 * windows[1, 1]
     if np.count_nonzero(inside) < 4:

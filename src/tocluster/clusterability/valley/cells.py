@@ -4,18 +4,19 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
-from tocluster._kernels.cells import neighbouring_cells, pool
-from tocluster._kernels.mixture.elementary import invert_root
-from tocluster.clusterability.valley import bridges, constants
+from tocluster._kernels.cells import invert_roots, neighbouring_cells, pool
+from tocluster.clusterability.valley import constants
+from tocluster.clusterability.valley.bridges import bridges
 from tocluster.clusterability.valley.depth import discounted, measure
 from tocluster.models.discriminant import shrinkage
 
 
 class Cells:
-    """`k` cells of the rows of `columns` (features, rows), with one pooled scatter.
+    """`k` cells of the rows of each set of `columns` (sets, features, rows), with a pooled scatter.
 
     `ridge` is added to its diagonal. Without one, its correlations shrink as far as they look like
     chance, by the share of Schäfer and Strimmer (2005). The cube of that share spares a few strong
@@ -25,22 +26,26 @@ class Cells:
     def __init__(
         self, columns: FloatArray, cell: IntArray, k: int, ridge: FloatArray | None = None
     ) -> None:
-        d, n = columns.shape
-        self.columns, self.cell, self.sizes = columns, cell, np.bincount(cell, minlength=k)
-        self._means, self._scatter, self._ridge = np.zeros((k, d)), np.zeros((d, d)), ridge
-        observed = pool(columns, cell, self.sizes, self._means, np.empty((d, n)), self._scatter)
-        chance = min(d * (d - 1) / n / observed, 1.0) if observed else 1.0
-        self.shrinkage = max(shrinkage(n, d) ** 2, chance**3) if ridge is None else 0.0
+        sets, d, n = columns.shape
+        self.columns, self.cell, self._ridge = columns, np.ascontiguousarray(cell), ridge
+        self.sizes, self._means = np.zeros((sets, k), np.int64), np.zeros((sets, k, d))
+        self._scatter, observed = np.zeros((sets, d, d)), np.zeros(sets)
+        pool(columns, self.cell, self.sizes, self._means, np.empty((d, n)), self._scatter, observed)
+        self.shrinkage = np.zeros(sets)
+        if ridge is None:
+            by_chance = max(d * (d - 1) / n, 1e-300)
+            chance = by_chance / np.maximum(observed, by_chance)
+            self.shrinkage = np.maximum(shrinkage(n, d) ** 2, chance**3)
 
     @lazy
     def root(self) -> FloatArray:
         """What takes `columns` to where the scatter is the identity."""
-        squares, ridge = self._scatter.diagonal(), self._ridge
+        squares, ridge = self._scatter.diagonal(0, 1, 2), self._ridge
         if ridge is None:
-            ridge = 1e-12 * (squares + self.sizes @ self._means**2) + 1e-200
-        root = (1 - self.shrinkage) * self._scatter
-        root.ravel()[:: len(root) + 1] = squares + ridge
-        invert_root(root, len(root), ridge / 2)
+            ridge = 1e-12 * (squares + (self.sizes[:, None] @ self._means**2)[:, 0]) + 1e-200
+        root: FloatArray = (1 - self.shrinkage)[:, None, None] * self._scatter
+        root.reshape(len(root), -1)[:, :: root.shape[1] + 1] = squares + ridge
+        invert_roots(root, ridge / 2)
         return root
 
     @lazy
@@ -49,41 +54,53 @@ class Cells:
 
     @lazy
     def centres(self) -> FloatArray:
-        """(k, features), in the units of `white`."""
-        return self._means @ self.root.T
+        """(sets, k, features), in the units of `white`."""
+        return self._means @ self.root.mT
 
     @lazy
     def normals(self) -> FloatArray:
-        """(k, features): Fisher's line from one cell to another runs along their difference."""
+        """The same shape: Fisher's line from one cell to another runs along their difference."""
         return self.centres @ self.root
+
+    @lazy
+    def offsets(self) -> FloatArray:
+        """(sets, k): a row is nearest to the cell whose normal takes it farthest past this."""
+        offsets: FloatArray = np.vecdot(self.centres, self.centres) / 2
+        return offsets
 
     def nearest(self, columns: FloatArray) -> IntArray:
         """The cell of any rows."""
-        nearness = columns.T @ self.normals.T
-        nearness -= np.add.reduce(self.centres**2, axis=1) / 2
-        cell: IntArray = nearness.argmax(axis=1)
+        nearness = columns.mT @ self.normals.mT
+        nearness -= self.offsets[:, None]
+        cell: IntArray = nearness.argmax(axis=2)
         return cell
 
     def left_without(self, pairs: IntArray, features: Sequence[int]) -> FloatArray:
         """The least share of each pair's squared distance that is left without one feature."""
-        steps = self.centres[pairs[:, 1]] - self.centres[pairs[:, 0]]
-        root = self.root[:, list(features)]
-        lost = ((steps @ root) ** 2 / np.add.reduce(root * root)).max(axis=1)
-        left: FloatArray = 1 - lost / (np.add.reduce(steps * steps, axis=1) + 1e-300)
+        steps, root = between(self.centres, pairs), self.root[:, :, list(features)]
+        lost = ((steps @ root) ** 2 / np.add.reduce(root * root, 1, keepdims=True)).max(axis=2)
+        left: FloatArray = 1 - lost / (np.vecdot(steps, steps) + 1e-300)
         return left
 
     def links(self) -> tuple[IntArray, BoolArray, FloatArray]:
         """For each link of the tree that joins the cells: its two, each cell's side, the scores."""
-        k = len(self.sizes)
-        pairs, sides = np.empty((k - 1, 2), np.int64), np.zeros((k - 1, k), np.bool_)
-        scores = np.empty((k - 1, len(self.cell)))
-        rows = self.white, self.centres, self.cell, self.sizes
-        neighbouring_cells(*rows, 1 - self.shrinkage, constants.REACH, pairs, sides, scores)
-        return pairs, sides, scores
+        (sets, k), n = self.sizes.shape, self.cell.shape[1]
+        pairs, sides = np.empty((sets, k - 1, 2), np.int64), np.zeros((sets, k - 1, k), np.bool_)
+        found = pairs, sides, np.empty((sets, k - 1, n))
+        rows = self.white, self.centres, self.cell, self.sizes, 1 - self.shrinkage
+        room = np.empty((k + 2, n)), np.empty((k, k)), np.empty((k + 1, k))
+        neighbouring_cells(*rows, constants.REACH, *found, *room)
+        return found
+
+
+def between(points: FloatArray, pairs: IntArray) -> FloatArray:
+    """The step from the first of each pair of cells to the second, given a point for each cell."""
+    ends = points[np.arange(len(points))[:, None, None], pairs]
+    return ends[:, :, 1] - ends[:, :, 0]
 
 
 class Boundaries:
-    """The busiest boundaries that link the cells, each measured as the valley test would."""
+    """The busiest boundaries that link each set's cells, measured as the valley test would."""
 
     def __init__(
         self, columns: FloatArray, cell: IntArray, k: int, least: int, items: Sequence[int] = ()
@@ -97,28 +114,30 @@ class Boundaries:
         self._each[depths.off_centre] = 1.0
         if items:
             self._each[cells.left_without(self._pairs, items) < constants.BESIDE_AN_ITEM] = 1.0
-        self.pvalues = [min(max(min(both), 1e-300), 1.0) for both in self._each.tolist()]
-        """Of each link, before any bridge is looked for."""
+        self.pvalues: FloatArray = self._each.min(axis=2).clip(1e-300, 1.0)
+        """(sets, links), before any bridge is looked for."""
 
-    def checked(self, under: float) -> list[float]:
-        """The p-values, those `under` a level discounted for a bridge that crosses the valley."""
+    def checked(self, under: ArrayLike) -> FloatArray:
+        """The p-values, those `under` each set's level discounted for a bridge across the valley."""
         pvalues = self.pvalues.copy()
-        for link, pvalue in enumerate(self.pvalues):
-            if pvalue < under:
-                view = self._scores[link], self._windows[link, self._each[link].argmin()]
-                bridge = bridges.bridge(self._columns, *view)
-                pvalues[link] = discounted(pvalue, bridge)
+        sets, _ = at = np.nonzero(pvalues < np.reshape(under, (-1, 1)))
+        windows = self._windows[*at, self._each[at].argmin(axis=1)]
+        pvalues[at] = discounted(
+            pvalues[at], bridges(self._columns, sets, self._scores[at], windows)
+        )
         return pvalues
 
-    def joined(self, pvalues: list[float], level: float) -> tuple[IntArray, list[float], float]:
-        """Join the cells across every boundary that is no valley at `level`.
+    def joined(
+        self, s: int, pvalues: list[float], level: float
+    ) -> tuple[IntArray, list[float], float]:
+        """Join one set's cells across every boundary that is no valley at `level`.
 
         Returns each cell's group, the p-values of the valleys between groups, and the least
         p-value of a boundary within one.
         """
-        group, sizes = list(range(len(self.sizes))), self.sizes.tolist()
-        kept, missed = [], math.inf
-        for pvalue, (a, b) in sorted(zip(pvalues, self._pairs.tolist(), strict=True), reverse=True):
+        group, sizes = list(range(self.sizes.shape[1])), self.sizes[s].tolist()
+        kept, missed, pairs = [], math.inf, self._pairs[s].tolist()
+        for pvalue, (a, b) in sorted(zip(pvalues, pairs, strict=True), reverse=True):
             one, other = group[a], group[b]
             large = min(sizes[one], sizes[other]) >= self._least
             if large and pvalue <= level:

@@ -1,4 +1,4 @@
-"""One p-value from many views: a weighted Bonferroni bound over those that could mislead."""
+"""The views in the order in which they are tried: straight ones, neighbours, the density tree."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,70 +8,79 @@ import numpy as np
 from tocluster._core.arrays import FloatArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.scaling import standardize
-from tocluster.clusterability.valley import bridges, constants, density
-from tocluster.clusterability.valley.depth import Depths, discounted, measure
-from tocluster.clusterability.valley.space import Space, search_space
+from tocluster._core.stacks import in_stacks, some, stacked
+from tocluster.clusterability.valley import constants, density
+from tocluster.clusterability.valley.depth import Depths, measure
+from tocluster.clusterability.valley.search import BEYOND_DOUBT, Finding, Search
+from tocluster.clusterability.valley.space import Space, is_wide, summary
 from tocluster.clusterability.valley.views import (
-    STRAIGHT,
     Gap,
     View,
+    Views,
     cell_weights,
     combinations,
     neighbours,
 )
 
-# These save time, or choose what is shown, and change no verdict at any usual level.
+# These save time, and change no verdict at any usual level.
 _SETTLED = 1e-4  # a valley on a line that needs no density tree beside it
-_BEYOND_DOUBT = 1e-12  # past this a straight view is shown, as it is the easiest to read
-_WORTH_EXAMINING, _MOST_EXAMINED = 0.15, 30
 _MOST_ROWS_IN_TREE = 5000
 
 
 @dataclass(frozen=True)
-class Finding:
-    """The view with the most convincing valley."""
-
-    pvalue: float
-    view: View
-    cut: float
-    """The score at the bottom of the valley."""
-    space: Space | None = None
-    bridged: bool = False
-    """Whether a more convincing valley was set aside as the shadow of a curve."""
-    shadows: tuple[View, ...] = ()
-    """The straight views of all rows that have such a valley."""
-
-
-@dataclass(frozen=True)
 class Brief:
-    """What a search is told."""
+    """What the search of one data set is told."""
 
-    least: int
-    """The fewest rows in a group."""
     spread: FloatArray | None
     """For wide data, how widely each feature varied as recorded."""
     enough: float
     """The p-value under which to stop."""
-    piled: bool = True
+    piled: bool
     """Whether many rows share values in some feature."""
 
 
-def deepest_valley(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
-    """Search standardised rows by features; `own` is what each shows alone, with these `depths`."""
-    found = _on_a_line(scaled, own, depths, brief)
-    if found.pvalue > max(brief.enough, _SETTLED) and len(own) > 1:
-        return _in_the_tree(scaled, brief.least, found) or found
+def deepest_valleys(
+    scaled: FloatArray, own: FloatArray, depths: Depths, least: int, briefs: list[Brief]
+) -> list[Finding]:
+    """Search a stack of standardised features by rows for groups of at least `least` rows.
+
+    `own` is what each feature shows alone, with these `depths`.
+    """
+    sets, p, n = scaled.shape
+    features = Views("feature", own, np.ones((sets, p)))
+    if p == 1:
+        return Search(None, np.ones(sets, np.bool_), [features], depths).best(0.0)
+    promising = (-depths.explained).argsort(kind="stable")
+    starts, loadings = scaled[np.arange(sets)[:, None], promising[:, :2]], []
+    if is_wide(n, p):
+        loadings = [summary(scaled[s].T, promising[s], briefs[s].spread) for s in range(sets)]
+
+    def on_a_line(alike: list[int]) -> list[Finding]:
+        columns = some(scaled, alike)
+        space = Space.of(columns, stacked([loadings[s] for s in alike]) if loadings else None)
+        joint = combinations(space, some(starts, alike), least)
+        views, told = (features[alike], joint), [briefs[s] for s in alike]
+        return _on_a_line(columns, space, *views, depths[alike], least, told)
+
+    found = in_stacks(on_a_line, range(sets), lambda s: loadings[s].shape if loadings else None)
+    unsettled = [s for s in range(sets) if found[s].pvalue > max(briefs[s].enough, _SETTLED)]
+    step = -(-n // _MOST_ROWS_IN_TREE)
+    axes = density.tree_axes(some(scaled, unsettled).mT[:, ::step]) if unsettled else []
+    for s, own_axes in zip(unsettled, axes, strict=True):
+        found[s] = _in_the_tree(scaled[s].T, step, own_axes, least, found[s]) or found[s]
     return found
 
 
-def _in_the_tree(scaled: FloatArray, least: int, to_beat: Finding) -> Finding | None:
+def _in_the_tree(
+    scaled: FloatArray, step: int, axes: FloatArray | None, least: int, to_beat: Finding
+) -> Finding | None:
     """The deepest link of the density tree, if it is more convincing than `to_beat`."""
-    step = -(-len(scaled) // _MOST_ROWS_IN_TREE)
-    axes, share = density.tree_axes(scaled[::step]), constants.TREE_SHARE
-    if axes is None and len(to_beat.shadows) >= constants.SHADOWS_TOGETHER:
-        axes, share = _spanning(scaled, to_beat.shadows, step), constants.SHADOWS_SHARE
+    share = constants.TREE_SHARE
     if axes is None:
-        return None
+        shadows = [view for view in to_beat.shadows if np.isfinite(view.scores).all()]
+        if len(shadows) < constants.SHADOWS_TOGETHER:
+            return None
+        axes, share = _spanning(scaled, shadows, step), constants.SHADOWS_SHARE
     points = scaled[::step] @ axes
     trees = density.links(
         points, max(least // step, min(least, constants.A_FEW)), 1e-3, len(points)
@@ -84,7 +93,7 @@ def _in_the_tree(scaled: FloatArray, least: int, to_beat: Finding) -> Finding | 
     return Finding(pvalue, View("gap", gap.scores(scaled, constants.A_FEW), boundary=gap), 0.0)
 
 
-def _spanning(scaled: FloatArray, shadows: tuple[View, ...], step: int) -> FloatArray:
+def _spanning(scaled: FloatArray, shadows: list[View], step: int) -> FloatArray:
     """Axes that show these views together.
 
     Among many groups, a third one lies in every straight valley and passes for a bridge. Seen from
@@ -94,105 +103,46 @@ def _spanning(scaled: FloatArray, shadows: tuple[View, ...], step: int) -> Float
     return np.asarray(np.linalg.lstsq(scaled[::step], scores @ principal_axes(scores, 3)[1])[0])
 
 
-def _on_a_line(scaled: FloatArray, own: FloatArray, depths: Depths, brief: Brief) -> Finding:
-    """The straight views first, with room left for those of neighbours; then all together."""
-    views = [View("feature", scores, 1.0, j) for j, scores in enumerate(own)]
-    least, enough = brief.least, max(brief.enough, _BEYOND_DOUBT)
-    if len(views) == 1:
-        return _Search(None, brief.piled).best(views, depths, 0.0)
-    promising = (-depths.explained).argsort(kind="stable")
-    space = search_space(scaled, promising, brief.spread)
-    joint = combinations(space, scaled, promising[:2], least)
-    scores = np.array([view.scores for view in joint])
-    joint_depths = measure(scores, least)
-    _weigh(views, joint, scores, joint_depths.explained, scaled)
-    views, depths, search = views + joint, depths + joint_depths, _Search(space, brief.piled)
-    straight = search.best(views, depths, sum(cell_weights(space).values()))
-    if straight.pvalue <= enough or not (local := neighbours(space, least)):
-        return straight
-    depths += measure(np.array([view.scores for view in local]), least)
-    found = search.best(views + local, depths, 0.0)
-    return straight if straight.pvalue < found.pvalue else replace(found, shadows=straight.shadows)
-
-
-def _weigh(
-    features: list[View],
-    joint: list[View],
-    scores: FloatArray,
-    explained: FloatArray,
+def _on_a_line(
     scaled: FloatArray,
-) -> None:
+    space: Space,
+    features: Views,
+    joint: Views,
+    depths: Depths,
+    least: int,
+    briefs: list[Brief],
+) -> list[Finding]:
+    """The straight views first, with room left for those of neighbours; then all together."""
+    joint_depths, piled = measure(joint.scores, least), np.array([one.piled for one in briefs])
+    views = _weighed(features, joint, joint_depths.explained, scaled)
+    search, weights = (
+        Search(space, piled, views, depths + joint_depths),
+        cell_weights(scaled.shape[2]),
+    )
+    found = search.best(sum(weights.values()))
+    sets = [s for s, one in enumerate(found) if one.pvalue > max(briefs[s].enough, BEYOND_DOUBT)]
+    if not sets or not weights:
+        return found
+    local = neighbours(space := space[sets], least)
+    depths = measure(np.concatenate([block.scores for block in local], axis=1), least)
+    any_local = np.concatenate([block.weights for block in local], axis=1).any(axis=1).tolist()
+    together = search.widened(sets, space, local, depths).best(0.0)
+    for s, one, counts in zip(sets, together, any_local, strict=True):
+        if counts and one.pvalue <= found[s].pvalue:
+            one.shadows, found[s] = found[s].shadows, one
+    return found
+
+
+def _weighed(
+    features: Views, joint: Views, explained: FloatArray, scaled: FloatArray
+) -> list[Views]:
     """Lighten a combination that repeats a better one, and a feature that repeats a combination."""
-    bar = constants.ALIKE * len(scaled)
-    alike, kept = (np.abs(scores @ scores.T) > bar).tolist(), list[int]()
-    shares = zip(explained.tolist(), joint, strict=True)
-    merit = [share + 0.02 * math.log(view.weight) for share, view in shares]
-    for i in sorted(range(len(joint)), key=merit.__getitem__, reverse=True):
-        if any(alike[i][j] for j in kept):
-            joint[i].weight *= constants.COPY_WEIGHT
-        else:
-            kept.append(i)
-    nearest = np.abs(scores[kept] @ scaled).max(axis=0).tolist()
-    for view, likeness in zip(features, nearest, strict=True):
-        view.weight = constants.COPY_WEIGHT if likeness > bar else 1.0
-
-
-class _Search:
-    """The least p-value times its Bonferroni factor, each valley discounted by its bridge."""
-
-    def __init__(self, space: Space | None, piled: bool) -> None:
-        self._piled = piled
-        self._space, self._bridges = space, dict[tuple[int, int], float]()
-
-    def best(self, views: list[View], depths: Depths, unseen: float) -> Finding:
-        """`unseen` is the weight of the views that are still to come."""
-        candidates = self._candidates(views, depths, unseen)
-        least, best, shadows = 1.0, None, set[int]()
-        for _, alone, factor, view, way in candidates[:_MOST_EXAMINED]:
-            # Where view after view is a shadow, the next is likely one whose bridge went unseen.
-            raised = min(max(len(shadows), 1), constants.MOST_SHADOWS) - 1
-            factor *= constants.SHADOW_FACTOR**raised
-            if alone * factor >= least:
-                break
-            bridge = self._bridge(views, depths, view, way) if alone <= _WORTH_EXAMINING else 0.0
-            if bridge == 1:
-                shadows.add(view)
-            elif (pvalue := factor * discounted(alone, bridge)) < least:
-                least, best = pvalue, (view, way)
-        if best is None:  # with nothing to choose by, the most even split is shown
-            straight = sum(view.kind in STRAIGHT for view in views)
-            best = int(depths.explained[:straight].argmax()), 0
-        bridged = bool(candidates) and candidates[0][0] < 0.01 < least
-        whole = (views[i] for i in sorted(shadows) if np.isfinite(views[i].scores).all())
-        seen = tuple(view for view in whole if view.kind in STRAIGHT)
-        cut = depths.windows[best][1, 0]
-        return Finding(least, views[best[0]], cut, self._space, bridged, seen)
-
-    def _candidates(
-        self, views: list[View], depths: Depths, unseen: float
-    ) -> list[tuple[float, float, float, int, int]]:
-        """The valleys in order: each one's corrected p-value, its own, the factor, view and way."""
-        # A bell-shaped view hardly ever shows a valley by chance, so it takes none of the level.
-        taken = depths.flatness * [view.weight for view in views]
-        total, shares, found = 1 + unseen + float(np.add.reduce(taken)), constants.SHARES, []
-        for at in (depths.pvalues < shares).ravel().nonzero()[0].tolist():
-            i, way = divmod(at, 2)
-            view, width = views[i], depths.windows[i, way, 1, 1]
-            if view.kind == "neighbours" and depths.off_centre[i, way]:
-                continue
-            # Shares of counts pile up on simple fractions, and where two are equal, with a narrow
-            # moat on either side. Groups as close as that are left to the views of neighbours.
-            moated = self._space and (self._piled or view.kind != "feature")
-            if way and moated and width < constants.NARROWEST.get(view.kind, 0.0):
-                continue
-            floor = 1e-300 if view.kind in STRAIGHT else _BEYOND_DOUBT
-            alone = max(depths.pvalues.item(at), floor)
-            factor = (total - taken.item(i)) / view.weight / shares.item(way)
-            found.append((alone * factor, alone, factor, i, way))
-        return sorted(found)
-
-    def _bridge(self, views: list[View], depths: Depths, view: int, way: int) -> float:
-        if self._space is not None and (view, way) not in self._bridges:
-            seen = self._space.columns, views[view].scores, depths.windows[view, way]
-            self._bridges[view, way] = bridges.bridge(*seen)
-        return self._bridges.get((view, way), 0.0)
+    bar, each = constants.ALIKE * scaled.shape[2], np.arange(len(scaled))
+    alike, kept = np.abs(joint.scores @ joint.scores.mT) > bar, np.zeros(explained.shape, np.bool_)
+    for turn in (-explained - 0.02 * np.log(joint.weights)).argsort(kind="stable").T:
+        kept[each, turn] = ~np.vecdot(alike[each, turn], kept)
+    repeats = (kept[:, None] @ (np.abs(joint.scores @ scaled.mT) > bar))[:, 0]
+    return [
+        replace(features, weights=np.where(repeats, constants.COPY_WEIGHT, 1.0)),
+        replace(joint, weights=joint.weights * np.where(kept, 1.0, constants.COPY_WEIGHT)),
+    ]

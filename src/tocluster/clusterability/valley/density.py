@@ -8,6 +8,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
+from tocluster._core.stacks import in_stacks, some
 from tocluster._kernels.density import measure_links, reach_tree
 from tocluster.clusterability.valley import constants
 from tocluster.clusterability.valley.space import noise_edge
@@ -37,48 +38,62 @@ class Links:
         return sides
 
 
-def tree_axes(scaled: FloatArray) -> FloatArray | None:
-    """From standardised features to the space of the tree; None where it would be blind."""
-    n, p = scaled.shape
-    most = min(constants.TREE_DIMENSIONS, max(int(math.log(n, 3)), 3))
-    if n < 2 * constants.ROWS_A_BALL:
-        return None
-    chosen = _related(scaled)
-    some, axes = scaled if len(chosen) == p else scaled[:, chosen], np.eye(min(len(chosen), 3))
-    if 3 < len(chosen) <= constants.ALL_FEATURES:
-        # Spares the axes: `most` of them hold at most this, by Cauchy and Schwarz.
-        scatter = some.T @ some
-        if most * np.vdot(scatter, scatter) < (constants.TREE_VARIANCE * scatter.trace()) ** 2:
-            return None
-    if len(chosen) > 3:
-        variances, axes = principal_axes(some, most + 1)
-        needed = 1 + sum(variances.cumsum() < constants.TREE_VARIANCE * np.vdot(some, some) / n)
-        if len(chosen) > constants.ALL_FEATURES:
-            needed = min(needed, sum(variances > noise_edge(*some.shape)) or needed)
-        if needed > most:
-            return None
-        axes = axes[:, : max(needed, 3)]
-    everywhere = np.zeros((p, axes.shape[1]))
-    everywhere[chosen] = _evened(some, axes)
-    return everywhere
+def tree_axes(scaled: FloatArray) -> list[FloatArray | None]:
+    """For each set, from standardised features to the space of the tree; None if it is blind."""
+    if scaled.shape[1] < 2 * constants.ROWS_A_BALL:
+        return [None] * len(scaled)
+    related = _related(scaled)
+    return in_stacks(
+        lambda sets: _axes_among(some(scaled, sets), related[sets]),
+        range(len(scaled)),
+        related.sum(axis=1).tolist().__getitem__,
+    )
 
 
-def _related(scaled: FloatArray) -> IntArray:
-    """The features that depend on another in any way; all, if there are few or none do.
+def _axes_among(scaled: FloatArray, related: BoolArray) -> list[FloatArray | None]:
+    """`tree_axes` of sets with equally many `related` features."""
+    (sets, n, p), chosen = scaled.shape, related.nonzero()[1].reshape(len(related), -1)
+    most, count = min(constants.TREE_DIMENSIONS, max(int(math.log(n, 3)), 3)), chosen.shape[1]
+    if count < p:
+        scaled = scaled.mT[np.arange(sets)[:, None], chosen].mT
+    held = constants.TREE_VARIANCE * np.einsum("sij,sij->s", scaled, scaled)[:, None] / n
+    hopeful = np.arange(sets)
+    if 3 < count <= constants.ALL_FEATURES:  # which spares most sets their axes
+        variances = np.linalg.eigvalsh(scaled.mT @ scaled)[:, -most:] / n
+        hopeful = (variances.sum(axis=1) >= held[:, 0]).nonzero()[0]
+    found: list[FloatArray | None] = [None] * sets
+    for s in hopeful.tolist():
+        axes = np.eye(min(count, 3))
+        if count > 3:
+            variances, axes = principal_axes(scaled[s], most + 1)
+            needed = 1 + sum(variances.cumsum() < held[s])
+            if count > constants.ALL_FEATURES:
+                needed = min(needed, sum(variances > noise_edge(n, count)) or needed)
+            if needed > most:
+                continue
+            axes = axes[:, : max(needed, 3)]
+        found[s] = everywhere = np.zeros((p, axes.shape[1]))
+        everywhere[chosen[s]] = _evened(scaled[s], axes)
+    return found
+
+
+def _related(scaled: FloatArray) -> BoolArray:
+    """Each set's features that depend on another in any way; all, if there are few or none do.
 
     A feature that depends on none has no part in a shape, and only blurs the gaps.
     """
-    (n, p), orders = scaled.shape, np.arange(1, 5)
+    (sets, n, p), orders = scaled.shape, np.arange(1, 5)
     if not 3 < p <= _MOST_COMPARED or n < constants.ROWS_FOR_RELATIONS:
-        return np.arange(p)
+        return np.ones((sets, p), np.bool_)
     waves = np.sqrt(2 / n) * np.cos(np.pi / n * np.outer(np.arange(n) + 0.5, orders))
-    ranks = np.empty((n, p), np.int64)
-    ranks[np.ascontiguousarray(scaled.T).argsort(), np.arange(p)[:, None]] = np.arange(n)
-    terms = waves.astype(np.float32).take(ranks, axis=0).reshape(n, -1)
-    chi_squares = n * ((terms.T @ terms) ** 2).reshape(p, 4, p, 4).sum(axis=(1, 3))
-    np.fill_diagonal(chi_squares, 0)
-    related = np.flatnonzero(chi_squares.max(axis=1) > constants.RELATED)
-    return related if len(related) else np.arange(p)
+    ranks, order = np.empty((sets, n, p), np.int64), np.ascontiguousarray(scaled.mT).argsort()
+    np.put_along_axis(ranks.mT, order, np.arange(n), axis=2)
+    terms = waves.astype(np.float32).take(ranks, axis=0).reshape(sets, n, -1)
+    products = (terms.mT @ terms).reshape(sets, p, 4, p, 4)
+    chi_squares = n * np.einsum("sfagb,sfagb->sfg", products, products) * (1 - np.eye(p))
+    related: BoolArray = chi_squares.max(axis=2) > constants.RELATED
+    related[~related.any(axis=1)] = True
+    return related
 
 
 def _evened(scaled: FloatArray, axes: FloatArray) -> FloatArray:

@@ -1,12 +1,14 @@
 """From a view's scores to the chance that a flat density shows so deep a valley."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster._core.lazy import lazy
+from tocluster._core.stacks import Sets, stacked
 from tocluster._kernels.valley import MOST_BINS, scan_views, split_views
 from tocluster.clusterability.valley import constants
 
@@ -16,25 +18,18 @@ NO_VALLEY = -9.0
 
 @dataclass(frozen=True)
 class Depths:
-    """For each view, its valley by the split and by the scan."""
+    """For each view, its valley by the split and by the scan. Any axes of sets come first."""
 
     sizes: IntArray
-    """The rows in the view."""
+    """(views,): the rows in the view."""
     depths: FloatArray
     """(views, 2), in standard errors."""
     windows: FloatArray
     """(views, 2, 3, 2): the centre and half-width of a peak, the valley and a peak."""
     explained: FloatArray
-    """The share of the variance that two-means explains."""
-
-    @lazy
-    def pvalues(self) -> FloatArray:
-        """(views, 2): the chance of such a depth among as many uniform rows."""
-        from scipy.special import ndtr
-
-        usual = constants.MEAN + constants.SMALL / np.sqrt(self.sizes)[:, None]
-        pvalues: FloatArray = ndtr((usual - self.depths) / constants.SD)
-        return pvalues
+    """(views,): the share of the variance that two-means explains."""
+    pvalues: FloatArray
+    """(views, 2): the chance of such a depth among as many uniform rows."""
 
     @property
     def flatness(self) -> FloatArray:
@@ -45,42 +40,52 @@ class Depths:
         squares: FloatArray = np.minimum(np.maximum(flat, 0), 1) ** 2
         return squares
 
-    @lazy
+    @property
     def off_centre(self) -> BoolArray:
         """(views, 2): whether the valley misses 0, where a view of neighbours has its boundary."""
-        cuts, widths = self.windows[:, :, 1, 0], self.windows[:, :, 1, 1]
+        cuts, widths = self.windows[..., 1, 0], self.windows[..., 1, 1]
         return np.abs(cuts) > constants.OFF_CENTRE * widths
 
+    def __getitem__(self, sets: int | Sets) -> "Depths":
+        return Depths(*(part[sets] for part in vars(self).values()))
+
     def __add__(self, more: "Depths") -> "Depths":
-        return Depths(
-            np.concatenate([self.sizes, more.sizes]),
-            np.concatenate([self.depths, more.depths]),
-            np.concatenate([self.windows, more.windows]),
-            np.concatenate([self.explained, more.explained]),
-        )
+        """With more views of the same sets."""
+        pairs = zip(vars(self).values(), vars(more).values(), strict=True)
+        return Depths(*(np.concatenate(pair, self.sizes.ndim - 1) for pair in pairs))
+
+    @staticmethod
+    def stacked(each: Sequence["Depths"]) -> "Depths":
+        return Depths(*map(stacked, zip(*(vars(one).values() for one in each), strict=True)))
 
 
 def measure(scores: FloatArray, least: int) -> Depths:
-    """Measure views by rows, whose infinite scores do not count."""
-    (count, n), tuned = scores.shape, constants.WINDOWS
-    if count > (step := max(1, _VALUES_AT_ONCE // n)):
-        half = max(count // 2, step)
-        return measure(scores[:half], least) + measure(scores[half:], least)
-    progress.stop_if_cancelled()
-    ordered = np.array(scores, order="C")
-    ordered.sort()
-    sizes = np.maximum(np.add.reduce(ordered < np.inf, axis=1, dtype=np.int64), 1)
-    depths, windows = np.full((count, 2), NO_VALLEY), np.zeros((count, 2, 3, 2))
-    explained, work = np.zeros(count), np.empty((5, max(n, MOST_BINS) + 16), np.int32)
-    split_views(ordered, sizes, least, tuned, depths, windows, explained)
-    scan_views(ordered, sizes, least, tuned.full_peak, work, depths, windows)
-    return Depths(sizes, depths, windows, explained)
+    """Measure (..., views, rows), whose infinite scores do not count."""
+    from scipy.special import ndtr
+
+    (*shape, n), tuned = scores.shape, constants.WINDOWS
+    views, step = scores.reshape(-1, n), max(1, _VALUES_AT_ONCE // n)
+    count, work = len(views), np.empty((5, max(n, MOST_BINS) + 16), np.int32)
+    sizes, depths = np.empty(count, np.int64), np.full((count, 2), NO_VALLEY)
+    windows, explained = np.zeros((count, 2, 3, 2)), np.zeros(count)
+    for first in range(0, count, step):
+        progress.stop_if_cancelled()
+        part = slice(first, first + step)
+        ordered = np.array(views[part], order="C")
+        ordered.sort()
+        sizes[part] = np.where(ordered[:, -1] < np.inf, n, np.maximum(ordered.argmax(axis=1), 1))
+        given, found = (ordered, sizes[part], least), (depths[part], windows[part])
+        split_views(*given, tuned, *found, explained[part])
+        scan_views(*given, tuned.full_peak, work, *found)
+    usual = constants.MEAN + constants.SMALL / np.sqrt(sizes)[:, None]
+    parts = sizes, depths, windows, explained, ndtr((usual - depths) / constants.SD)
+    return Depths(*(part.reshape(*shape, *part.shape[1:]) for part in parts))
 
 
-def discounted(pvalue: float, share: float) -> float:
-    """A valley's p-value, with a `share` of its depth taken away."""
+def discounted(pvalues: ArrayLike, shares: ArrayLike) -> FloatArray:
+    """Valleys' p-values, each with a share of its depth taken away."""
     from scipy.special import ndtr, ndtri
 
-    if share in (0, 1):
-        return 1.0 if share else pvalue
-    return max(pvalue, float(ndtr(ndtri(pvalue) * (1 - share))))
+    pvalues, left = np.asarray(pvalues), 1 - np.asarray(shares)
+    lessened = np.maximum(pvalues, ndtr(np.clip(ndtri(pvalues), -40, 40) * left))
+    return np.where(left == 1, pvalues, np.where(left > 0, lessened, 1.0))

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from tocluster._core import checks
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster.clusterability.valley import constants
 
 A_FEW = constants.A_FEW
@@ -36,19 +36,23 @@ def default_min_group(n: int) -> int:
 
 
 def robust_units(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Each column's median, and the range of its middle 80% or, failing that, of all of it."""
-    ordered, n = np.array(values.T, order="C"), len(values)
+    """Each column's median, and the range of its middle 80% or, failing that, of all of it.
+
+    Of (..., rows, features), both are (..., features).
+    """
+    ordered, n = np.array(values.swapaxes(-1, -2), order="C"), values.shape[-2]
     ordered.sort()
-    spread = ordered[:, -1 - n // 10] - ordered[:, n // 10]
+    spread = ordered[..., -1 - n // 10] - ordered[..., n // 10]
     if not spread.all():
-        spread = np.where(spread > 0, spread, ordered[:, -1] - ordered[:, 0])
+        spread = np.where(spread > 0, spread, ordered[..., -1] - ordered[..., 0])
         spread[spread == 0] = 1
-    return ordered[:, n // 2].copy(), spread
+    return ordered[..., n // 2].copy(), spread
 
 
 def in_units(values: FloatArray, origin: FloatArray, unit: FloatArray) -> FloatArray:
     with np.errstate(over="ignore"):
-        scaled: FloatArray = (values - origin) / unit
+        scaled: FloatArray = values - origin[..., None, :]
+        scaled /= unit[..., None, :]
     return scaled.clip(-1e100, 1e100, out=scaled)
 
 
@@ -57,22 +61,22 @@ def robust_scale(values: FloatArray, like: FloatArray) -> FloatArray:
     return in_units(values, *robust_units(like))
 
 
-def strays(values: FloatArray, least: int, *, robust: bool = False) -> IntArray:
+def strays(stack: FloatArray, least: int, *, robust: bool = False) -> BoolArray:
     """The rows that lie far out, with fewer than `least` rows halfway as far in that direction.
 
-    `robust` says that the values are in their `robust_units` already.
+    `robust` says that the values, (sets, rows, features), are in their `robust_units` already.
     """
-    scaled, n = values if robust else robust_scale(values, values), len(values)
-    radius = np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
-    inwards = (-radius).argsort()
-    median, quartile = radius.item(inwards[n // 2]), radius.item(inwards[n // 4])
-    limit = max(median + constants.FAR_OUT * (quartile - median), 1.5 * median)
-    if radius[inwards[0]] <= limit:
-        return np.empty(0, np.int64)
-    far = inwards[: min(np.count_nonzero(radius > limit), _MOST_EXAMINED)]
-    halfway = (radius[far] ** 2 - median**2) / 2
-    company = scaled[far] @ scaled[inwards[: 2 * _MOST_EXAMINED]].T >= halfway[:, None]
-    alone: IntArray = far[company.sum(axis=1) < least]
+    scaled, n = stack if robust else robust_scale(stack, stack), stack.shape[1]
+    radii = np.sqrt(np.einsum("sij,sij->si", scaled, scaled))
+    ordered, alone = np.sort(radii), np.zeros(radii.shape, np.bool_)
+    median, quartile = ordered[:, -1 - n // 2], ordered[:, -1 - n // 4]
+    limit = np.maximum(median + constants.FAR_OUT * (quartile - median), 1.5 * median)
+    for s in (ordered[:, -1] > limit).nonzero()[0].tolist():
+        radius, inwards = radii[s], (-radii[s]).argsort()
+        far = inwards[: min(np.count_nonzero(radius > limit[s]), _MOST_EXAMINED)]
+        halfway = (radius[far] ** 2 - median[s] ** 2) / 2
+        company = scaled[s, far] @ scaled[s, inwards[: 2 * _MOST_EXAMINED]].T >= halfway[:, None]
+        alone[s, far] = company.sum(axis=1) < least
     return alone
 
 

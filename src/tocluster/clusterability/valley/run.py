@@ -2,23 +2,37 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
+from tocluster._core.stacks import in_stacks, stacked
 from tocluster.clusterability.valley import constants, groups
-from tocluster.clusterability.valley.combine import Brief, Finding, deepest_valley
-from tocluster.clusterability.valley.depth import Depths, discounted, measure
-from tocluster.clusterability.valley.recording import Ties, find_recording
+from tocluster.clusterability.valley.combine import Brief
+from tocluster.clusterability.valley.depth import Depths, discounted
+from tocluster.clusterability.valley.draws import Question, middle_draws
+from tocluster.clusterability.valley.recording import Recording, Ties, find_recordings, ties_of
 from tocluster.clusterability.valley.result import Valley
+from tocluster.clusterability.valley.search import Finding
 from tocluster.clusterability.valley.sides import sides
 from tocluster.clusterability.valley.space import spread_if_wide
-from tocluster.clusterability.valley.views import View
 from tocluster.table.schema import Column
+
+
+@dataclass(slots=True)
+class _Case:
+    """One data set that has enough rows to be searched."""
+
+    recording: Recording
+    ties: Ties
+    free: BoolArray
+    drawn: float
+
+    def shape(self) -> Hashable:
+        return len(self.recording.rows), self.recording.copies, self.free.tobytes(), self.ties.tied
 
 
 def valley_test(
@@ -27,82 +41,145 @@ def valley_test(
     min_group: int | None,
     rng: np.random.Generator,
     features: Sequence[Column] | None = None,
-    drawn: float = 0.0,
-    enough: float = 0.0,
 ) -> Valley:
-    """Test finite values, rows by features, as they were recorded; `min_group` is in rows.
+    """`valley_tests` of one data set, rows by features."""
+    return valley_tests(values[None], min_group=min_group, rng=rng, features=features, drawn=[0])[0]
+
+
+def valley_tests(
+    stack: FloatArray,
+    *,
+    min_group: int | None,
+    rng: np.random.Generator,
+    features: Sequence[Column] | None = None,
+    drawn: Sequence[float],
+    enough: float = 0.0,
+) -> list[Valley]:
+    """Test finite values, (sets, rows, features), as they were recorded; `min_group` is in rows.
 
     `features` declare the columns that are ordinal or nominal, whatever their numbers look like.
-    A share `drawn` of the cells came from a mixture fitted to the rest, and lessens any depth.
-    The search stops at the first p-value under `enough`, which changes no decision at that level.
+    A share `drawn` of a set's cells came from a mixture fitted to the rest, and lessens any depth.
+    With a level that is `enough`, a search stops once the decision at that level is settled.
     """
-    n, p = values.shape
-    recording = find_recording(values, rng, min_group)
-    rows = recording.rows
-    tested, distinct = len(rows), n - recording.copies
+    recordings = find_recordings(stack, rng, min_group)
+    found = [_unsearched(recording, min_group) for recording in recordings]
+    sets = [s for s, valley in enumerate(found) if valley is None]
+    cases = [
+        _Case(recordings[s], ties, recordings[s].free(), drawn[s])
+        for s, ties in zip(sets, ties_of([recordings[s] for s in sets], features), strict=True)
+    ]
+    searched = in_stacks(lambda alike: _searched(alike, min_group, enough, rng), cases, _Case.shape)
+    rest = iter(searched)
+    return [valley or next(rest) for valley in found]
+
+
+def _smallest_group(recording: Recording, min_group: int | None) -> tuple[int, int]:
+    """Its rows among all, and among those that are tested."""
+    n, distinct = len(recording.values), len(recording.values) - recording.copies
     smallest = min_group or groups.default_min_group(distinct)
-    least = math.ceil(smallest * tested / (n if min_group else distinct))
-    valley = partial(Valley, n_copies=recording.copies, min_group=smallest, recording=recording)
+    return smallest, math.ceil(smallest * len(recording.rows) / (n if min_group else distinct))
+
+
+def _unsearched(recording: Recording, min_group: int | None) -> Valley | None:
+    """The answer where the rows are too few to search, or a few piles of identical ones."""
+    (n, p), (smallest, least) = recording.values.shape, _smallest_group(recording, min_group)
+    tested = len(recording.rows)
     testable = tested >= max(constants.FEWEST_ROWS, 2 * least) and recording.distinct.max() > 1
-    if not testable or recording.piles is not None:
-        nothing = valley(
-            pvalue=1.0,
-            view=None,
-            direction=np.eye(1, p)[0],
-            labels=np.zeros(n, np.int64),
-            outliers=np.empty(0, np.int64),
-            scores=np.empty(0),
-            cut=0.0,
-            n_rows_tested=tested,
-        )
-        if not testable or recording.piles is None:
-            return nothing
-        return _between_piles(recording.values, recording.piles, nothing)
+    if testable and recording.piles is None:
+        return None
+    nothing = Valley(
+        pvalue=1.0,
+        view=None,
+        direction=np.eye(1, p)[0],
+        labels=np.zeros(n, np.int64),
+        outliers=np.empty(0, np.int64),
+        scores=np.empty(0),
+        cut=0.0,
+        n_rows_tested=tested,
+        n_copies=recording.copies,
+        min_group=smallest,
+        recording=recording,
+    )
+    if not testable or recording.piles is None:
+        return nothing
+    return _between_piles(recording.values, recording.piles, nothing)
 
-    free = recording.free()
-    ties = recording.ties(free, features)
+
+def _searched(
+    cases: list[_Case], min_group: int | None, enough: float, rng: np.random.Generator
+) -> list[Valley]:
+    """Of sets with one shape."""
+    recordings, free = [case.recording for case in cases], cases[0].free
+    (smallest, least), tested = _smallest_group(recordings[0], min_group), len(recordings[0].rows)
+    piled = stacked([one.distinct for one in recordings]).min(axis=1) < constants.PILED * tested
+    briefs = [
+        Brief(spread_if_wide(one.values, one.rows, free), 0.0 if case.drawn else enough, many)
+        for case, one, many in zip(cases, recordings, piled.tolist(), strict=True)
+    ]
+    whole, known = bool(free.all()), None
+    if whole and not cases[0].ties.tied:
+        known = Depths.stacked([one.depths(max(least, 2)) for one in recordings])
     distant = min_group is not None and min_group < constants.A_FEW
-    spread = spread_if_wide(recording.values, rows, free)
-    piled = bool(recording.distinct.min() < constants.PILED * tested)
-    brief = Brief(max(least, 2), spread, 0.0 if drawn else enough, piled)
-    known = recording.depths(brief.least) if not ties.tied and free.all() else None
-    draw = partial(_draw, ties, least, distant, known)
-    finding, kept = _middle_draw(draw, ties, brief, rng)
+    middle = middle_draws(
+        Question([case.ties for case in cases], briefs, least, distant, known), rng
+    )
+    findings, kept = [one for one, _ in middle], stacked([own for _, own in middle])
 
-    inliers = rows[kept]
-    scaled = recording.scaled[:, free]
-    scaled -= np.add.reduce(scaled[inliers]) / len(inliers)
-    scaled /= np.sqrt(np.add.reduce(scaled[inliers] ** 2) / len(inliers)) + 1e-100
-    upper, towards = sides(finding, scaled, inliers)
-    direction, axes, unit = np.zeros(p), None, (0.0, 1.0)
-    direction[free] = towards / (math.sqrt(towards @ towards) + 1e-300)
-    if spread is not None and finding.space is not None:
-        axes = np.zeros((p, finding.space.loadings.shape[1]))
-        axes[free] = finding.space.loadings
-    if finding.view.feature is not None:
-        origin, step = (2 * float(each[direction.argmax()]) for each in recording.units)
+    scaled = stacked([one.scaled if whole else one.scaled[:, free] for one in recordings])
+    upper, towards = sides(findings, scaled, stacked([one.rows for one in recordings]), kept)
+    directions = np.zeros((len(cases), len(free)))
+    directions[:, free] = towards / (np.linalg.norm(towards, axis=1, keepdims=True) + 1e-300)
+    pvalues = discounted([one.pvalue for one in findings], [case.drawn for case in cases])
+    pvalues, places = pvalues.clip(sys.float_info.min), free.nonzero()[0].tolist()
+    each = pvalues.tolist(), directions, upper.astype(np.int64), kept, kept.sum(axis=1).tolist()
+    return [_valley(*parts, smallest, places) for parts in zip(cases, findings, *each, strict=True)]
+
+
+def _valley(
+    case: _Case,
+    finding: Finding,
+    pvalue: float,
+    direction: FloatArray,
+    labels: IntArray,
+    kept: BoolArray,
+    n_kept: int,
+    smallest: int,
+    places: list[int],
+) -> Valley:
+    """In terms of all the rows and columns; `places` are those of the free columns."""
+    recording, ties, view, p = case.recording, case.ties, finding.view, len(direction)
+    axes, unit, outliers, derived = None, (0.0, 1.0), np.empty(0, np.int64), []
+    if finding.loadings is not None:
+        axes = np.zeros((p, finding.loadings.shape[1]))
+        axes[places] = finding.loadings
+    if view.feature is not None:
+        origin, step = (2 * float(each[places[view.feature]]) for each in recording.units)
         unit = origin, step
-    places, outliers = free.nonzero()[0].tolist(), rows[~kept]
-    if len(outliers):
-        outliers = np.flatnonzero(np.isin(recording.keys, recording.keys[outliers]))
-    return valley(
-        pvalue=max(discounted(finding.pvalue, drawn), sys.float_info.min),
-        view=finding.view.kind,
+    if n_kept < len(kept):
+        outliers = np.flatnonzero(np.isin(recording.keys, recording.keys[recording.rows[~kept]]))
+    if len(places) < p:
+        derived = ((recording.distinct > 1) & ~case.free).nonzero()[0].tolist()
+    return Valley(
+        pvalue=pvalue,
+        view=view.kind,
         direction=direction,
-        labels=upper.astype(np.int64),
+        labels=labels,
         outliers=outliers,
-        scores=finding.view.scores[np.isfinite(finding.view.scores)],
+        scores=view.scores[view.scores < np.inf],
         cut=float(finding.cut),
         unit=unit,
         axes=axes,
-        n_rows_tested=len(inliers),
+        n_rows_tested=n_kept,
+        n_copies=recording.copies,
+        min_group=smallest,
         ties=ties.tied,
-        derived=tuple(((recording.distinct > 1) & ~free).nonzero()[0].tolist()),
+        derived=tuple(derived),
         filled=recording.filled,
         blurred=recording.blurred,
         floors=tuple(places[j] for j in ties.floors),
         bridged=finding.bridged,
         items=tuple(places[j] for j, (own, _) in ties.items.items() if own > constants.CELL_LEVEL),
+        recording=recording,
     )
 
 
@@ -123,58 +200,3 @@ def _between_piles(values: FloatArray, piles: IntArray, nothing: Valley) -> Vall
         scores=scores,
         cut=float(scores[upper].mean() + scores[~upper].mean()) / 2,
     )
-
-
-def _middle_draw(
-    draw: Callable[..., tuple[Finding, BoolArray]],
-    ties: Ties,
-    brief: Brief,
-    rng: np.random.Generator,
-) -> tuple[Finding, BoolArray]:
-    """Draw the measured values until the answer is settled, and take the median p-value."""
-    redrawn = ties.tied and ties.columns.size <= constants.MOST_VALUES_REDRAWN
-    stages = constants.SETTLED if redrawn else ()
-    if stages:
-        brief = replace(brief, enough=min(brief.enough, stages[0][0]))
-    each = (draw(brief, *drawn) for drawn in ties.draws(rng))
-    draws = [next(each)]
-    for low, high in stages:
-        pvalues = [finding.pvalue for finding, _ in draws]
-        if max(pvalues) <= low or min(pvalues) > high:
-            break
-        draws += next(each), next(each)
-    return sorted(draws, key=lambda draw: draw[0].pvalue)[len(draws) // 2]
-
-
-def _draw(
-    ties: Ties,
-    least: int,
-    distant: bool,
-    known: Depths | None,
-    brief: Brief,
-    joint: FloatArray,
-    own: FloatArray,
-) -> tuple[Finding, BoolArray]:
-    """The finding for one draw of the measured values, and which rows are no outliers in it."""
-    kept, measured = np.ones(joint.shape[1], np.bool_), joint.T
-    strays = groups.strays(measured, least, robust=not ties.tied)
-    if 0 < len(strays) <= len(kept) - max(constants.FEWEST_ROWS - 2, 2 * least):
-        kept[strays] = False
-        measured, own, known = measured[kept], own[:, kept], None
-    found = [deepest_valley(standardize(measured), own, known or measure(own, brief.least), brief)]
-    if (
-        ties.tied and np.isinf(found[0].view.scores).all()
-    ):  # nothing but items, so show the first as it is
-        found = [Finding(1.0, View("item", ties.columns[0, kept], feature=0), -np.inf)]
-    for j, (pvalue, cut) in ties.items.items():
-        pvalue *= 2 * len(ties.items)
-        if pvalue < found[0].pvalue:
-            scores = ties.columns[j, kept]
-            if least <= np.count_nonzero(scores > cut) <= len(scores) - least:
-                found.append(Finding(pvalue, View("item", scores, feature=j), cut))
-    if distant:
-        radius = np.linalg.norm(groups.robust_scale(measured, measured), axis=1)
-        pvalue, few = groups.distant_few(radius, least)
-        cut = np.sort(radius)[-few - 1 :][:2].mean()
-        found.append(Finding(2 * pvalue, View("distant", radius), cut))
-    return min(found, key=lambda finding: finding.pvalue), kept

@@ -6,6 +6,7 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
+from tocluster._core.stacks import Sets, some
 from tocluster.clusterability.valley import constants
 
 _MOST_SCREENED = 2000
@@ -13,21 +14,41 @@ _MOST_SCREENED = 2000
 
 @dataclass(frozen=True)
 class Space:
+    """Of each set of a stack."""
+
     columns: FloatArray
     """Dimensions by rows, centred."""
-    loadings: FloatArray
-    """Features by dimensions."""
+    loadings: FloatArray | None
+    """Features by dimensions; None where the dimensions are the features."""
     ridge: FloatArray
     """What steadies the diagonal of a scatter matrix."""
 
+    @staticmethod
+    def of(scaled: FloatArray, loadings: FloatArray | None) -> "Space":
+        """For standardised features by rows."""
+        columns = np.ascontiguousarray(scaled if loadings is None else loadings.mT @ scaled)
+        _, d, n = columns.shape
+        # The ridge follows what is a dimension's own, so that it spares thin directions.
+        covariance = columns @ columns.mT / n + ((d / n) ** 2 + 1e-9) * np.eye(d)
+        own = 1 / np.linalg.inv(covariance).diagonal(0, 1, 2)
+        return Space(columns, loadings, constants.RIDGE * d * own)
 
-def _is_wide(rows: int, features: int) -> bool:
+    def __getitem__(self, sets: Sets) -> "Space":
+        loadings = None if self.loadings is None else some(self.loadings, sets)
+        return Space(some(self.columns, sets), loadings, some(self.ridge, sets))
+
+    def among_features(self, axes: FloatArray) -> FloatArray:
+        """Each set's axes, (sets, axes, dimensions), as weights of the features."""
+        return axes if self.loadings is None else axes @ self.loadings.mT
+
+
+def is_wide(rows: int, features: int) -> bool:
     return features > max(constants.ALL_FEATURES, min(constants.ALL_FEATURES_IF_LONG, rows // 10))
 
 
 def spread_if_wide(values: FloatArray, rows: IntArray, free: BoolArray) -> FloatArray | None:
     """Each `free` feature's SD, up to one factor, if there are too many to search them all."""
-    if not _is_wide(len(rows), int(np.count_nonzero(free))):
+    if not is_wide(len(rows), int(np.count_nonzero(free))):
         return None
     some = values[np.ix_(rows, free)]
     some /= max(some.max(), -some.min())
@@ -35,25 +56,11 @@ def spread_if_wide(values: FloatArray, rows: IntArray, free: BoolArray) -> Float
     return spread
 
 
-def search_space(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> Space:
-    """All standardised features where the rows can bear them, and otherwise a summary.
+def summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> FloatArray:
+    """For wide rows: the components that stand out of the noise, and a few telling features.
 
     `promising` lists the features, those nearest to having two modes first.
     """
-    n, p = scaled.shape
-    whole = not _is_wide(n, p)
-    loadings = np.eye(p) if whole else _summary(scaled, promising, spread)
-    columns = np.ascontiguousarray(scaled.T if whole else loadings.T @ scaled.T)
-    d, covariance = len(columns), columns @ columns.T / n
-    # The ridge follows what is a dimension's own, so that it spares thin directions.
-    covariance.ravel()[:: d + 1] += (d / n) ** 2 + 1e-9
-    own = 1 / np.linalg.inv(covariance).diagonal()
-    ridge = constants.RIDGE * d * own
-    return Space(columns, loadings, ridge)
-
-
-def _summary(scaled: FloatArray, promising: IntArray, spread: FloatArray | None) -> FloatArray:
-    """The components that stand out of the noise, and the few features that may be telling."""
     n, p = scaled.shape
     variances, axes = principal_axes(scaled, min(constants.MOST_COMPONENTS, n - 1))
     axes = axes[:, : max(3, int(np.count_nonzero(variances > noise_edge(n, p))))]

@@ -40,8 +40,8 @@ def most_divided(
     for one in fits[:0:-1]:
         if one.k <= len(best.margins):
             break
-        links = Boundaries(columns, one.memberships.argmax(axis=1), one.k, least, items)
-        pvalues, shortfall = links.pvalues, scores[likeliest] - scores[one]
+        links = Boundaries(columns[None], one.memberships.argmax(axis=1)[None], one.k, least, items)
+        pvalues, shortfall = links.pvalues[0].tolist(), scores[likeliest] - scores[one]
         promising = sum(pvalue < constants.CLOSE * constants.CLASS_LEVEL for pvalue in pvalues)
         if promising < max(len(best.margins), 1):
             continue
@@ -56,8 +56,8 @@ def most_divided(
         # Nor is it between classes of all the rows: one curve would not have passed the test.
         if not (classes and (one is likeliest or share == 1)):
             under = constants.CLOSE * (level if sum(pvalues) < constants.CLOSE * level else strict)
-            pvalues = links.checked(under)
-        group_of, kept, closest = links.joined(pvalues, strict)
+            pvalues = links.checked(under)[0].tolist()
+        group_of, kept, closest = links.joined(0, pvalues, strict)
         found = Grouping(one, group_of, [pvalue / strict for pvalue in kept])
         missed[len(kept) + 1] = min(missed[len(kept) + 1], closest / strict)
         if level > strict and sum(pvalues) <= level:

@@ -50,7 +50,7 @@ def divide(
     """First along the gaps of the density tree, then along valleys between components."""
     found, scaled = Division(values, np.zeros(len(values), np.int64)), standardize(values)
     clusters = []
-    axes, waiting = density.tree_axes(scaled), [np.arange(len(values))]
+    axes, waiting = density.tree_axes(scaled[None])[0], [np.arange(len(values))]
     if axes is not None:
         waiting, pvalues = density.dense_parts(scaled @ axes, least, constants.TREE_LEVEL)
         found.margins += [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
@@ -84,8 +84,8 @@ def divide(
         found.labels[rows] = cluster
     if found.whole is None and max(found.margins, default=0) > constants.CLEAR:
         # Between small round groups, a line is far surer of a valley than the tree's balls were.
-        links = Boundaries(np.ascontiguousarray(values.T), found.labels, found.k, least)
-        pvalues = links.checked(constants.TREE_LEVEL)
+        links = Boundaries(np.ascontiguousarray(values.T)[None], found.labels[None], found.k, least)
+        pvalues = links.checked(constants.TREE_LEVEL)[0].tolist()
         margins = [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
         found.margins = min(found.margins, margins, key=max)
     return found
@@ -97,6 +97,6 @@ def _are_lines(values: FloatArray, least: int) -> bool:
     if not 1 < likeliest.k <= constants.MOST_LINES:
         return False
     cell = likeliest.memberships.argmax(axis=1)
-    links = Boundaries(np.ascontiguousarray(values.T), cell, likeliest.k, least)
-    faint = sum(pvalue >= constants.PLAIN for pvalue in links.pvalues)
+    links = Boundaries(np.ascontiguousarray(values.T)[None], cell[None], likeliest.k, least)
+    faint = sum(pvalue >= constants.PLAIN for pvalue in links.pvalues[0].tolist())
     return faint <= (likeliest.k > 2)

@@ -32,24 +32,24 @@ def mixtures(values: FloatArray, sides: IntArray | None, most: int = _MOST_COMPO
     both = np.empty((2, *values.shape[::-1]))
     columns = np.subtract(values.T, rows.centre[:, None], out=both[0])
     columns /= math.sqrt(np.vdot(columns, columns) / n) or 1.0
-    cells = Cells(columns, np.zeros(n, np.int64), 1)
+    cells = Cells(both[:1], np.zeros((1, n), np.int64), 1)
     fits = [fit(rows, _form(cells), np.ones((1, n)), _TRIAL_STEPS, _TOLERANCE)]
     best, top, leading = 0, score(fits[0]), cells
     for k in _counts(min(n // 3, most)):
         if len(fits) > best + 2:
             break
         if len(fits) > 1:
-            cells = Cells(columns, fits[-1].squared_distances.argmin(axis=1), fits[-1].k)
-        leading, both[1] = cells if len(fits) == best + 1 else leading, cells.white
+            cells = Cells(both[:1], fits[-1].squared_distances.argmin(axis=1)[None], fits[-1].k)
+        leading, both[1] = cells if len(fits) == best + 1 else leading, cells.white[0]
         easy = n >= _MANY * k and k < len(columns) / 2
         tries = _STARTS // 2 if easy else _STARTS
         starts = [kmeans_cells(both[[turn]], [k], tries, turn)[0, 0] for turn in (0, 1)]
-        plain = Cells(columns, starts[0], k)
+        plain = Cells(both[:1], starts[0][None], k)
         if best and len(fits) == best + 2:
-            crisp = max(_crispness(plain), _crispness(Cells(columns, starts[1], k)))
+            crisp = max(_crispness(plain), _crispness(Cells(both[:1], starts[1][None], k)))
             if crisp < _crispness(leading) - _BLURRED * n:
                 break
-        starts += [_with_worst_rows(fits[-1], cells.cell)] if k == fits[-1].k + 1 else []
+        starts += [_with_worst_rows(fits[-1], cells.cell[0])] if k == fits[-1].k + 1 else []
         starts += [sides] if k == 2 and sides is not None else []
         memberships = indicator(_different(starts), k)
         leader = fit(rows, _form(plain), memberships, _TRIAL_STEPS, _TOLERANCE)
@@ -63,8 +63,8 @@ def mixtures(values: FloatArray, sides: IntArray | None, most: int = _MOST_COMPO
 
 def _crispness(cells: Cells) -> float:
     """`score` for rows that each belong wholly to one normal cell, up to a constant."""
-    (p, n), sizes = cells.columns.shape, cells.sizes.tolist()
-    likelihood = n * sum(map(math.log, cells.root.diagonal().tolist()))
+    (_, p, n), sizes = cells.columns.shape, cells.sizes[0].tolist()
+    likelihood = n * sum(map(math.log, cells.root[0].diagonal().tolist()))
     likelihood += sum(size * math.log(size / n) for size in sizes if size)
     return float(likelihood - _penalty(len(sizes), n, p))
 
@@ -74,8 +74,8 @@ def _penalty(k: int, n: int, p: int) -> float:
 
 
 def _form(cells: Cells) -> Form:
-    least = constants.LEAST_SHRINKAGE if len(cells.columns) > 3 else 0.0
-    return Form("proportional", constants.DEGREES_OF_FREEDOM, max(cells.shrinkage, least))
+    least = constants.LEAST_SHRINKAGE if cells.columns.shape[1] > 3 else 0.0
+    return Form("proportional", constants.DEGREES_OF_FREEDOM, max(float(cells.shrinkage[0]), least))
 
 
 def _counts(most: int) -> Iterator[int]:
