@@ -118,7 +118,7 @@ class Boundaries:
         """(sets, links), before any bridge is looked for."""
 
     def checked(self, under: ArrayLike) -> FloatArray:
-        """The p-values, those `under` each set's level discounted for a bridge across the valley."""
+        """The p-values, those `under` their set's level discounted for a bridge."""
         pvalues = self.pvalues.copy()
         sets, _ = at = np.nonzero(pvalues < np.reshape(under, (-1, 1)))
         windows = self._windows[*at, self._each[at].argmin(axis=1)]

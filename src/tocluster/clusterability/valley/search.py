@@ -44,7 +44,7 @@ class Search:
     def __init__(
         self, space: Space | None, piled: BoolArray, views: list[Views], depths: Depths
     ) -> None:
-        """The straight `views` come first. `piled` says where many rows share a feature's values."""
+        """The straight `views` come first. Sets are `piled` where many rows share values."""
         self._space, self._piled, self._views, self._depths = space, piled, views, depths
         self._counts = [block.weights.shape[1] for block in views]
         self._firsts = [0, *accumulate(self._counts)]
