@@ -149,9 +149,7 @@ def test_a_simulation_of_days_is_refused_before_it_starts():
 
 
 def test_a_long_simulation_says_how_long_without_a_listener(monkeypatch, capsys):
-    monkeypatch.setattr(
-        "tocluster.planning.duration.seconds_per_data_set", lambda trial, n_jobs: 0.3
-    )
+    monkeypatch.setattr("tocluster.planning.duration.seconds_per_data_set", lambda *given: 0.3)
     pipeline = tc.Pipeline(cluster="kmeans", k=2, rule="silhouette")
     tc.power(tc.Population(), n=20, pipeline=pipeline, n_jobs=1)
     assert "takes roughly 10 minutes" in capsys.readouterr().err

@@ -58,9 +58,9 @@ class Aim:
     def search(
         self, design: Callable[[int], tuple[Population, int]], rungs: list[int], **scale: Any
     ) -> Search:
-        recovery, number = self.goal == "accuracy", self.goal == "k"
+        recovery = self.goal == "accuracy"
         return Search(
-            trial_at=cache(lambda x: Trial(*design(x), self.pipeline, recovery, number=number)),
+            trial_at=cache(lambda x: Trial(*design(x), self.pipeline, recovery, goal=self.goal)),
             rungs=rungs,
             **scale,
             outcome=GOALS[self.goal],
@@ -153,7 +153,8 @@ class Aim:
     def announce(self, search: Search) -> None:
         """A rough guess, as the answer may lie anywhere on the ladder."""
         typical = search.trial_at(search.rungs[len(search.rungs) // 3])
-        seconds = 1.7 * self.n_sims * duration.seconds_per_data_set(typical, self.n_jobs)
+        sets = 1.7 * self.n_sims
+        seconds = sets * duration.seconds_per_data_set(typical, self.n_jobs, sets)
         longer = f"A large answer takes longer. A lower {option('n_sims')} is quicker."
         duration.announce("search", seconds, self.max_hours, resume=longer)
 

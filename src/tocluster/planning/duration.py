@@ -17,22 +17,24 @@ from tocluster.simulation.replicates import workers
 WORTH_SAYING_SECONDS = 10
 MAX_HOURS = 12
 _MOST_ROWS_TIMED = 1_000
+_MOST_SECONDS_TIMED = 0.1
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 
-def seconds_per_data_set(trial: Trial, n_jobs: int) -> float:
-    """With all workers busy. Timed on a few data sets; large ones are timed small and scaled up."""
-    (timed, count), seconds = _rehearsal(trial), math.inf
-    # Any ratios will do for the timing. Drawing the real ones takes about as long again.
-    bootstrap = tests_ratios(trial.pipeline)
-    ratios = dict.fromkeys(range(2, MOST_CLUSTERS + 1), np.zeros(1)) if bootstrap else None
-    for _ in range(2):  # the first run may have had to import and compile
-        progress.stop_if_cancelled()
-        start = time.perf_counter()
-        timed.simulate(stream(0), count, ratios)
-        seconds = min(seconds, (time.perf_counter() - start) / count)
-    seconds *= 2 if bootstrap else 1
-    return seconds * trial.n / timed.n / workers(n_jobs, trial.threads)
+def seconds_per_data_set(trial: Trial, n_jobs: int, sets: float) -> float:
+    """With all workers busy. Timed on a few data sets; large ones are timed small and scaled up.
+
+    A full batch is quicker for each, and is timed too where so many `sets` would take long.
+    """
+    timed, count = _rehearsal(trial)
+    # Drawing the bootstrap's ratios takes about as long again.
+    scale = (2 if tests_ratios(trial.pipeline) else 1) * trial.n / timed.n
+    # The first run may have had to import and compile.
+    seconds = min(_seconds_each(timed, count) for _ in range(2))
+    many = min(timed.batch, int(_MOST_SECONDS_TIMED / seconds))
+    if many > count and sets * seconds * scale >= WORTH_SAYING_SECONDS:
+        seconds = min(seconds, _seconds_each(timed, many))
+    return seconds * scale / workers(n_jobs, trial.threads)
 
 
 def worth_timing(trial: Trial, n_sims: int) -> bool:
@@ -45,7 +47,16 @@ def _rehearsal(trial: Trial) -> tuple[Trial, int]:
     """What is timed, and on how many data sets."""
     rows = min(trial.n, max(_MOST_ROWS_TIMED, math.ceil(2 / min(trial.population.weights))))
     timed = replace(trial, n=rows)
-    return timed, min(timed.batch, 2 if timed.batch <= 8 else 8)
+    return timed, min(timed.batch, 2)
+
+
+def _seconds_each(trial: Trial, count: int) -> float:
+    bootstrap = tests_ratios(trial.pipeline)  # for which any ratios will do
+    ratios = dict.fromkeys(range(2, MOST_CLUSTERS + 1), np.zeros(1)) if bootstrap else None
+    progress.stop_if_cancelled()
+    start = time.perf_counter()
+    trial.simulate(stream(0), count, ratios)
+    return (time.perf_counter() - start) / count
 
 
 def announce(work: str, seconds: float, max_hours: float, *, resume: str = "") -> None:

@@ -162,7 +162,7 @@ def power_grid(
     if len(left) < len(parts):
         progress.notice(f"Going on from {saved.path}: {1 - len(left) / len(parts):.0%} is done.")
     with on_cluster(dask, resume=saved.resuming):
-        seconds = _seconds_each(left, n_jobs)
+        seconds = _seconds_each(left, n_jobs, grid.n_sims * len(left))
         total = grid.n_sims * sum(map(seconds, left))
         duration.announce("grid", total, max_hours, resume=saved.resuming)
         task = progress.task("Simulating", total)
@@ -237,7 +237,7 @@ def _records(
                 yield record
 
 
-def _seconds_each(trials: list[Trial], n_jobs: int) -> Callable[[Trial], float]:
+def _seconds_each(trials: list[Trial], n_jobs: int, sets: int) -> Callable[[Trial], float]:
     """The time of a data set: measured for each kind of trial at its extreme sizes."""
     kinds: dict[tuple[int, bool], dict[int, Trial]] = {}
     for trial in trials:
@@ -246,7 +246,7 @@ def _seconds_each(trials: list[Trial], n_jobs: int) -> Callable[[Trial], float]:
     with progress.task("Estimating the time", len(kinds)) as advance:
         for kind, by_size in kinds.items():
             ends = sorted({min(by_size), max(by_size)})
-            times = [duration.seconds_per_data_set(by_size[n], n_jobs) for n in ends]
+            times = [duration.seconds_per_data_set(by_size[n], n_jobs, sets) for n in ends]
             curves[kind] = ends, times
             advance(1)
     return lambda trial: float(np.interp(trial.n, *curves[id(trial.pipeline), trial.null]))

@@ -1,5 +1,6 @@
 """Run a pipeline on data sets from one population, and tally what comes of it."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +14,7 @@ from tocluster._core.errors import InputError
 from tocluster._core.seeds import resolve_seed
 from tocluster.models import agreement
 from tocluster.pipeline.pipeline import Pipeline, check_pipeline
-from tocluster.pipeline.rules import RULES
+from tocluster.pipeline.rules import RULES, VERDICTS
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning import nulls
@@ -28,6 +29,10 @@ CLASS_RULES = ("bic", "blrt")
 _STREAMS = dict(zip(ARMS, (0, 1, 2, 0), strict=True))
 """The other direction meets the data sets that it would meet had it been asked for."""
 _STREAM_OF_NULLS = 3
+_MOST_STACKED = 50
+_MOST_WORK, _LEAST_WORK = 200_000, 15_000
+"""Of a batch of valley tests, in rows times ten more than the features. The most takes a twentieth
+of a second; less than the least gains less from a thread than its calls cost."""
 _MISSED = ("correct_k", "found_k", "accuracy", "adjusted_rand")
 
 
@@ -63,8 +68,13 @@ class Trial:
     """Whether to cluster and compare with the truth, beyond asking the rule."""
     rate: str = "power"
     """What the share of yeses is called; one of `ARMS`."""
-    number: bool = False
-    """Whether to ask, short of `recovery`, if the number of clusters is right."""
+    goal: str | None = None
+    """That of the plan which it serves. A plan reports fewer outcomes than `power` does."""
+
+    @property
+    def number(self) -> bool:
+        """Whether to ask, short of `recovery`, if the number of clusters is right."""
+        return self.goal == "k"
 
     @property
     def null(self) -> bool:
@@ -89,13 +99,33 @@ class Trial:
     @property
     def batch(self) -> int:
         """Enough data sets to hide Python's overhead, and few enough to stop promptly."""
-        n, pipeline = self.n, self.pipeline
-        affordable = max(1, 8_000_000 // (n * (n + 400 * self.population.n_features)))
-        if not RULES[pipeline.rule].needs_clusters:
-            # The same for every clusterer, which therefore meets the same data sets.
-            return min(affordable, 50)
-        compiled = pipeline.reduce in (None, "pca") and isinstance(pipeline.cluster, str)
-        return min(affordable, 50 if compiled else 4)
+        if self._stacked:
+            return min(max(_MOST_WORK // self._work, 1), _MOST_STACKED)
+        affordable = max(1, 8_000_000 // (self.n * (self.n + 400 * self.population.n_features)))
+        if not RULES[self.pipeline.rule].needs_clusters:
+            return min(affordable, 8)
+        return min(affordable, _MOST_STACKED if self._compiled else 4)
+
+    @property
+    def _stacked(self) -> bool:
+        """In `power` the rule alone decides, so that every clusterer meets the same data sets."""
+        return self.pipeline.rule in VERDICTS and (self.goal is None or self._compiled)
+
+    @property
+    def _compiled(self) -> bool:
+        return self.pipeline.reduce in (None, "pca") and isinstance(self.pipeline.cluster, str)
+
+    @property
+    def _work(self) -> int:
+        return self.n * (self.population.n_features + 10)
+
+    def _batch_for(self, count: int) -> int:
+        """A short run still makes two batches, and valley tests an even number of equal ones."""
+        if not self._stacked:
+            return min(self.batch, (count + 1) // 2)
+        if count <= self.batch and count * self._work < 2 * _LEAST_WORK:
+            return count
+        return math.ceil(count / (2 * math.ceil(count / (2 * self.batch))))
 
     @property
     def threads(self) -> int | None:
@@ -131,7 +161,7 @@ class Trial:
                 key=(_STREAM_OF_NULLS, *key),
                 n_jobs=n_jobs,
             )
-        batch = min(self.batch, (count + 1) // 2)
+        batch = self._batch_for(count)
         return partial(self.simulate, ratios=ratios), {"batch": batch, "seed": seed, "key": key}
 
     def simulate(
@@ -154,7 +184,7 @@ class Trial:
         try:
             outcomes: dict[str, Any] = {self.rate: run.decisions.detected}
             if self.recovery:
-                outcomes |= _recovery(run, truth)
+                outcomes |= _recovery(run, truth, in_full=self.goal is None)
                 record.notes |= dict.fromkeys(run.reduction.notes + run.partitions.notes)
             elif self.number:
                 outcomes["found_k"] = _found_k(run, self.population.k)
@@ -180,19 +210,19 @@ def _found_k(run: Run, k: int) -> BoolArray:
     return detected & (run.k == k) if detected.any() and not run.pipeline.fixed else detected
 
 
-def _recovery(run: Run, truth: IntArray) -> dict[str, Any]:
+def _recovery(run: Run, truth: IntArray, *, in_full: bool) -> dict[str, Any]:
     """How well the true groups came back."""
-    detected = run.decisions.detected
-    outcomes = {"silhouette": run.silhouette, "unassigned": (run.labels == UNASSIGNED).mean(axis=1)}
+    detected, outcomes = run.decisions.detected, {}
+    if in_full:
+        outcomes["silhouette"] = run.silhouette
+        outcomes["unassigned"] = (run.labels == UNASSIGNED).mean(axis=1)
     if run.also_k is None:  # one group
         return outcomes | {"correct_k": ~detected, "found_k": ~detected}
     if (series := run.partitions.series) is not None:
         outcomes["entropy"] = np.array([one.fits[run.also_k - 1].entropy for one in series])
     labels, correct_k = run.labels_at(run.also_k), run.k == run.also_k
-    return outcomes | {
-        "correct_k": correct_k,
-        "found_k": correct_k & detected,
-        "accuracy": agreement.accuracy(truth, labels),
-        "adjusted_rand": agreement.adjusted_rand(truth, labels),
-        "separation_after": agreement.centroid_separation(run.reduction.values, truth),
-    }
+    if in_full:
+        outcomes["adjusted_rand"] = agreement.adjusted_rand(truth, labels)
+        outcomes["separation_after"] = agreement.centroid_separation(run.reduction.values, truth)
+    outcomes["accuracy"] = agreement.accuracy(truth, labels)
+    return outcomes | {"correct_k": correct_k, "found_k": correct_k & detected}

@@ -158,8 +158,8 @@ def power(
     seed, n_jobs = resolve_seed(rng), check_jobs(n_jobs)
     max_hours = checks.number("max_hours", max_hours, low=0, ends=False)
     if duration.worth_timing(trial, n_sims):
-        seconds = n_sims * sum(duration.seconds_per_data_set(arm, n_jobs) for arm in arms)
-        duration.announce("simulation", seconds, max_hours)
+        each = (duration.seconds_per_data_set(arm, n_jobs, n_sims * len(arms)) for arm in arms)
+        duration.announce("simulation", n_sims * sum(each), max_hours)
     with progress.task("Simulating", n_sims * len(arms)) as advance:
         records = [arm.run(n_sims, seed=seed, n_jobs=n_jobs, advance=advance) for arm in arms]
     record = Record().merge(*records)

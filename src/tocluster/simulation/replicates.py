@@ -1,13 +1,14 @@
 """The one replicate loop: seeds, batches, workers, progress and cancelling."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import partial
-from typing import Protocol, TypeVar
+from functools import lru_cache, partial
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -102,12 +103,18 @@ def batches(
 @contextmanager
 def in_order(jobs: Iterable[Callable[[], T]], threads: int) -> Iterator[Iterator[T]]:
     """Each job's result, from so many threads or from the cluster of `running_on`."""
-    from threadpoolctl import threadpool_limits
-
     remote = _remote.get()
     results = _on_threads(jobs, threads) if remote is None else remote.run(jobs)
-    with threadpool_limits(1, user_api="blas"), closing(results):
+    with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"), closing(results):
         yield results
+
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> Any:
+    """Finding them takes as long as a short loop does, and only an import can bring another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _on_threads(jobs: Iterable[Callable[[], T]], threads: int) -> Generator[T, None, None]:
