@@ -42,8 +42,8 @@ def test_the_corrected_separation_is_near_the_truth(delta):
 
 def test_jaccard_takes_the_best_match_and_skips_an_absent_cluster():
     labels, found = np.array([0, 0, 0, 0, 2, 2, -1]), np.array([1, 1, 1, 0, 0, -1, 0])
-    assert jaccard(labels, found, 4) == pytest.approx([3 / 4, np.nan, 1 / 4, np.nan], nan_ok=True)
-    assert jaccard(labels, np.full(7, -1), 3)[0] == 0
+    both = jaccard(np.array([labels, labels]), np.array([found, np.full(7, -1)]), 4)
+    np.testing.assert_allclose(both, [[3 / 4, np.nan, 1 / 4, np.nan], [0, np.nan, 0, np.nan]])
 
 
 def test_neighbour_agreement_is_that_of_scikit_learns_neighbours():

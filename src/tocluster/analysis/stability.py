@@ -1,12 +1,14 @@
 """Do the clusters come back when the rows are drawn again? Hennig (2007), with a reference."""
 
+import math
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
+from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.intervals import Interval
 from tocluster._core.seeds import resolve_seed, stream
@@ -19,7 +21,7 @@ from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.run import Run, useful_threads
 from tocluster.planning.tally import Tally
 from tocluster.preparation.prepared import Prepared
-from tocluster.simulation.replicates import replicate
+from tocluster.simulation.replicates import batches, in_order, workers
 from tocluster.table.schema import Column
 
 Features = tuple[Column, ...] | None
@@ -30,6 +32,7 @@ STABILITY_ROWS = 5_000
 _FEWEST, _ENOUGH, _MOST = 10, 15, 50
 _PRECISE = 0.015  # a standard error of every cluster's mean at which `_ENOUGH` resamples are enough
 _FEWEST_REFERENCES = 4
+_STACK, _STACK_CELLS = 12, 80_000  # the most resamples, and cells of theirs, in one job
 _KEY = 100  # streams of the analysis's seed that no stage of the pipeline uses
 
 
@@ -64,22 +67,29 @@ def stability(
         values = numbers = condensed(numbers, labels, stream(run.seed, _KEY, 1))
         features, pipeline = None, pipeline.replace(scale=False)
     cluster = partial(_classes if classes else _clusters, pipeline)
-    threads = useful_threads(pipeline, len(rows) * values.shape[1])
-    loop = partial(replicate, seed=run.seed, n_jobs=n_jobs, useful_threads=threads)
-
-    again = partial(_recovered, cluster, values[rows], features, labels[rows])
-    most = resamples or _affordable(run, len(rows), k)
-    found: list[FloatArray] = []
-    with closing(loop(again, most, batch=1, key=(_KEY + 1,), label="Resampling")) as batches:
-        for similarities in batches:
-            found.extend(similarities)
-            if resamples is None and len(found) >= _ENOUGH and _settled(np.array(found)):
-                break
-    clusters = [_mean(column) for column in np.array(found).T]
+    again = partial(_of_the_data, cluster, values[rows], features, labels[rows])
     one_group = partial(_of_one_group, cluster, OneGroup(numbers[rows]))
-    references = max(len(found) // 4, _FEWEST_REFERENCES)
-    null = loop(one_group, references, batch=1, key=(_KEY + 2,), label="One group")
-    reference = _mean(np.concatenate([*null]))
+    cells = len(rows) * values.shape[1]
+    threads = workers(n_jobs, useful_threads(pipeline, cells))
+    loop = partial(batches, batch=int(np.clip(_STACK_CELLS // cells, 1, _STACK)), seed=run.seed)
+
+    most = resamples or _affordable(run, len(rows), k)
+    found, null, wanted = np.empty((0, k)), np.empty(0), resamples or min(most, _ENOUGH)
+    with progress.task("Resampling", most + _references(most)) as advance:
+        while wanted > len(found):
+            jobs = chain(
+                loop(one_group, _references(wanted) - len(null), key=(_KEY + 2, wanted)),
+                loop(again, wanted - len(found), key=(_KEY + 1, wanted)),
+            )
+            with in_order(jobs, threads) as results:
+                for result in results:
+                    advance(len(result))
+                    if result.ndim == 1:
+                        null = np.append(null, result)
+                    else:
+                        found = np.vstack([found, result])
+            wanted = min(_needed(found), most)
+    clusters, reference = [_mean(column) for column in found.T], _mean(null)
     return Stability(
         jaccard=tuple(mean for mean, _ in clusters),
         jaccard_intervals=tuple(interval for _, interval in clusters),
@@ -98,32 +108,59 @@ def _affordable(run: Run, rows: int, k: int) -> int:
     return int(np.clip(10_000_000 // work, _FEWEST, _MOST))
 
 
-def _settled(similarities: FloatArray) -> bool:
-    return bool((similarities.std(axis=0) <= _PRECISE * np.sqrt(len(similarities) - 1)).all())
+def _needed(similarities: FloatArray) -> int:
+    """How many resamples make every cluster's mean precise, by the spread of those so far."""
+    spread = np.nan_to_num(similarities.std(axis=0), nan=1.0).max()
+    return 1 + math.ceil((spread / _PRECISE) ** 2)
+
+
+def _references(resamples: int) -> int:
+    return max(resamples // 4, _FEWEST_REFERENCES)
 
 
 def jaccard(labels: IntArray, found: IntArray, k: int) -> FloatArray:
-    """For each of `k` clusters, the share of rows in common with its best match; NaN if absent."""
-    table = cross_table(labels[None], found[None])[0]
-    unions = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
-    best = (table / np.maximum(unions, 1))[1:, 1:].max(axis=1, initial=0)
-    similarity = np.full(k, np.nan)
-    similarity[: len(best)] = np.where(table[1:].any(axis=1), best, np.nan)
+    """(sets, k): each cluster's share of rows in common with its best match; NaN if absent."""
+    table = cross_table(labels, found)
+    unions = table.sum(axis=2, keepdims=True) + table.sum(axis=1, keepdims=True) - table
+    best = (table / np.maximum(unions, 1))[:, 1:, 1:].max(axis=2, initial=0)
+    similarity = np.full((len(table), k), np.nan)
+    similarity[:, : best.shape[1]] = np.where(table[:, 1:].any(axis=2), best, np.nan)
     return similarity
 
 
-def _clusters(pipeline: Pipeline, values: FloatArray, features: Features, seed: int) -> IntArray:
-    labels: IntArray = Run(pipeline, values[None], seed, features=features).labels[0]
+def _clusters(pipeline: Pipeline, stack: FloatArray, features: Features, seed: int) -> IntArray:
+    return Run(pipeline, stack, seed, features=features).labels
+
+
+def _classes(pipeline: Pipeline, stack: FloatArray, features: Features, seed: int) -> IntArray:
+    labels, rng = np.empty(stack.shape[:2], np.int64), stream(seed)
+    for own, values in zip(labels, stack, strict=True):
+        table = Prepared(values, features, seed, transform=False)
+        found = classes_in(table, rng, k=pipeline.candidates[0])
+        own[:] = found.labels if found else _clusters(pipeline, values[None], features, seed)[0]
     return labels
 
 
-def _classes(pipeline: Pipeline, values: FloatArray, features: Features, seed: int) -> IntArray:
-    table = Prepared(values, features, seed, transform=False)
-    found = classes_in(table, stream(seed), k=pipeline.candidates[0])
-    return _clusters(pipeline, values, features, seed) if found is None else found.labels
-
-
 def _recovered(
+    cluster: Cluster,
+    stack: FloatArray,
+    features: Features,
+    labels: IntArray,
+    rng: np.random.Generator,
+) -> FloatArray:
+    """(sets, clusters), from one resample of each set.
+
+    A bootstrap's copies of a row would look like tight clusters. So a resample has each row once,
+    and as many rows as a bootstrap has different ones on average.
+    """
+    (sets, n), k = labels.shape, int(labels.max()) + 1
+    if (size := round(n * (1 - (1 - 1 / n) ** n))) <= k + 1:
+        return np.full((sets, k), np.nan)
+    rows = np.arange(sets)[:, None], np.sort(rng.random((sets, n)).argsort(axis=1)[:, :size])
+    return jaccard(labels[rows], cluster(stack[rows], features, resolve_seed(rng)), k)
+
+
+def _of_the_data(
     cluster: Cluster,
     values: FloatArray,
     features: Features,
@@ -131,28 +168,19 @@ def _recovered(
     rng: np.random.Generator,
     count: int,
 ) -> FloatArray:
-    """(count, clusters). A row drawn twice is used once: copies would look like tight clusters."""
-    k = int(labels.max()) + 1
-    similarities = np.full((count, k), np.nan)
-    for similarity in similarities:
-        rows = np.unique(rng.integers(len(values), size=len(values)))
-        if len(rows) > k + 1:
-            found = cluster(values[rows], features, resolve_seed(rng))
-            similarity[:] = jaccard(labels[rows], found, k)
-    return similarities
+    stack, each = (np.broadcast_to(x, (count, *x.shape)) for x in (values, labels))
+    return _recovered(cluster, stack, features, each, rng)
 
 
 def _of_one_group(
     cluster: Cluster, one_group: OneGroup, rng: np.random.Generator, count: int
 ) -> FloatArray:
     """The mean over the clusters, in one resample of each of `count` one-group data sets."""
-    means = np.full(count, np.nan)
-    for index, values in enumerate(one_group.draw(count, rng)):
-        labels = cluster(values, None, resolve_seed(rng))
-        similarities = _recovered(cluster, values, None, labels, rng, 1)
-        if np.isfinite(similarities).any():
-            means[index] = np.nanmean(similarities)
-    return means
+    stack = one_group.draw(count, rng)
+    labels = cluster(stack, None, resolve_seed(rng))
+    similarities = _recovered(cluster, stack, None, labels, rng)
+    present = np.isfinite(similarities).sum(axis=1)
+    return np.asarray(np.nansum(similarities, axis=1) / np.where(present, present, np.nan))
 
 
 def _mean(similarities: FloatArray) -> tuple[float | None, Interval | None]:
