@@ -54,6 +54,7 @@ def improve(
     likelihoods: FloatArray,
     flags: IntArray,
     report: FloatArray,
+    room: FloatArray,
 ) -> None:
     """Take up to `steps` steps from each of `models`, until a row gains under `tolerance`.
 
@@ -62,7 +63,8 @@ def improve(
 
     Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that is
     all. `report`, (models, rows, 2k + 1), receives the memberships, squared distances and log
-    densities. Either may have no rows. Log densities lack the constant of their row.
+    densities. Either may have no rows. Log densities lack the constant of their row. `room` has
+    3k + 3 lines as long as a tile.
 
     For complete continuous data `missing` and `crossed` are None, which halves the time to compile.
     """
@@ -78,9 +80,8 @@ def improve(
         yes, no = k > 0, k < 0  # literals would each compile `gaps.mend`
         precisions, leanings = np.empty((shapes, p, width if len(which) else 0)), np.empty((k, p))
     ready, sums, masses = np.empty((k, places)), np.empty((k, places)), np.empty(k)
-    joint, squares, pulls = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
-    square, spare, seen = np.empty((p, width)), np.empty((5, max(n, p))), np.empty(n)
-    trail = np.empty((3, k, length))
+    joint, squares, pulls, seen = room[3 : k + 3], room[k + 3 : -k], room[-k:], room[2]
+    square, spare, trail = np.empty((p, width)), np.empty((5, p)), np.empty((3, k, length))
 
     for start in range(len(models)):
         model, phase, reach, before, likelihood, state = models[start], 0, 1.0, -np.inf, 0.0, 0
@@ -125,7 +126,7 @@ def improve(
                             joint[j, i] = given[start, j, offset + i] if inside else 0.0
                             squares[j, i] = seen[i]
                 else:
-                    continuous.distances(tile, ready, shapes, width, spare[0], squares)
+                    continuous.distances(tile, ready, shapes, width, room[0], squares)
                     if missing is not None and gapped:
                         gaps.mend(
                             no, tile, first[own, t], which, ready, width, hidden, precisions,
@@ -137,9 +138,9 @@ def improve(
                             for j in range(k):
                                 for i in range(n):
                                     joint[j, i] += table[j, cells[own, t, block, i]]
-                    likelihood += _normalise(weights[own, t], joint, spare)
+                    likelihood += _normalise(weights[own, t], joint, room)
                 for i in range(min(n, report.shape[1] - offset)):
-                    report[start, offset + i, 2 * k] = spare[0, i]
+                    report[start, offset + i, 2 * k] = room[0, i]
                     for j in range(k):
                         report[start, offset + i, j] = joint[j, i]
                         report[start, offset + i, k + j] = squares[j, i]
@@ -156,7 +157,7 @@ def improve(
                     sums[j, SHARE] += members + TINY
                     sums[j, SIZE] += spread
                     masses[j] += mass
-                continuous.gather(tile, ready, shapes, width, pulls, spare, sums)
+                continuous.gather(tile, ready, shapes, width, pulls, room, sums)
                 if missing is not None and gapped:
                     gaps.mend(
                         yes, tile, first[own, t], which, ready, width, hidden, precisions,

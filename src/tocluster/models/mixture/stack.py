@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray, IntArray, aligned
 from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture import loop
 from tocluster.models.mixture.form import Form
@@ -117,8 +117,8 @@ class Stack:
         loop.improve(
             self._numbers, self._weights, self.totals if guarded else self.totals + math.inf,
             self.rounding, spheres, None if plain else self._missing, None if plain else crossed,
-            settings, owners, shrinkages, memberships, steps, tolerance, models, likelihoods,
-            flags, report,
+            settings, owners, shrinkages, memberships, steps, float(tolerance), models,
+            likelihoods, flags, report, aligned((3 * models.shape[1] + 3, self._length)),
         )  # fmt: skip
         if form.df not in self._shifts:
             self._shifts[form.df] = np.add.reduce(self.constants(form.df) * self.weights, axis=1)
@@ -201,11 +201,15 @@ class Stack:
 
     def _tiled(self, array: np.ndarray) -> np.ndarray:
         """(sets, rows, ...) as (sets, tiles, ..., rows of a tile)."""
-        sets, n, *more = array.shape
-        padded = np.zeros((sets, self._tiles * self._length, *more), dtype=array.dtype)
-        padded[:, :n] = array
-        tiles = padded.reshape(sets, self._tiles, self._length, *more)
-        return np.ascontiguousarray(tiles.swapaxes(2, -1))
+        (sets, n, *more), length = array.shape, self._length
+        tiled = aligned((sets, self._tiles, *more, length), array.dtype)
+        by_row, whole = tiled.swapaxes(2, -1), n // max(length, 1)
+        if whole:
+            by_row[:, :whole] = array[:, : whole * length].reshape(sets, whole, length, *more)
+        if whole < self._tiles:
+            tiled[:, whole:] = 0
+            by_row[:, whole, : n - whole * length] = array[:, whole * length :]
+        return tiled
 
 
 def standard(numbers: FloatArray) -> tuple[FloatArray, FloatArray]:
