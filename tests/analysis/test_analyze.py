@@ -58,7 +58,7 @@ def test_one_group_gets_no_clusters():
 
 
 def test_a_fixed_k_partitions_a_continuum_no_more_stably_than_one_group():
-    result = tc.analyze(CLOUD * [5, 1, 1], pipeline=tc.Pipeline(k=2, scale=False), resamples=48)
+    result = tc.analyze(CLOUD * [5, 1, 1], pipeline=tc.Pipeline(k=2, scale=False), resamples=120)
     assert result.k == 2 and result.segments and "partition of a continuum" in str(result)
     assert result.clusters[0].stability > 0.85 and result.stability.reference > 0.85
     assert result.pairs[0].apparent > 2.4 > result.pairs[0].separation
