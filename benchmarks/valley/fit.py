@@ -43,7 +43,7 @@ def in_the_tree(runs: int, rng: np.random.Generator) -> np.ndarray:
     """For each size of ball, the largest `LINK_OFFSET` that holds them to its share of a level."""
 
     def deepest(curve: np.ndarray) -> list[float]:
-        return [tree.surprise.max() for tree in density.links(curve, constants.A_FEW, 1e-9, 450)]
+        return density.links([curve], constants.A_FEW, 1e-9, [450])[0].surprise.max(axis=1)
 
     surprises = np.array([[deepest(curve) for curve in _curves(rng)] for _ in range(runs)])
     worst = np.quantile(surprises.clip(-50), 1 - constants.TREE_LEVEL, axis=0).max(axis=0)

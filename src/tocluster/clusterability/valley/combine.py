@@ -64,33 +64,28 @@ def deepest_valleys(
 
     found = in_stacks(on_a_line, range(sets), lambda s: loadings[s].shape if loadings else None)
     unsettled = [s for s in range(sets) if found[s].pvalue > max(briefs[s].enough, _SETTLED)]
-    step = -(-n // _MOST_ROWS_IN_TREE)
-    axes = density.tree_axes(some(scaled, unsettled).mT[:, ::step]) if unsettled else []
-    for s, own_axes in zip(unsettled, axes, strict=True):
-        found[s] = _in_the_tree(scaled[s].T, step, own_axes, least, found[s]) or found[s]
+    if unsettled:
+        _in_the_tree(some(scaled, unsettled).mT, least, found, unsettled)
     return found
 
 
-def _in_the_tree(
-    scaled: FloatArray, step: int, axes: FloatArray | None, least: int, to_beat: Finding
-) -> Finding | None:
-    """The deepest link of the density tree, if it is more convincing than `to_beat`."""
-    share = constants.TREE_SHARE
-    if axes is None:
-        shadows = [view for view in to_beat.shadows if np.isfinite(view.scores).all()]
-        if len(shadows) < constants.SHADOWS_TOGETHER:
-            return None
-        axes, share = _spanning(scaled, shadows, step), constants.SHADOWS_SHARE
-    points = scaled[::step] @ axes
-    trees = density.links(
-        points, max(least // step, min(least, constants.A_FEW)), 1e-3, len(points)
-    )
-    best = max(trees, key=lambda tree: tree.surprise.max())
-    pvalue = math.exp(min(-best.surprise.max(), 0)) / share
-    if pvalue >= to_beat.pvalue:
-        return None
-    gap = Gap(axes, points, best.sides())
-    return Finding(pvalue, View("gap", gap.scores(scaled, constants.A_FEW), boundary=gap), 0.0)
+def _in_the_tree(scaled: FloatArray, least: int, found: list[Finding], sets: list[int]) -> None:
+    """For these `sets`, take the deepest link of the density tree where it is more convincing."""
+    step, spaces = -(-scaled.shape[1] // _MOST_ROWS_IN_TREE), []
+    for s, rows, axes in zip(sets, scaled, density.tree_axes(scaled[:, ::step]), strict=True):
+        if axes is not None:
+            spaces.append((s, rows, axes, constants.TREE_SHARE))
+            continue
+        shadows = [view for view in found[s].shadows if np.isfinite(view.scores).all()]
+        if len(shadows) >= constants.SHADOWS_TOGETHER:
+            spaces.append((s, rows, _spanning(rows, shadows, step), constants.SHADOWS_SHARE))
+    points = [rows[::step] @ axes for _, rows, axes, _ in spaces]
+    trees = density.links(points, max(least // step, min(least, constants.A_FEW)), 1e-3)
+    for (s, rows, axes, share), own, links in zip(spaces, points, trees, strict=True):
+        if (pvalue := math.exp(min(-links.surprise.max(), 0)) / share) < found[s].pvalue:
+            gap = Gap(axes, own, links.sides())
+            view = View("gap", gap.scores(rows, constants.A_FEW), boundary=gap)
+            found[s] = Finding(pvalue, view, 0.0)
 
 
 def _spanning(scaled: FloatArray, shadows: list[View], step: int) -> FloatArray:

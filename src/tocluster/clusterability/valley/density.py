@@ -1,6 +1,7 @@
 """Valleys of any shape, in few dimensions: the places where a density tree is thin."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,9 @@ from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.stacks import in_stacks, some
-from tocluster._kernels.density import measure_links, reach_tree
+from tocluster._kernels.density import measure_links, reach_trees
 from tocluster.clusterability.valley import constants
+from tocluster.clusterability.valley.nearest import distances_to_nearest, steps_to_nearest
 from tocluster.clusterability.valley.space import noise_edge
 
 _MOST_PROBES = 400
@@ -19,12 +21,12 @@ _MOST_COMPARED = 100
 
 @dataclass(frozen=True)
 class Links:
-    """The tree at one size of ball, with each link measured."""
+    """The trees of one set, one for each size of ball, with each link measured."""
 
     ends: IntArray
     surprise: FloatArray
     """Minus the logarithm of each link's p-value."""
-    part: IntArray
+    parts: IntArray
     """Of each row, once the significant links are cut."""
 
     def sides(self) -> BoolArray:
@@ -32,8 +34,9 @@ class Links:
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
-        n, rest = len(self.part), np.delete(self.ends, self.surprise.argmax(), axis=0)
-        graph = coo_array((np.ones(n - 2), tuple(rest.T)), shape=(n, n))
+        n = self.parts.shape[1]
+        tree, link = divmod(int(self.surprise.argmax()), n - 1)
+        graph = coo_array((np.ones(n - 2), tuple(np.delete(self.ends[tree], link, 0).T)), (n, n))
         sides: BoolArray = connected_components(graph, directed=False)[1] == 1
         return sides
 
@@ -61,19 +64,24 @@ def _axes_among(scaled: FloatArray, related: BoolArray) -> list[FloatArray | Non
     if 3 < count <= constants.ALL_FEATURES:  # which spares most sets their axes
         variances = np.linalg.eigvalsh(scaled.mT @ scaled)[:, -most:] / n
         hopeful = (variances.sum(axis=1) >= held[:, 0]).nonzero()[0]
+    first: dict[int, FloatArray] = dict.fromkeys(hopeful.tolist(), np.eye(min(count, 3)))
+    if count > 3 and first:
+        variances, axes = principal_axes(some(scaled, hopeful), most + 1)
+        needed = 1 + (variances.cumsum(axis=1) < held[hopeful]).sum(axis=1)
+        if count > constants.ALL_FEATURES:
+            standing = (variances > noise_edge(n, count)).sum(axis=1)
+            needed = np.minimum(needed, np.where(standing, standing, needed))
+        each = zip(first, axes, needed.tolist(), strict=True)
+        first = {s: own[:, : max(d, 3)] for s, own, d in each if d <= most}
+    evened = in_stacks(
+        lambda alike: list(_evened(some(scaled, alike), np.array([first[s] for s in alike]))),
+        list(first),
+        lambda s: first[s].shape,
+    )
     found: list[FloatArray | None] = [None] * sets
-    for s in hopeful.tolist():
-        axes = np.eye(min(count, 3))
-        if count > 3:
-            variances, axes = principal_axes(scaled[s], most + 1)
-            needed = 1 + sum(variances.cumsum() < held[s])
-            if count > constants.ALL_FEATURES:
-                needed = min(needed, sum(variances > noise_edge(n, count)) or needed)
-            if needed > most:
-                continue
-            axes = axes[:, : max(needed, 3)]
+    for s, axes in zip(first, evened, strict=True):
         found[s] = everywhere = np.zeros((p, axes.shape[1]))
-        everywhere[chosen[s]] = _evened(scaled[s], axes)
+        everywhere[chosen[s]] = axes
     return found
 
 
@@ -101,77 +109,93 @@ def _evened(scaled: FloatArray, axes: FloatArray) -> FloatArray:
 
     Standardising squeezes the gaps between long groups, and this opens them again.
     """
-    from scipy.spatial import KDTree
-
-    n, d = len(scaled), axes.shape[1]
-    count = min(constants.METRIC_NEIGHBOURS, n // constants.ROWS_A_BALL)
+    (sets, n, _), d = scaled.shape, axes.shape[2]
+    ranks = 1 + np.arange(min(constants.METRIC_NEIGHBOURS, n // constants.ROWS_A_BALL))
     for _ in range(constants.METRIC_ROUNDS if d > 1 else 0):
-        points = scaled @ axes
-        probes = points[:: n // _MOST_PROBES + 1]
-        steps = points[KDTree(points).query(probes, count + 1)[1]] - probes[:, None]
-        steps /= np.sqrt(np.einsum("ijk,ijk->i", steps, steps) + 1e-24)[:, None, None]
-        steps = steps.reshape(-1, d)
-        shape = steps.T @ steps * (d / len(probes)) + 1e-3 * np.eye(d)
-        axes = axes @ np.linalg.inv(np.linalg.cholesky(shape)).T
+        points = axes.mT @ scaled.mT
+        steps = steps_to_nearest(points, points[:, :, :: n // _MOST_PROBES + 1], ranks)
+        steps /= np.sqrt(np.einsum("sfir,sfir->si", steps, steps) + 1e-24)[:, None, :, None]
+        probes, steps = steps.shape[2], steps.reshape(sets, d, 1, -1)
+        shape = np.vecdot(steps, steps.swapaxes(1, 2)) * (d / probes) + 1e-3 * np.eye(d)
+        axes = axes @ np.linalg.inv(np.linalg.cholesky(shape)).mT
     return axes
 
 
-def links(points: FloatArray, least: int, level: float, among: int) -> list[Links]:
-    """The tree at each size of ball, cut where a link's p-value `among` so many rows is `level`."""
-    from scipy.spatial import KDTree
+def links(
+    points: Sequence[FloatArray], least: int, level: float, among: Sequence[int] | None = None
+) -> list[Links]:
+    """Each set's trees, cut where a link's p-value is `level`, `among` its own or so many rows."""
+    sets = list(zip(points, among or map(len, points), strict=True))
+    return in_stacks(
+        lambda alike: _links(np.array([own.T for own, _ in alike]), least, level, alike[0][1]),
+        sets,
+        lambda one: (one[0].shape, one[1]),
+    )
 
-    n = len(points)
-    counts = constants.NEIGHBOURS[: max(sum(n >= constants.ROWS_A_BALL * constants.NEIGHBOURS), 1)]
-    radii = np.ascontiguousarray(KDTree(points).query(points, counts + 1)[0].T)
-    singles = np.ascontiguousarray((points - np.median(points, axis=0)).T, np.float32)
-    found = []
-    for scale in range(len(counts)):
-        progress.stop_if_cancelled()
-        ends, lengths = np.empty((n - 1, 2), np.int64), np.empty(n - 1)
-        reach_tree(singles, radii[scale], ends, lengths)
-        order = np.argsort(lengths)
-        ends, lengths = ends[order], lengths[order]
-        offset = constants.LINK_OFFSET[scale] - math.log(among)
-        bar = math.sqrt(2 * max(-math.log(level) - offset, 1.0))
-        depths, part = np.empty(n - 1), np.empty(n, np.int64)
-        settings = least, constants.RIPPLE, constants.GAIN[scale], bar
-        measure_links(singles, radii, counts, scale, ends, lengths, *settings, depths, part)
-        found.append(Links(ends, np.where(depths > 0, depths**2 / 2 + offset, -np.inf), part))
+
+def _links(stack: FloatArray, least: int, level: float, among: int) -> list[Links]:
+    """Of features by rows."""
+    progress.stop_if_cancelled()
+    sets, d, n = stack.shape
+    scales = max(np.count_nonzero(n >= constants.ROWS_A_BALL * constants.NEIGHBOURS), 1)
+    counts, trees = constants.NEIGHBOURS[:scales], np.arange(sets * scales)[:, None]
+    stack -= np.sort(stack)[:, :, n // 2, None]
+    radii, singles = distances_to_nearest(stack, stack, counts), stack.astype(np.float32)
+    ends, lengths = np.empty((len(trees), n - 1, 2), np.int64), np.empty((len(trees), n - 1))
+    room = np.empty((d + 5, max(n, d)), np.float32)
+    reach_trees(singles, radii, room, room.view(np.int32), ends, lengths)
+    order = lengths.argsort() + (n - 1) * trees
+    ends, lengths = ends.reshape(-1, 2).take(order, axis=0), lengths.take(order)
+    offsets = constants.LINK_OFFSET[:scales] - math.log(among)
+    bars = np.sqrt(2 * np.maximum(-math.log(level) - offsets, 1.0))
+    depths, parts = np.empty((len(trees), n - 1)), np.empty((len(trees), n), np.int64)
+    settings, lists = (least, constants.RIPPLE, constants.GAIN, bars), np.empty((3, n), np.int64)
+    measure_links(singles, radii, counts, ends, lengths, *settings, depths, parts, lists, room)
+    depths = depths.reshape(sets, scales, -1)
+    surprise = np.where(depths > 0, depths**2 / 2 + offsets[:, None], -np.inf)
+    return list(map(Links, ends.reshape(sets, scales, -1, 2), surprise, parts.reshape(sets, -1, n)))
+
+
+def dense_parts(
+    points: Sequence[FloatArray], least: int, level: float
+) -> list[tuple[list[IntArray], list[float]]]:
+    """For each set, the rows of each part that no ball divides, and the valleys' p-values."""
+    found = [(list[IntArray](), list[float]()) for _ in points]
+    waiting = [(s, np.arange(len(own))) for s, own in enumerate(points)]
+    fewest = 2 * max(least, constants.ROWS_A_BALL)
+    while waiting:
+        large = [(s, rows) for s, rows in waiting if len(rows) >= fewest]
+        done, waiting = [(s, rows) for s, rows in waiting if len(rows) < fewest], []
+        each = [points[s][rows] for s, rows in large]
+        trees = links(each, least, level, [len(points[s]) for s, _ in large])
+        for (s, rows), own in zip(large, trees, strict=True):
+            # A few clear valleys count for more than one that is clearer still.
+            best = np.log1p(np.maximum(own.surprise + math.log(level), 0)).sum(axis=1).argmax()
+            part = own.parts[best]
+            cut = np.not_equal(*part[own.ends[best]].T)
+            if cut.any():
+                found[s][1].extend(np.minimum(np.exp(-own.surprise[best, cut]), level).tolist())
+                waiting += [(s, rows[part == one]) for one in np.bincount(part).nonzero()[0]]
+            else:
+                done.append((s, rows))
+        for s, rows in done:
+            found[s][0].append(rows)
     return found
 
 
-def dense_parts(points: FloatArray, least: int, level: float) -> tuple[list[IntArray], list[float]]:
-    """The rows of each part that no size of ball divides further, and the valleys' p-values."""
-    parts, kept, waiting = [], [], [np.arange(len(points))]
-    while waiting:
-        rows, part = waiting.pop(), None
-        if len(rows) >= 2 * max(least, constants.ROWS_A_BALL):
-            # A few clear valleys count for more than one that is clearer still.
-            best = max(
-                links(points[rows], least, level, len(points)),
-                key=lambda one: np.log1p(np.maximum(one.surprise + math.log(level), 0)).sum(),
-            )
-            part = best.part
-            cut = part[best.ends[:, 0]] != part[best.ends[:, 1]]
-            kept += np.minimum(np.exp(-best.surprise[cut]), level).tolist()
-        if part is None or part.min() == part.max():
-            parts.append(rows)
-        else:
-            waiting += [rows[part == one] for one in np.unique(part)]
-    return parts, kept
+def are_thin(points: Sequence[FloatArray]) -> list[bool]:
+    """Whether each set's rows lie along a curve, going by how fast their neighbourhoods grow."""
 
+    def of_a_stack(alike: list[FloatArray]) -> list[bool]:
+        (n, d), thin = alike[0].shape, np.zeros(len(alike), np.bool_)
+        if d < 2 or n < constants.ROWS_FOR_A_CURVE:
+            return [False] * len(alike)
+        stack, sampled = np.array([own.T for own in alike]), n // _MOST_PROBES + 1
+        # A curve of many rows is a band from close by, so a sample of them is looked at too.
+        for step in {1, sampled}:
+            among, ranks = np.ascontiguousarray(stack[:, :, ::step]), np.array([4, 16])
+            near, far = distances_to_nearest(among, stack[:, :, ::sampled], ranks).swapaxes(0, 1)
+            thin |= np.median((far + 1e-12) / (near + 1e-12), axis=1) > 4 ** (1 / constants.THIN)
+        return list(thin.tolist())
 
-def is_thin(points: FloatArray) -> bool:
-    """Whether the rows lie along a curve, going by how fast their neighbourhoods grow."""
-    from scipy.spatial import KDTree
-
-    n, d = points.shape
-    if d < 2 or n < constants.ROWS_FOR_A_CURVE:
-        return False
-    probes = points[:: n // _MOST_PROBES + 1]
-    # A curve of many rows is a band from close by, so a sample of them is looked at too.
-    for step in {1, n // _MOST_PROBES + 1}:
-        near, far = KDTree(points[::step]).query(probes, [5, 17])[0].T + 1e-12
-        if np.median(far / near) > 4 ** (1 / constants.THIN):
-            return True
-    return False
+    return in_stacks(of_a_stack, points, np.shape)

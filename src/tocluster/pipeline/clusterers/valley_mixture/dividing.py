@@ -52,7 +52,7 @@ def divide(
     clusters = []
     axes, waiting = density.tree_axes(scaled[None])[0], [np.arange(len(values))]
     if axes is not None:
-        waiting, pvalues = density.dense_parts(scaled @ axes, least, constants.TREE_LEVEL)
+        waiting, pvalues = density.dense_parts([scaled @ axes], least, constants.TREE_LEVEL)[0]
         found.margins += [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
         if pvalues and axes.shape[1] < values.shape[1]:
             found.axes = axes / np.maximum(values.std(axis=0), 1e-100)[:, None]
@@ -63,7 +63,7 @@ def divide(
             clusters.append(rows)
             continue
         everything = len(rows) == len(values)
-        thin = axes is not None and density.is_thin(scaled[rows] @ axes)
+        thin = axes is not None and density.are_thin([scaled[rows] @ axes])[0]
         if thin and not _are_lines(values[rows], least):
             clusters.append(rows)
             continue
