@@ -98,7 +98,9 @@ def unanswered(column: Column, observed: IntArray, n_missing: int, problem: str)
     )
 
 
-def compare(column: Column, values: FloatArray, weighting: Weighting) -> Outcome:
+def compare(
+    column: Column, values: FloatArray, weighting: Weighting, *, pairwise: bool = True
+) -> Outcome:
     """`values` has NaN for what is missing; such rows are left out of this comparison alone."""
     seen = ~np.isnan(values) & (weighting.cases > 0)
     values, weighting, n_missing = values[seen], weighting.of_rows(seen), int(np.sum(~seen))
@@ -112,7 +114,7 @@ def compare(column: Column, values: FloatArray, weighting: Weighting) -> Outcome
         shown: int | slice = -1 if column.kind == "binary" else slice(None)
     else:
         found, shown = _Means(values, weighting), 0
-    pairs = list(combinations(range(weighting.k), 2))
+    pairs = list(combinations(range(weighting.k), 2)) if pairwise else []
     pvalues, contrasts = [among(len(pairs), found.test(list(pair))) for pair in pairs], []
     for (first, second), pvalue in zip(pairs, pvalues, strict=True):
         estimate = interval = None

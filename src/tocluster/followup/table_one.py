@@ -45,7 +45,10 @@ class TableOne:
         if described := describing(dataset, ("covariate", "descriptor")):
             columns, values = described
             plain = Weighting.plain(labels, int(labels.max()) + 1, weights / weights.mean())
-            tests = [compare(column, values[:, j], plain) for j, column in enumerate(columns)]
+            tests = [
+                compare(*each, plain, pairwise=False)
+                for each in zip(columns, values.T, strict=True)
+            ]
             others = Section(
                 *_both(values, columns, labels, weights),
                 tuple(test.pvalue for test in tests),

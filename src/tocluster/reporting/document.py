@@ -5,7 +5,7 @@ result types. Every string is plain text: each renderer does its own escaping.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -73,6 +73,9 @@ class Table:
 @dataclass(frozen=True)
 class Fold:
     """Ends what fits one screen. The blocks after it are for the report, and for those who ask."""
+
+    costly: "Callable[[], Sequence[Block]]" = field(default=tuple, compare=False)
+    """Gives the first of them, which an opening alone need not work out."""
 
 
 Block: TypeAlias = (

@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tocluster._core import checks
 from tocluster._core.files import StrPath, atomic
@@ -15,6 +15,7 @@ from tocluster.reporting.document import Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import LayoutEngine
 
 # Okabe and Ito's palette is safe for colour-blind readers; markers and dashes carry it in print.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -80,7 +81,11 @@ def draw(chart: Chart) -> "Figure":
 
 def render(chart: Chart, image_format: str) -> bytes:
     """The chart as the bytes of a PNG, SVG or PDF file."""
-    return _encode(draw(chart), image_format, dpi=300)
+    figure = draw(chart)
+    with _styled():  # saving would draw the whole figure once more, only to lay it out
+        cast("LayoutEngine", figure.get_layout_engine()).execute(figure)
+    figure.set_layout_engine(None)
+    return _encode(figure, image_format, dpi=300)
 
 
 def save(chart: Chart, path: StrPath) -> None:

@@ -9,7 +9,7 @@ from tocluster._core.files import StrPath, atomic
 from tocluster._core.result import Result
 from tocluster._core.text import printable
 from tocluster.reporting import document, figures, topics
-from tocluster.reporting.document import Block, Chart, Paragraph, unfolded
+from tocluster.reporting.document import Block, Chart, Fold, Paragraph, unfolded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 def blocks_of(result: Result) -> list[Block]:
     topics.load(result)
-    return document.describe(result)
+    blocks: list[Block] = []
+    for block in document.describe(result):
+        blocks += [block, *block.costly()] if isinstance(block, Fold) else [block]
+    return blocks
 
 
 def charts_of(result: Result) -> list[Chart]:
@@ -37,9 +40,10 @@ def methods_of(result: Result) -> list[Block]:
 
 def opening(result: Result, way_to_details: str) -> list[Block]:
     """What fits one screen, and how to see the rest."""
-    first, rest = unfolded(blocks_of(result))
+    topics.load(result)
+    blocks = document.describe(result)
     more = f"{way_to_details} the full tables, and how all this was worked out."
-    return [*first, Paragraph(more)] if rest else first
+    return [*unfolded(blocks)[0], Paragraph(more)] if Fold() in blocks else blocks
 
 
 def in_full(result: Result) -> list[Block]:

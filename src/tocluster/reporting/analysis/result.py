@@ -1,5 +1,7 @@
 """An analysis in words and tables."""
 
+from functools import partial
+
 from tocluster._core.errors import option
 from tocluster.analysis.doubts import OVERLAPPING
 from tocluster.analysis.result import Analysis
@@ -59,10 +61,13 @@ def _(result: Analysis) -> list[Block]:
     first += describe_data(result.data, result.verdict.preparation, cautioned=found)
     if not found:
         return [*first, *_notes(result), Heading("Next"), _instead(result)]
+    return [*first, *_notes(result), *opening.next_step(result), Fold(partial(_details, result))]
+
+
+def _details(result: Analysis) -> list[Block]:
     details = [*outcomes_in_full(result), *profile_blocks(result), *marker_blocks(result)]
     details += [*table_one_blocks(result), *_verdict(result)]
-    details += tables.evidence(result) + tables.trust(result)
-    return [*first, *_notes(result), *opening.next_step(result), Fold(), *details]
+    return details + tables.evidence(result) + tables.trust(result)
 
 
 def _notes(result: Analysis) -> list[Block]:
