@@ -117,7 +117,7 @@ def measure_links(
                     if at % step == 0:
                         for f in range(d):
                             point[f] = points[f, i]
-                        squared_distances(points, point, squares)  # type: ignore[arg-type]
+                        squared_distances(points, point, squares)
                         within = across = 0
                         for j in range(n):
                             within += squares[j] <= near

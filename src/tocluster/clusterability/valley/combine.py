@@ -120,7 +120,7 @@ def _on_a_line(
         return found
     local = neighbours(space := space[sets], least)
     depths = measure(np.concatenate([block.scores for block in local], axis=1), least)
-    any_local = np.concatenate([block.weights for block in local], axis=1).any(axis=1).tolist()
+    any_local = np.hstack([block.weights for block in local]).sum(axis=1).tolist()
     together = search.widened(sets, space, local, depths).best(0.0)
     for s, one, counts in zip(sets, together, any_local, strict=True):
         if counts and one.pvalue <= found[s].pvalue:

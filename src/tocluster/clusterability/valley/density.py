@@ -137,7 +137,7 @@ def _links(stack: FloatArray, least: int, level: float, among: int) -> list[Link
     """Of features by rows."""
     progress.stop_if_cancelled()
     sets, d, n = stack.shape
-    scales = max(np.count_nonzero(n >= constants.ROWS_A_BALL * constants.NEIGHBOURS), 1)
+    scales = max(int(np.count_nonzero(n >= constants.ROWS_A_BALL * constants.NEIGHBOURS)), 1)
     counts, trees = constants.NEIGHBOURS[:scales], np.arange(sets * scales)[:, None]
     stack -= np.sort(stack)[:, :, n // 2, None]
     radii, singles = distances_to_nearest(stack, stack, counts), stack.astype(np.float32)

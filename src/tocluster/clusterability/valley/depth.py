@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,7 +79,7 @@ def measure(scores: FloatArray, least: int) -> Depths:
         split_views(*given, tuned, *found, explained[part])
         scan_views(*given, tuned.full_peak, work, *found)
     usual = constants.MEAN + constants.SMALL / np.sqrt(sizes)[:, None]
-    parts = sizes, depths, windows, explained, ndtr((usual - depths) / constants.SD)
+    parts: list[Any] = [sizes, depths, windows, explained, ndtr((usual - depths) / constants.SD)]
     return Depths(*(part.reshape(*shape, *part.shape[1:]) for part in parts))
 
 

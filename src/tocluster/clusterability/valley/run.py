@@ -132,10 +132,12 @@ def _searched(
     pvalues = discounted([one.pvalue for one in findings], [case.drawn for case in cases])
     pvalues, places = pvalues.clip(sys.float_info.min), free.nonzero()[0].tolist()
     each = pvalues.tolist(), directions, upper.astype(np.int64), kept, kept.sum(axis=1).tolist()
-    return [_valley(*parts, smallest, places) for parts in zip(cases, findings, *each, strict=True)]
+    return [_valley(smallest, places, *parts) for parts in zip(cases, findings, *each, strict=True)]
 
 
 def _valley(
+    smallest: int,
+    places: list[int],
     case: _Case,
     finding: Finding,
     pvalue: float,
@@ -143,8 +145,6 @@ def _valley(
     labels: IntArray,
     kept: BoolArray,
     n_kept: int,
-    smallest: int,
-    places: list[int],
 ) -> Valley:
     """In terms of all the rows and columns; `places` are those of the free columns."""
     recording, ties, view, p = case.recording, case.ties, finding.view, len(direction)

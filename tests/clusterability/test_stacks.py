@@ -1,0 +1,56 @@
+"""A data set gets the same answer alone as among others."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial import KDTree
+
+from tocluster._core.stacks import in_stacks
+from tocluster.clusterability.valley import valley_test, valley_tests
+from tocluster.clusterability.valley.nearest import distances_to_nearest
+
+
+def _unlike_sets(rng, n, p):
+    """One group, two, five, a ring, a horseshoe, gross errors, copies, and a constant column."""
+    stack, t = rng.normal(size=(9, n, p)), rng.uniform(-1, 1, n)
+    stack[1, : n // 3] += 5 / p**0.5
+    stack[2] += rng.normal(0, 9 / p**0.5, (5, p))[np.arange(n) % 5]
+    rings = (1 + np.arange(n) % 2 * 2) * np.array([np.sin(np.pi * t), np.cos(np.pi * t)])
+    stack[3] = 0.1 * stack[3] + rings.T @ rng.normal(size=(2, p))
+    stack[4] = 0.1 * stack[4] + np.c_[t, 2 * t**2] @ rng.normal(size=(2, p))
+    stack[5, :2] *= 100
+    stack[6, :3] *= 100
+    stack[7, n // 2 :] = stack[7, : n // 2]
+    stack[8, :, 0] = 1
+    return stack
+
+
+@pytest.mark.parametrize(("n", "p"), [(60, 1), (160, 2), (90, 3), (220, 6), (60, 40)])
+@pytest.mark.parametrize("min_group", [None, 2])
+def test_the_valley_of_a_set_does_not_depend_on_its_companions(n, p, min_group):
+    rng = np.random.default_rng(p)
+    stack = _unlike_sets(rng, n, p)
+    together = valley_tests(stack, min_group=min_group, rng=rng, drawn=[0] * len(stack))
+    assert len({valley.pvalue < 0.05 for valley in together}) == 2
+    for values, valley in zip(stack, together, strict=True):
+        alone = valley_test(values, min_group=min_group, rng=rng)
+        assert (valley.view, valley.n_rows_tested) == (alone.view, alone.n_rows_tested)
+        assert valley.pvalue == pytest.approx(alone.pvalue, rel=1e-6, abs=0)
+        assert valley.labels.tolist() == alone.labels.tolist()
+        assert valley.direction == pytest.approx(alone.direction, abs=1e-6)
+
+
+@pytest.mark.parametrize(("sets", "n", "d"), [(40, 64, 2), (3, 257, 3), (2, 1500, 6)])
+def test_distances_to_the_nearest_rows_are_those_of_a_k_d_tree(sets, n, d):
+    rng, ranks = np.random.default_rng(n), np.array([0, 1, 5, 30])
+    points = rng.normal(size=(sets, d, n)) + 1e4 * (np.arange(n) % 2)
+    found = distances_to_nearest(points, points[:, :, ::3], ranks)
+    for own, distances in zip(points.mT, found, strict=True):
+        assert distances.T == pytest.approx(KDTree(own).query(own[::3], ranks + 1)[0], rel=1e-3)
+
+
+@given(st.lists(st.integers(0, 20)))
+def test_items_go_together_by_their_key_and_come_back_in_order(items):
+    found = in_stacks(lambda alike: [(x, alike) for x in alike], items, lambda x: x % 3)
+    assert found == [(x, [y for y in items if y % 3 == x % 3]) for x in items]
