@@ -160,7 +160,7 @@ POPULATIONS = {
 
 RULES = {
     "Copies count once": Rule(
-        {"rows._are_copies": lambda *_: False, "MOST_REPLICATES": 0},
+        {"rows._are_copies": lambda stack, *_: np.zeros(len(stack), bool), "MOST_REPLICATES": 0},
         "drawn with replacement, 300 x 4",
         stays_one,
         3,
@@ -176,14 +176,14 @@ RULES = {
         3,
     ),
     "Filled cells go back on the grid": Rule(
-        {"recording.regridded": lambda *_: None}, "filled: one cell, 200 x 6", stays_one, 3
+        {"grids.regridded": lambda _: {}}, "filled: one cell, 200 x 6", stays_one, 3
     ),
     "Combs are items": Rule({"FALSE_COMBS": 0}, "comb: jittered yes or no, 300 x 10", stays_one, 3),
     "A comb's teeth follow its period": Rule(
         {"RIPPLE_ERRORS": 1e3}, "comb: jittered by 0.1, 300 x 4", stays_one, 3
     ),
     "Irregular levels have no order": Rule(
-        {"combs.irregular": lambda *_: False, "combs.gathered": lambda _: False},
+        {"UNEVEN_SHARE": 1.0, "combs.gathered": lambda _: False},
         "comb: three sites, yes or no, 400 x 10",
         stays_one,
         3,
@@ -205,7 +205,7 @@ RULES = {
     ),
     "A deep valley in one item": Rule({"DEEP": 0}, "a polarised item, 215 x 1", is_found, 3),
     "A floor is censored": Rule(
-        {"recording._piled_ends": lambda _: (False, False)},
+        {"tally.Tally.piled_ends": lambda tally: np.zeros((2, len(tally.sizes)), bool)},
         "logged spending and age, 400 x 2",
         stays_one,
         3,

@@ -10,6 +10,7 @@ import tocluster as tc
 from tocluster.clusterability.valley import valley_test
 from tocluster.clusterability.valley.filled import regridded
 from tocluster.clusterability.valley.recording import as_measured, find_recording
+from tocluster.clusterability.valley.tally import Tally
 from tocluster.table.schema import Column
 
 
@@ -118,19 +119,23 @@ def test_groups_survive_being_jittered():
     assert abs(valley.labels[:150].mean() - valley.labels[150:].mean()) > 0.9
 
 
+def tally(counts, values):
+    return Tally(counts[None], values[None], np.array([len(counts)]), counts.sum())
+
+
 @given(st.floats(0.01, 3.99), st.integers(1, 60), st.floats(0.01, 100), st.floats(-1000, 1000))
 def test_a_filled_value_goes_to_the_nearest_answer(value, times, unit, origin):
     if min(abs(value % 1 - edge) for edge in (0, 0.5, 1)) < 1e-3:
         value += 0.003
     levels, counts = np.append(np.arange(5.0), value), np.array([20, 70, 110, 70, 20, times])
     order = levels.argsort()
-    moved = regridded(counts[order], origin + unit * levels[order])
+    moved = regridded(tally(counts[order], origin + unit * levels[order]))[0]
     assert (moved - origin) / unit == pytest.approx(levels[order].round(), abs=0.05)
 
 
 @pytest.mark.parametrize("levels", [[1, 2, 3, 4, 5], [1, 2, 8, 9, 10], np.log([1, 2, 3, 4, 5])])
 def test_answers_on_a_bent_or_broken_scale_are_not_filled_cells(levels):
-    assert regridded(np.array([30, 70, 100, 70, 30]), np.asarray(levels, float)) is None
+    assert not regridded(tally(np.array([30, 70, 100, 70, 30]), np.asarray(levels, float)))
 
 
 @pytest.mark.parametrize("times", [2, 3, 5])

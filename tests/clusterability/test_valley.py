@@ -11,7 +11,7 @@ from tocluster.clusterability.valley import valley_test, valley_tests
 from tocluster.clusterability.valley.depth import measure
 from tocluster.clusterability.valley.groups import distant_few
 from tocluster.clusterability.valley.items import item_valley
-from tocluster.clusterability.valley.latent import latent_draws
+from tocluster.clusterability.valley.latent import Latent
 
 
 def run(values, min_group=None, seed=0):
@@ -156,7 +156,8 @@ def test_a_skipped_code_is_no_valley_but_a_long_gap_is():
 def test_latent_draws_recover_the_correlation_behind_two_valued_features():
     rng = np.random.default_rng(4)
     yes = trait(rng, 3000, 6, 0.6).T > 0
-    drawn = next(latent_draws(1.0 * yes, np.arange(6), yes.astype(np.int32), rng))
+    drawn = 1.0 * yes
+    Latent(yes[None].astype(np.int32), np.ones((1, 6), bool), rng).draw(np.array([0]), drawn[None])
     assert ((drawn > stats.norm.isf(yes.mean(axis=1))[:, None]) == yes).mean() > 0.999
     assert stats.kstest(drawn[0], "norm").pvalue > 0.01
     assert np.corrcoef(drawn)[np.triu_indices(6, 1)].mean() == pytest.approx(0.6, abs=0.03)

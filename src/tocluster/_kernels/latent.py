@@ -11,28 +11,31 @@ from tocluster._kernels.mixture.elementary import exp, invert_root, log
 def draw_between(
     loadings: FloatArray,
     unique: FloatArray,
+    counts: IntArray,
     factors: FloatArray,
     coarse: IntArray,
     bounds: FloatArray,
     uniforms: FloatArray,
     normal: FloatArray,
 ) -> None:
-    """Draw the `coarse` features of `normal` given the factors, each cell within its `bounds`.
+    """Draw some features of `normal` given their sets' `counts` of factors, within `bounds`.
 
-    Arrays are features by rows, and `bounds` is (2, coarse, rows). The normal distribution and its
-    inverse are 26.2.17 and 26.2.23 of Abramowitz and Stegun (1964), which vectorise.
+    Each row of `coarse` is a set, its feature, the place of that in `bounds` (2, places, rows), and
+    the set's first row of `factors`. The normal distribution and its inverse are 26.2.17 and
+    26.2.23 of Abramowitz and Stegun (1964), which vectorise.
     """
     for c in range(len(coarse)):
-        f = coarse[c]
-        drawn, sd = normal[f], math.sqrt(unique[f])
+        s, f, place, first = coarse[c, 0], coarse[c, 1], coarse[c, 2], coarse[c, 3]
+        drawn, sd = normal[s, f], math.sqrt(unique[s, f])
         for i in range(len(drawn)):
             drawn[i] = 0.0
-        for j in range(len(factors)):
-            loading = loadings[f, j]
+        for j in range(counts[s]):
+            loading, factor = loadings[s, f, j], factors[first + j]
             for i in range(len(drawn)):
-                drawn[i] += loading * factors[j, i]
+                drawn[i] += loading * factor[i]
+        lows, highs = bounds[0, place], bounds[1, place]
         for i in range(len(drawn)):
-            mean, low, high, share = drawn[i], bounds[0, c, i], bounds[1, c, i], uniforms[c, i]
+            mean, low, high, share = drawn[i], lows[i], highs[i], uniforms[c, i]
             share = (1 - share) * _below((low - mean) / sd) + share * _below((high - mean) / sd)
             tail = share if share < 0.5 else 1 - share
             t = math.sqrt(-2 * log(tail if tail > 1e-12 else 1e-12))
@@ -55,50 +58,57 @@ def _below(z: float) -> float:
 
 @kernel
 def refit_factors(
+    sets: IntArray,
     normal: FloatArray,
     loadings: FloatArray,
     unique: FloatArray,
-    factors: FloatArray,
+    counts: IntArray,
+    noise: FloatArray,
     root: FloatArray,
     spare: FloatArray,
 ) -> None:
-    """Draw the `factors`, which come in as normal noise, given `normal`; then refit the rest.
+    """Draw the factors of some `sets` given `normal`, (sets, features, rows); then refit the rest.
 
+    The factors take the place of normal `noise`, which has the `counts` of rows for each in turn.
     `root` and `spare` are room for (factors, factors) and (factors + 1, the more of them and rows).
     """
-    (p, n), count = normal.shape, len(factors)
-    for turn in range(2):
-        # First the precision of a row's factors; then their covariance, which is made the identity.
-        for j in range(count):
-            spare[count, j] = 1e-12
-            for h in range(j + 1):
-                total = 0.0 if turn or h < j else 1.0
-                for i in range(n if turn else 0):
-                    total += factors[j, i] * factors[h, i] / n
-                for f in range(0 if turn else p):
-                    total += loadings[f, j] * loadings[f, h] / unique[f]
-                root[j, h] = total
-        invert_root(root, count, spare[count])
-        for j in range(count):
-            for i in range(n):
-                spare[j, i], factors[j, i] = factors[j, i], 0.0
-            for f in range(0 if turn else p):
-                weight = 0.0
+    (_, p, n), first = normal.shape, 0
+    for s in sets:
+        count = counts[s]
+        factors, first = noise[first : first + count], first + count
+        for turn in range(2):
+            # First the precision of a row's factors; then their covariance, to make it 1.
+            for j in range(count):
+                spare[count, j] = 1e-12
                 for h in range(j + 1):
-                    weight += root[j, h] * loadings[f, h] / unique[f]
+                    total = 0.0 if turn or h < j else 1.0
+                    for i in range(n if turn else 0):
+                        total += factors[j, i] * factors[h, i] / n
+                    for f in range(0 if turn else p):
+                        total += loadings[s, f, j] * loadings[s, f, h] / unique[s, f]
+                    root[j, h] = total
+            invert_root(root, count, spare[count])
+            for j in range(count):
                 for i in range(n):
-                    spare[j, i] += weight * normal[f, i]
-        for j in range(count):
-            for h in range(j + 1):
-                entry, to, source = root[j, h], j if turn else h, h if turn else j
+                    spare[j, i], factors[j, i] = factors[j, i], 0.0
+                for f in range(0 if turn else p):
+                    weight = 0.0
+                    for h in range(j + 1):
+                        weight += root[j, h] * loadings[s, f, h] / unique[s, f]
+                    for i in range(n):
+                        spare[j, i] += weight * normal[s, f, i]
+            for j in range(count):
+                for h in range(j + 1):
+                    entry, to, source = root[j, h], j if turn else h, h if turn else j
+                    for i in range(n):
+                        factors[to, i] += entry * spare[source, i]
+        for f in range(p):
+            squares, left = 0.0, 1.0
+            for j in range(count):
+                total = squares = 0.0
                 for i in range(n):
-                    factors[to, i] += entry * spare[source, i]
-    for f in range(p):
-        squares, left = 0.0, 1.0
-        for j in range(count):
-            total = squares = 0.0
-            for i in range(n):
-                total, squares = total + normal[f, i] * factors[j, i], squares + normal[f, i] ** 2
-            loadings[f, j] = loading = total / math.sqrt(n * squares)
-            left -= loading * loading
-        unique[f] = max(left, 1e-3)
+                    total += normal[s, f, i] * factors[j, i]
+                    squares += normal[s, f, i] ** 2
+                loadings[s, f, j] = loading = total / math.sqrt(n * squares)
+                left -= loading * loading
+            unique[s, f] = max(left, 1e-3)

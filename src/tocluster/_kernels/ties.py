@@ -26,58 +26,68 @@ def rank_levels(columns: FloatArray, order: IntArray, levels: NDArray[np.int32])
 
 
 @exact_kernel
-def spread_column(
-    column: FloatArray, levels: NDArray[np.int32], turns: IntArray, draws: FloatArray
+def spread_levels(
+    columns: FloatArray,
+    levels: NDArray[np.int32],
+    places: IntArray,
+    turns: IntArray,
+    draws: FloatArray,
 ) -> None:
-    """Spread `column` in place. Rows take their places in the order `turns`; `draws` are uniform.
+    """Spread the `columns` at `places`, in place.
+
+    Rows go in the order `turns`, and `draws` are uniform; both have a row for each place, or one.
 
     The k-th row of a level is spread halfway to the nearest level that holds about k rows too.
     That is the next level for plain rounding, and the next heap for the excess of a heap. The
     excess of the first or last level goes outwards, where a floor or ceiling took it from.
     """
-    n, m = column.size, 0
-    for i in range(n):
-        m = max(m, levels[i] + 1)
-    value, count, seen, reach = np.zeros(m), np.zeros(m), np.zeros(m), np.zeros(m)
-    for i in range(n):
-        value[levels[i]] = column[i]
-        count[levels[i]] += 1
-    low, high, under = 0, 0, 0.0
-    for at in range(m - 1):
-        under += count[at]
-        low, high = low + (under < 0.05 * n), high + (under < 0.95 * n)
-    if low == high:
-        low, high = 0, m - 1
-    widest = 0.6 * (value[high] - value[low])  # two SDs, for a normal feature
-    holds = np.zeros(m)  # the rows that a level's present reach is good for
-    for i in turns:
-        at = levels[i]
-        if count[at] == 1:
-            continue
-        seen[at] += 1
-        # Evenly, so that the seed matters little; but not on a lattice, whose distances would tie.
-        share = (draws[n] + at * 0.5**0.5 + seen[at] * _GOLDEN + 3 * draws[i] / count[at]) % 1.0
-        below = value[at] - value[at - 1] if at > 0 else value[1] - value[0]
-        above = value[at + 1] - value[at] if at < m - 1 else below
-        below, above = min(below, 2 * above), min(above, 2 * below)  # keep out of real gaps
-        beside = max(count[at - 1] if at > 0 else 0.0, count[at + 1] if at < m - 1 else 0.0)
-        if m > FEW_LEVELS and seen[at] > _about(beside):
-            if seen[at] > holds[at]:
-                reach[at], holds[at] = widest, np.inf
-                for step in range(-1, 2, 2):
-                    other = at + step
-                    while 0 <= other < m and abs(value[other] - value[at]) < reach[at]:
-                        if _about(count[other]) >= seen[at]:
-                            reach[at] = abs(value[other] - value[at])
-                            holds[at] = _about(count[other])
-                        other += step
-            if at == 0:
-                below, above = below + 2 * reach[at], -below
-            elif at == m - 1:
-                below, above = -above, above + 2 * reach[at]
-            else:
-                below, above = max(below, reach[at]), max(above, reach[at])
-        column[i] = value[at] + (share * (below + above) - below) / 2
+    n = columns.shape[1]
+    for c in range(len(places)):
+        column, level, m = columns[places[c]], levels[places[c]], 0
+        order, uniform = turns[c % len(turns)], draws[c % len(turns)]
+        for i in range(n):
+            m = max(m, level[i] + 1)
+        value, count, seen, reach = np.zeros(m), np.zeros(m), np.zeros(m), np.zeros(m)
+        for i in range(n):
+            value[level[i]] = column[i]
+            count[level[i]] += 1
+        low, high, under = 0, 0, 0.0
+        for at in range(m - 1):
+            under += count[at]
+            low, high = low + (under < 0.05 * n), high + (under < 0.95 * n)
+        if low == high:
+            low, high = 0, m - 1
+        widest = 0.6 * (value[high] - value[low])  # two SDs, for a normal feature
+        holds = np.zeros(m)  # the rows that a level's present reach is good for
+        for i in order:
+            at = level[i]
+            if count[at] == 1:
+                continue
+            seen[at] += 1
+            # Evenly, so that the seed matters little; but on no lattice, whose distances would tie.
+            share = uniform[n] + at * 0.5**0.5 + seen[at] * _GOLDEN + 3 * uniform[i] / count[at]
+            share -= np.floor(share)
+            below = value[at] - value[at - 1] if at > 0 else value[1] - value[0]
+            above = value[at + 1] - value[at] if at < m - 1 else below
+            below, above = min(below, 2 * above), min(above, 2 * below)  # keep out of real gaps
+            beside = max(count[at - 1] if at > 0 else 0.0, count[at + 1] if at < m - 1 else 0.0)
+            if m > FEW_LEVELS and seen[at] > _about(beside):
+                if seen[at] > holds[at]:
+                    reach[at], holds[at] = widest, np.inf
+                    for step in range(-1, 2, 2):
+                        other = at + step
+                        while 0 <= other < m and abs(value[other] - value[at]) < reach[at]:
+                            if _about(count[other]) >= seen[at]:
+                                reach[at] = abs(value[other] - value[at])
+                                holds[at] = _about(count[other])
+                            other += step
+                if at == 0:
+                    below, above = below + 2 * reach[at], -below
+                elif at == m - 1:
+                    below, above = -above, above + 2 * reach[at]
+                else:
+                    below, above = max(below, reach[at]), max(above, reach[at])
+            column[i] = value[at] + (share * (below + above) - below) / 2
 
 
 @exact_kernel

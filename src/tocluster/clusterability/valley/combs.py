@@ -8,7 +8,8 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
-from tocluster.clusterability.ties import Levels, row_keys
+from tocluster._core.stacks import some
+from tocluster.clusterability.ties import row_keys
 from tocluster.clusterability.valley import constants
 from tocluster.clusterability.valley.depth import Depths, measure
 from tocluster.table.schema import MOST_LEVELS
@@ -16,57 +17,59 @@ from tocluster.table.schema import MOST_LEVELS
 _BINS, _PADDING = 128, 4
 
 
-def irregular(counts: IntArray, levels: FloatArray) -> bool:
-    """Whether levels lie neither on a grid nor on one that a smooth function has bent."""
-    if len(counts) < 4:
-        return False
-    change = np.diff(np.log(np.diff(levels) + 1e-300))
-    turning = (change[:-1] * change[1:] < 0) & (
-        np.minimum(np.abs(change[:-1]), np.abs(change[1:])) > np.log(constants.UNEVEN_GAPS)
-    )
-    beside = counts[1:-2] + counts[2:-1]
-    return bool(beside @ turning > constants.UNEVEN_SHARE * beside.sum())
+def gathered(levels: FloatArray) -> BoolArray:
+    """Whether a few levels gather on both sides of one gap, as those of a yes-or-no item do.
+
+    They are (..., levels), rising, and NaN past the last.
+    """
+    gaps = np.fmax(levels[..., 1:] - levels[..., :-1], 0)
+    widest, top = gaps.argmax(axis=-1), np.sort(gaps)[..., -2:]
+    inner = (widest > 0) & (widest < (gaps > 0).sum(axis=-1) - 1)
+    return np.asarray(inner & (top[..., -1] > 2 * top[..., 0]))
 
 
-def gathered(levels: FloatArray) -> bool:
-    """Whether a few levels gather on both sides of one gap, as those of a yes-or-no item do."""
-    gaps = np.diff(levels)
-    inner = len(gaps) > 2 and 0 < gaps.argmax() < len(gaps) - 1
-    return bool(inner and gaps.max() > 2 * np.sort(gaps)[-2])
-
-
-def uncentred(columns: FloatArray, levels: Levels) -> dict[int, FloatArray]:
-    """Items from which each row's mean was taken, in whole answers again; else nothing.
+def uncentred(columns: FloatArray, suspects: BoolArray) -> dict[int, dict[int, FloatArray]]:
+    """Of the `suspects` among sets, those of items less each row's mean, in whole answers again.
 
     Each such column is on a fine grid, a p-th of an answer, but every difference is a comb.
     """
-    p = len(columns)
-    if not 3 <= p <= constants.MOST_CENTRED or levels.max(axis=1).min() <= MOST_LEVELS:
+    p, sets = columns.shape[1], suspects.nonzero()[0]
+    if not 3 <= p <= constants.MOST_CENTRED or not len(sets):
         return {}
+    columns = some(columns, sets)
     gaps = np.diff(np.sort(columns))
-    steps = np.where(gaps > 1e-6, gaps, np.inf).min(axis=1, keepdims=True)
-    places = np.round((columns - columns[:, :1]) / steps)
+    steps = np.where(gaps > 1e-6, gaps, np.inf).min(axis=2, keepdims=True)
+    places = np.rint((columns - columns[..., :1]) / steps)
+    answers = (places - places[:, :1]) / p
     # Yes-or-no items span under two answers, and stay plain combs.
-    if np.ptp(places, axis=1).min() < 2.5 * p or ((places - places[0]) % p).any():
-        return {}
-    # Rounding every column at one place would move a row's answers together, and make a valley.
-    whole = (places + np.arange(p)[:, None]) // p
-    return dict(enumerate(columns[:, :1] + whole * p * steps))
+    long = np.ptp(places, axis=2).min(axis=1) >= 2.5 * p
+    found = {}
+    for i in (long & (answers == np.rint(answers)).all(axis=(1, 2))).nonzero()[0].tolist():
+        # Rounding every column at one place would move a row's answers together, into a valley.
+        whole = (places[i] + np.arange(p)[:, None]) // p
+        found[int(sets[i])] = dict(enumerate(columns[i, :, :1] + whole * p * steps[i]))
+    return found
 
 
 def sharpened(
     columns: FloatArray, spread: FloatArray, suspects: BoolArray, least: int, depths: Depths | None
-) -> dict[int, FloatArray]:
-    """The blurred items among the `suspects` of features by rows, each value at its tooth's mean.
+) -> dict[int, dict[int, FloatArray]]:
+    """Each set's blurred items among its `suspects`, with each value at its tooth's mean.
 
-    `spread` are the columns with their rounding undone, and `least` rows count as a group.
-    `depths` are those of the suspects, if they are known.
+    `spread` are the columns, (sets, features, rows), with their rounding undone. `least` rows count
+    as a group. `depths` are those of all columns, if they are known and all are suspects.
     """
-    n = columns.shape[1]
-    if np.count_nonzero(suspects) < 2:
+    suspects = suspects & (suspects.sum(axis=1, keepdims=True) > 1)
+    if not suspects.any():
         return {}
-    sample = spread[:, :: -(-n // constants.MOST_ROWS_COMBED)]
-    cuts = _find_teeth(sample, suspects.nonzero()[0], depths or measure(sample[suspects], least))
+    sample = spread[..., :: -(-columns.shape[2] // constants.MOST_ROWS_COMBED)]
+    cuts = _find_teeth(sample, suspects, depths or measure(sample[suspects], least))
+    return {s: sharp for s in cuts if (sharp := _on_teeth(columns[s], sample[s], cuts[s]))}
+
+
+def _on_teeth(
+    columns: FloatArray, sample: FloatArray, cuts: dict[int, FloatArray]
+) -> dict[int, FloatArray]:
     teeth = {j: between.searchsorted(sample[j]) for j, between in cuts.items()}
     if _well_filled(list(teeth.values())):
         return {}
@@ -94,30 +97,43 @@ def _sharp(column: FloatArray, tooth: IntArray) -> bool:
     return bool(np.std(column - means[tooth]) * constants.SHARP < spacing)
 
 
-def _find_teeth(columns: FloatArray, suspects: IntArray, depths: Depths) -> dict[int, FloatArray]:
-    """The cuts between the teeth of each column that has a valley or a period."""
-    pvalues = depths.pvalues.min(axis=1)
-    if pvalues.min() > constants.FALSE_COMBS:
-        return {}
-    some, n = columns[suspects], columns.shape[1]
-    ordered = np.sort(pvalues)  # Benjamini and Hochberg (1995)
-    passed = ordered[ordered <= constants.FALSE_COMBS * np.arange(1, len(some) + 1) / len(some)]
-    deep = pvalues <= passed.max(initial=-1.0)
+def _find_teeth(
+    columns: FloatArray, suspects: BoolArray, depths: Depths
+) -> dict[int, dict[int, FloatArray]]:
+    """For some sets, the cuts between the teeth of each column that has a valley or a period."""
+    both, pvalues = depths.pvalues.reshape(-1, 2), np.full(suspects.shape, np.inf)
+    pvalues[suspects] = np.minimum(both[:, 0], both[:, 1])
+    ordered, tests = np.sort(pvalues), suspects.sum(axis=1, keepdims=True)
+    # Benjamini and Hochberg (1995)
+    levels = constants.FALSE_COMBS * np.arange(1, ordered.shape[1] + 1) / np.maximum(tests, 1)
+    deep = pvalues <= np.where(ordered <= levels, ordered, -1.0).max(axis=1, keepdims=True)
     if not deep.any():
         return {}
 
-    cycles, ripples = _periods(some)
-    periodic = ripples > np.sqrt((constants.RIPPLE_ERRORS**2 + 2 * np.log(len(some))) / n)
+    examined = suspects & deep.any(axis=1, keepdims=True)
+    (sets, features), n = examined.nonzero(), columns.shape[2]
+    cycles, ripples = _periods(columns[examined])
+    periodic = ripples > np.sqrt((constants.RIPPLE_ERRORS**2 + 2 * np.log(tests[sets, 0])) / n)
     fine = periodic & (ripples > constants.LEAST_RIPPLE) & (cycles > constants.FEWEST_CYCLES)
-    cuts = {}
-    for i in np.flatnonzero(deep | fine).tolist():
-        between = _periodic_cuts(some[i], cycles[i]) if periodic[i] else np.empty(0)
-        levels = np.unique(some[i])
-        if len(levels) <= MOST_LEVELS and gathered(levels):  # so few levels have many periods
-            between = levels[np.diff(levels).argmax() :][:2].mean(keepdims=True)
-        elif len(between) < 2:
-            between = depths.windows[i, depths.pvalues[i].argmin(), 1, :1]
-        cuts[int(suspects[i])] = between
+    toothed = (deep[examined] | fine).nonzero()[0]
+    toothed = toothed[np.bincount(sets[toothed])[sets[toothed]] > 1]
+    if not len(toothed):
+        return {}
+    valleys = depths.windows.reshape(-1, 2, 3, 2)[np.arange(len(both)), both.argmin(axis=1), 1, :1]
+    valleys = valleys[examined[suspects]][toothed]
+    sets, features, periodic = sets[toothed], features[toothed], periodic[toothed]
+    first, steps, counts = _periodic_cuts(columns[sets, features], cycles[toothed])
+    counts = np.where(periodic, np.maximum(counts, 1), 1)
+    # Teeth that cross into a few cells are `_well_filled`, wherever the rows lie.
+    cells = np.exp2(np.minimum(np.bincount(sets, np.log2(counts + 1)), 64))
+    cuts: dict[int, dict[int, FloatArray]] = {}
+    for i in (cells[sets] > constants.THIN_CELLS - 0.5).nonzero()[0].tolist():
+        s, j = int(sets[i]), int(features[i])
+        between = first[i] + steps[i] * np.arange(counts[i]) if counts[i] > 1 else valleys[i]
+        values = np.unique(columns[s, j])
+        if len(values) <= MOST_LEVELS and gathered(values):  # so few levels have many periods
+            between = values[np.diff(values).argmax() :][:2].mean(keepdims=True)
+        cuts.setdefault(s, {})[j] = between
     return cuts
 
 
@@ -135,14 +151,16 @@ def _periods(columns: FloatArray) -> tuple[FloatArray, FloatArray]:
     return (first + 1) * (_BINS - 1) / (_BINS * _PADDING), peaks[np.arange(p), first]
 
 
-def _periodic_cuts(column: FloatArray, cycles: float) -> FloatArray:
-    step = np.ptp(column) / cycles
-    places = (column - column.min()) / step
-    phase = np.angle(np.exp(2j * np.pi * places).sum()) / (2 * np.pi)
+def _periodic_cuts(
+    columns: FloatArray, cycles: FloatArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Each column's first cut, the step to the next, and the number of cuts."""
+    low, steps = columns.min(axis=1), np.ptp(columns, axis=1) / cycles
+    places = (columns - low[:, None]) / steps[:, None]
+    phases = np.angle(np.exp(2j * np.pi * places).sum(axis=1)) / (2 * np.pi)
     # The tail of an end tooth is no tooth of its own.
-    first, last = np.round(np.quantile(places - phase, [0.015, 0.985]))
-    cuts: FloatArray = column.min() + step * (phase + np.arange(first, last) + 0.5)
-    return cuts
+    first, last = np.rint(np.quantile(places, [0.015, 0.985], axis=1) - phases)
+    return low + steps * (phases + first + 0.5), steps, last - first
 
 
 def _well_filled(teeth: list[IntArray]) -> bool:

@@ -11,7 +11,7 @@ from tocluster._core.stacks import in_stacks, some
 from tocluster.clusterability.valley import constants, groups
 from tocluster.clusterability.valley.combine import Brief, deepest_valleys
 from tocluster.clusterability.valley.depth import Depths, measure
-from tocluster.clusterability.valley.recording import Draws, Ties
+from tocluster.clusterability.valley.measured import Draws, Ties
 from tocluster.clusterability.valley.search import Finding
 from tocluster.clusterability.valley.views import View
 

@@ -2,9 +2,24 @@
 
 from itertools import accumulate, pairwise
 
+import numpy as np
+
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.ties import FEW_LEVELS
 from tocluster.clusterability.valley import constants
+from tocluster.clusterability.valley.tally import Tally
+
+_LONG_GAP = 2.5
+
+
+def item_valleys(tally: Tally) -> list[tuple[float, float]]:
+    """Each column's `item_valley`, which takes a long gap or a count well under two others."""
+    counts, found = tally.counts, [(1.0, value) for value in tally.values[:, 0].tolist()]
+    left, right = (np.maximum.accumulate(each, axis=1) for each in (counts, counts[:, ::-1]))
+    dipping = (counts < constants.DEEP * np.minimum(left, right[:, ::-1])).any(axis=1)
+    for c in (dipping | (tally.widest > _LONG_GAP * tally.narrowest)).nonzero()[0].tolist():
+        found[c] = item_valley(*tally.column(c))
+    return found
 
 
 def item_valley(counts: IntArray, levels: FloatArray) -> tuple[float, float]:
@@ -17,7 +32,7 @@ def item_valley(counts: IntArray, levels: FloatArray) -> tuple[float, float]:
         return 1.0, values[0]
     # Codes may skip a number, as -2, -1, 1, 2 do. A longer gap is a run of empty categories.
     widest = gaps.index(max(gaps))
-    if 0 < widest < len(gaps) - 1 and gaps[widest] > 2.5 * sorted(gaps)[-2]:
+    if 0 < widest < len(gaps) - 1 and gaps[widest] > _LONG_GAP * sorted(gaps)[-2]:
         tally[widest + 1 : widest + 1] = 0, 0
         values[widest + 1 : widest + 1] = (values[widest] + gaps[widest] * i / 3 for i in (1, 2))
     heights, lows = tally, tally[1:-1]

@@ -1,180 +1,185 @@
 """From values as they were recorded and prepared to values as they may have been measured."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
 from tocluster._core.seeds import sample_rows, stream
-from tocluster.clusterability.ties import Levels, find_levels, row_keys, spread_columns
-from tocluster.clusterability.valley import combs, constants, groups
+from tocluster._core.stacks import in_stacks, some
+from tocluster.clusterability.ties import (
+    Levels,
+    find_levels,
+    levels_of_rows,
+    row_keys,
+    spread_columns,
+)
+from tocluster.clusterability.valley import constants, groups
 from tocluster.clusterability.valley.depth import Depths, measure
-from tocluster.clusterability.valley.filled import regridded
-from tocluster.clusterability.valley.items import item_valley
-from tocluster.clusterability.valley.latent import latent_draws
+from tocluster.clusterability.valley.grids import on_grids
+from tocluster.clusterability.valley.measured import Ties, find_ties
 from tocluster.clusterability.valley.replicates import near_copies
-from tocluster.clusterability.valley.rows import distinct_rows, find_piles, free_columns
+from tocluster.clusterability.valley.rows import free_columns, repeated_rows
 from tocluster.table.schema import Column, is_item
 
 
-@dataclass(frozen=True)
-class Ties:
-    """The ties of some features. Arrays are features by rows."""
-
-    columns: FloatArray
-    levels: Levels
-    tied: bool
-    items: dict[int, tuple[float, float]] = field(default_factory=dict)
-    """Each ordinal or two-valued feature's `item_valley`."""
-    censored: dict[int, BoolArray] = field(default_factory=dict)
-    """For each feature with a floor or a ceiling, the rows that say nothing of its shape."""
-    floors: list[int] = field(default_factory=list)
-    """The features whose floor stands apart from their other values."""
-
-    def undo(self, rng: np.random.Generator) -> tuple[FloatArray, FloatArray]:
-        """The first of the `draws`."""
-        return next(self.draws(rng))
-
-    def draws(self, rng: np.random.Generator) -> Iterator[tuple[FloatArray, FloatArray]]:
-        """Draws of the measured values, and of what each feature shows on its own.
-
-        There, a value that says nothing of the feature's shape is infinite.
-        """
-        coarse, latent = np.array(sorted([*self.items, *self.censored]), dtype=np.int64), None
-        rounded = [j for j in range(len(self.columns)) if j not in self.items]
-        while not self.tied:
-            yield self.columns, self.columns
-        while True:
-            joint, own = self.columns.copy(), np.full(self.columns.shape, np.inf)
-            if rounded:
-                own[rounded] = joint[rounded] = _spread(joint[rounded], self.levels[rounded], rng)
-            for j, on_edge in self.censored.items():
-                own[j, on_edge] = np.inf
-            if len(coarse):
-                latent = latent or latent_draws(joint, coarse, self.levels[coarse], rng)
-                joint[coarse] = next(latent)
-            yield joint, own
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recording:
-    """Which rows and columns count, and what was done to them."""
+@dataclass(frozen=True, eq=False)
+class _Stack:
+    """Sets in which as many rows count. What a `Recording` gives is worked out for all at once."""
 
     values: FloatArray
-    """All rows and columns, with filled cells and blurred items back on their grids."""
     rows: IntArray
-    """The rows that count, or a sample of them, in an order that ignores how they came."""
     levels: Levels
-    """Of those rows."""
-    copies: int
-    """How many rows were left out as copies or near-copies of others."""
+    _depths: dict[int, Depths] = field(default_factory=dict)
+    _ties: dict[tuple[str, ...], list[Ties]] = field(default_factory=dict)
+
+    @classmethod
+    def of_one(cls, values: FloatArray, rows: IntArray) -> "_Stack":
+        return cls(values[None], rows[None], find_levels(values[None, rows]))
+
+    @lazy
+    def distinct(self) -> IntArray:
+        return np.array(self.levels.max(axis=2) + 1, np.int64)
+
+    @lazy
+    def units(self) -> tuple[FloatArray, FloatArray]:
+        return groups.robust_units(self._counted(self.values) / 2)
+
+    @lazy
+    def scaled(self) -> FloatArray:
+        return groups.in_units(self.values / 2, *self.units)
+
+    @lazy
+    def columns(self) -> FloatArray:
+        return np.ascontiguousarray(self._counted(self.scaled).swapaxes(1, 2))
+
+    @lazy
+    def free(self) -> BoolArray:
+        return free_columns(self.columns, self.distinct)
+
+    def depths(self, least: int) -> Depths:
+        if least not in self._depths:
+            self._depths[least] = measure(self.columns, least)
+        return self._depths[least]
+
+    def ties(self, kinds: tuple[str, ...]) -> list[Ties]:
+        if kinds not in self._ties:
+            self._ties[kinds] = find_ties(self.columns, self.levels, self.distinct, kinds)
+        return self._ties[kinds]
+
+    def _counted(self, values: FloatArray) -> FloatArray:
+        return values[np.arange(len(values))[:, None], self.rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Which rows and columns of one data set count, and what was done to them."""
+
+    stack: _Stack
+    index: int
     keys: IntArray
     """Of all rows; equal for equal rows."""
+    copies: int = 0
+    """How many rows were left out as copies or near-copies of others."""
     piles: IntArray | None = None
     """Each row's pile, where the rows are a few piles of identical ones."""
     filled: tuple[int, ...] = ()
     blurred: tuple[int, ...] = ()
 
-    @lazy
-    def distinct(self) -> IntArray:
-        """The number of each column's levels."""
-        return np.array(self.levels.max(axis=1) + 1, np.int64)
+    @property
+    def values(self) -> FloatArray:
+        """All rows and columns, with filled cells and blurred items back on their grids."""
+        return np.asarray(self.stack.values[self.index])
 
-    @lazy
+    @property
+    def rows(self) -> IntArray:
+        """The rows that count, or a sample of them, in an order that ignores how they came."""
+        return np.asarray(self.stack.rows[self.index])
+
+    @property
+    def distinct(self) -> IntArray:
+        """The number of each column's levels in those rows."""
+        return np.asarray(self.stack.distinct[self.index])
+
+    @property
     def units(self) -> tuple[FloatArray, FloatArray]:
         """The `robust_units` of half the values, whose differences cannot overflow."""
-        return groups.robust_units(self.values[self.rows] / 2)
+        origins, units = self.stack.units
+        return origins[self.index], units[self.index]
 
-    @lazy
+    @property
     def scaled(self) -> FloatArray:
         """All rows, in those units."""
-        return groups.in_units(self.values / 2, *self.units)
+        return np.asarray(self.stack.scaled[self.index])
 
-    @lazy
+    @property
     def columns(self) -> FloatArray:
         """Features by the rows that count, in those units."""
-        return np.ascontiguousarray(self.scaled[self.rows].T)
+        return np.asarray(self.stack.columns[self.index])
 
     def depths(self, least: int) -> Depths:
         """Of the `columns` as they are."""
-        if least not in self._depths:
-            self._depths[least] = measure(self.columns, least)
-        return self._depths[least]
-
-    @lazy
-    def _depths(self) -> dict[int, Depths]:
-        return {}
+        return self.stack.depths(least)[self.index]
 
     def free(self) -> BoolArray:
         """The columns that vary and do not follow from the others."""
-        return self._free.copy()
-
-    @lazy
-    def _free(self) -> BoolArray:
-        tied = self.distinct.min() < len(self.rows)
-        return free_columns(self.columns.T, self.distinct) if tied else self.distinct > 1
+        return np.array(self.stack.free[self.index])
 
     def ties(self, chosen: BoolArray, features: Sequence[Column] | None) -> Ties:
         """The ties of the `chosen` columns, in the rows that count."""
-        declared = None if features is None else list(compress(features, chosen))
-        ties = find_ties(self.columns[chosen], self.levels[chosen], declared)
+        ties = self.stack.ties(_kinds(features))[self.index].of(chosen)
         if not (self.filled or self.blurred):
             return ties
         # A hole among the answers of a prepared item may be a trace of the preparation.
         prepared = np.isin(np.flatnonzero(chosen), self.filled + self.blurred)
-        for j, (_, cut) in ties.items.items():
-            if prepared[j] or prepared.mean() > 0.5:
-                ties.items[j] = 1.0, cut
-        return ties
-
-
-class Draws:
-    """Draws of the measured values behind some `Ties` whose columns have one shape."""
-
-    def __init__(self, ties: Sequence[Ties], rng: np.random.Generator) -> None:
-        self._each = [one.draws(rng) for one in ties]
-
-    def next(self, sets: list[int]) -> tuple[FloatArray, FloatArray]:
-        """The next of the `Ties.draws` of these sets, each (sets, features, rows)."""
-        joint, own = zip(*(next(self._each[i]) for i in sets), strict=True)
-        return np.array(joint), np.array(own)
-
-
-def ties_of(recordings: Sequence[Recording], features: Sequence[Column] | None) -> list[Ties]:
-    """The ties of each recording's free columns."""
-    return [one.ties(one.free(), features) for one in recordings]
+        prepared |= prepared.mean() > 0.5
+        items = {j: (1.0 if prepared[j] else own, cut) for j, (own, cut) in ties.items.items()}
+        return replace(ties, items=items)
 
 
 def find_recordings(
     stack: FloatArray, rng: np.random.Generator, min_group: int | None = None
 ) -> list[Recording]:
-    """Examine finite values, sets by rows by features; `min_group` is in rows."""
-    return [find_recording(values, rng, min_group) for values in stack]
+    """Examine finite values, (sets, rows, features); `min_group` is in rows."""
+    n, levels = stack.shape[1], find_levels(stack)
+    keys, least = row_keys(levels), min_group or groups.default_min_group(n)
+    order = keys.argsort()
+    piles, fewer = repeated_rows(stack, levels, keys, order, least)
+    if n > constants.MOST_ROWS:
+        fewer = {s: fewer.get(s, order[s]) for s in range(len(stack)) if s not in piles}
+    found = {}
+    for s, rows in fewer.items():
+        sample = rows[sample_rows(len(rows), constants.MOST_ROWS, rng)]
+        found[s] = Recording(_Stack.of_one(stack[s], sample), 0, keys[s], n - len(rows))
+    if whole := [s for s in range(len(stack)) if s not in fewer]:
+        order, levels = some(order, whole), some(levels, whole)
+        levels = levels_of_rows(levels, order)
+        shared = _Stack(some(stack, whole), order, levels)
+        found |= {s: Recording(shared, i, keys[s], 0, piles.get(s)) for i, s in enumerate(whole)}
+    del levels
+    sets = [s for s in sorted(found) if s not in piles]
+    sets = [s for s in sets if found[s].stack.rows.shape[1] >= constants.FEWEST_ROWS]
+    each, shares = [found[s] for s in sets], attrgetter("stack")
+    each = in_stacks(partial(_on_grids, least), each, shares)
+    each = in_stacks(partial(_without_near_copies, min_group or groups.A_FEW), each, shares)
+    found.update(zip(sets, each, strict=True))
+    return [found[s] for s in range(len(stack))]
 
 
 def find_recording(
     values: FloatArray, rng: np.random.Generator, min_group: int | None = None
 ) -> Recording:
-    """Examine finite values, rows by features; `min_group` is in rows."""
-    n, levels = len(values), find_levels(values)
-    keys = row_keys(levels)
-    least = min_group or groups.default_min_group(n)
-    if levels.max() < n // 2 and (piles := find_piles(levels, keys, least)) is not None:
-        rows = np.argsort(keys)
-        return Recording(
-            values=values, rows=rows, levels=levels[:, rows], copies=0, keys=keys, piles=piles
-        )
-    rows = distinct_rows(values, levels, keys)
-    copies = n - len(rows)
-    rows = rows[sample_rows(len(rows), constants.MOST_ROWS, rng)]
-    levels = find_levels(values[rows]) if len(rows) < n else levels.take(rows, axis=1)
-    found = Recording(values=values, rows=rows, levels=levels, copies=copies, keys=keys)
-    if len(rows) < constants.FEWEST_ROWS:
-        return found
-    return _without_near_copies(_on_grids(found, least), min_group or groups.A_FEW)
+    """Of one data set, rows by features."""
+    return find_recordings(values[None], rng, min_group)[0]
+
+
+def ties_of(recordings: Sequence[Recording], features: Sequence[Column] | None) -> list[Ties]:
+    """The ties of each recording's free columns."""
+    return [one.ties(one.stack.free[one.index], features) for one in recordings]
 
 
 def as_measured(
@@ -189,77 +194,35 @@ def as_measured(
         return values
     levels = find_levels(recording.values)
     order = np.argsort(row_keys(levels))
-    columns = np.ascontiguousarray(recording.values[order].T)
-    measured = np.empty(values.shape)
-    measured[order] = find_ties(columns, levels[:, order].copy(), features).undo(rng)[0].T
+    columns = np.ascontiguousarray(recording.values[order].T)[None]
+    levels, measured = levels.take(order, axis=1)[None], np.empty(values.shape)
+    (ties,) = find_ties(columns, levels, levels.max(axis=2) + 1, _kinds(features))
+    measured[order] = ties.undo(rng)[0].T
     return measured
 
 
-def find_ties(columns: FloatArray, levels: Levels, features: Sequence[Column] | None) -> Ties:
-    """Tell items, floors and ceilings from plain rounding."""
-    n, highest = columns.shape[1], levels.max(axis=1)
-    tied = np.flatnonzero((highest > 0) & (highest < n - 1)).tolist()
-    ties = Ties(columns, levels, bool(tied))
-    few = is_item(highest + 1, n).tolist() if tied else []
-    for j in tied:
-        counts, values = _tally(columns[j], levels[j])
-        kind = features[j].kind if features else "continuous"
-        item = kind == "ordinal" or few[j]
-        if kind == "nominal" or (not item and _coarse(counts) and combs.irregular(counts, values)):
-            ties.items[j] = 1.0, float(values[0])  # the order of its levels tells nothing
-        elif item:
-            ties.items[j] = item_valley(counts, values)
-        elif any(ends := _piled_ends(counts)):
-            ties.censored[j] = (levels[j] < ends[0]) | (levels[j] >= len(counts) - ends[1])
-            if ends[0] and values[1] - values[0] > (values[len(values) // 2] - values[1]) / 2:
-                ties.floors.append(j)
-    if len(ties.floors) >= constants.MANY_FLOORS:
-        ties.censored.update(dict.fromkeys(ties.floors, np.ones(n, np.bool_)))
-    return ties
+def _kinds(features: Sequence[Column] | None) -> tuple[str, ...]:
+    return tuple([feature.kind for feature in features or ()])
 
 
-def _on_grids(found: Recording, least: int) -> Recording:
+def _on_grids(least: int, found: list[Recording]) -> list[Recording]:
     """With filled cells and blurred items put back on their grids."""
-    n, distinct, columns, filled = len(found.rows), found.distinct, found.columns, {}
-    suspects, rounded = distinct > 2, []
-    tied = suspects & (distinct < n - 2)
-    if tied.any():
-        # Plain answers, a step apart. Of three, the middle one may be a mean.
-        ordered = np.sort(columns)
-        even = np.diff(ordered).max(axis=1) * (distinct - 1) < 1.001 * np.ptp(ordered, axis=1)
-        suspects &= ~(even & (distinct > 3) & is_item(distinct, n))
-    for j in (suspects & tied).nonzero()[0].tolist():
-        counts, values = _tally(columns[j], found.levels[j])
-        if (moved := regridded(counts, values)) is not None:
-            filled[j] = moved[found.levels[j]]
-            # Several common values off the grid are more likely those of several sites.
-            suspects[j] = np.count_nonzero(counts > 2) > len(np.unique(moved)) + 1
-        elif is_item(len(counts), n):
-            suspects[j] = combs.irregular(counts, values) or combs.gathered(values)
-        elif any(_piled_ends(counts)) and max(counts[0], counts[-1]) > n / 10:
-            suspects[j] = False
-        elif counts.max() > 3 and not (_coarse(counts) and combs.irregular(counts, values)):
-            rounded.append(j)
-    spread = columns.copy() if rounded else columns
-    if rounded:
-        spread[rounded] = _spread(columns[rounded], found.levels[rounded], stream(0))
-    least = min(least, constants.MOST_REPLICATES + 1)
-    plain = not rounded and n <= constants.MOST_ROWS_COMBED and suspects.all()
-    blurred = combs.uncentred(columns, found.levels) if tied.all() else {}
-    known = found.depths(least) if plain else None
-    blurred = blurred or combs.sharpened(columns, spread, suspects, least, known)
-    if not filled and not blurred:
-        return found
-    values = found.values.copy()
-    for j, column in (filled | blurred).items():
-        values[:, j] = _moved_alike(values[:, j], found.rows, column)
-    return replace(
-        found,
-        values=values,
-        levels=find_levels(values[found.rows]),
-        filled=tuple(j for j in filled if j not in blurred),
-        blurred=tuple(blurred),
-    )
+    stack, sets = found[0].stack, [one.index for one in found]
+    parts = some(stack.columns, sets), some(stack.levels, sets), some(stack.distinct, sets)
+    filled, blurred = on_grids(*parts, least, lambda least: stack.depths(least)[sets])
+    for i in filled.keys() | blurred.keys():
+        one, sharp = found[i], blurred.get(i, {})
+        values, moved = one.values.copy(), filled.get(i, {}) | sharp
+        for j, column in moved.items():
+            values[:, j] = _moved_alike(values[:, j], one.rows, column)
+        found[i] = replace(
+            one,
+            stack=_Stack.of_one(values, one.rows),
+            index=0,
+            filled=tuple(sorted(moved.keys() - sharp.keys())),
+            blurred=tuple(sharp),
+        )
+    return found
 
 
 def _moved_alike(column: FloatArray, rows: IntArray, moved: FloatArray) -> FloatArray:
@@ -271,43 +234,21 @@ def _moved_alike(column: FloatArray, rows: IntArray, moved: FloatArray) -> Float
     return whole
 
 
-def _without_near_copies(found: Recording, least: int) -> Recording:
-    n = len(found.rows)
-    fine = (found.distinct > n / 4) & ~is_item(found.distinct, n)
+def _without_near_copies(least: int, found: list[Recording]) -> list[Recording]:
+    stack = found[0].stack
+    (_, p, n), distinct = stack.levels.shape, stack.distinct
+    fine = (distinct > n / 4) & ~is_item(distinct, n)
     # Rows that are near in a few of many columns are near by chance.
-    if 2 * np.count_nonzero(fine) < len(fine):
+    enough = (2 * fine.sum(axis=1) >= p).tolist()
+    if not (places := [i for i, one in enumerate(found) if enough[one.index]]):
         return found
-    columns = found.columns[fine]
-    if found.distinct.min() < n:
-        columns = _spread(columns, found.levels[fine], stream(0))
-    near = near_copies(columns.T, least)
-    if not near.any():
-        return found
-    rows, copies = found.rows[~near], found.copies + int(np.count_nonzero(near))
-    return replace(found, rows=rows, levels=find_levels(found.values[rows]), copies=copies)
-
-
-def _spread(columns: FloatArray, levels: Levels, rng: np.random.Generator) -> FloatArray:
-    """`columns`, which is overwritten, with its ties spread."""
-    columns = np.ascontiguousarray(columns)
-    spread_columns(columns, np.ascontiguousarray(levels), rng)
-    return columns
-
-
-def _tally(column: FloatArray, levels: Levels) -> tuple[IntArray, FloatArray]:
-    """The rows at each level, and its value."""
-    counts = np.bincount(levels)
-    values = np.empty(len(counts))
-    values[levels] = column
-    return counts, values
-
-
-def _coarse(counts: IntArray) -> bool:
-    """Whether a column has few levels, and nearly every row shares its own."""
-    n = counts.sum()
-    return bool(len(counts) <= min(n / 2, 100) and np.count_nonzero(counts == 1) < n / 15)
-
-
-def _piled_ends(counts: IntArray) -> tuple[bool, bool]:
-    """Whether the lowest level is a pile, and whether the highest is."""
-    return bool(counts[0] > 2 * counts[1] + 2), bool(counts[-1] > 2 * counts[-2] + 2)
+    sets = [found[i].index for i in places]
+    columns, fine = some(stack.columns, sets), some(fine, sets)
+    if some(distinct, sets).min() < n:
+        columns = columns * fine[..., None]
+        spread_columns(columns, some(stack.levels, sets), stream(0), fine)
+    for i, near in near_copies(columns, least).items():
+        one = found[places[i]]
+        fewer, copies = _Stack.of_one(one.values, one.rows[~near]), int(np.count_nonzero(near))
+        found[places[i]] = replace(one, stack=fewer, index=0, copies=one.copies + copies)
+    return found

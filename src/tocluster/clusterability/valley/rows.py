@@ -4,26 +4,40 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.scaling import standardize
-from tocluster.clusterability.ties import Levels
+from tocluster._core.stacks import some
+from tocluster.clusterability.ties import Levels, levels_of_rows
 from tocluster.clusterability.valley import constants
 from tocluster.table.schema import MOST_LEVELS, is_item
 
 
-def distinct_rows(values: FloatArray, levels: Levels, keys: IntArray) -> IntArray:
-    """All rows but copies that chance does not explain, in the order of their `row_keys`."""
-    order = keys.argsort()
-    fresh = keys[order[1:]] != keys[order[:-1]]
-    if np.count_nonzero(fresh) < len(fresh) - 2:  # a twin or two do no harm
-        first = np.flatnonzero(np.append(True, fresh))
-        times = np.diff(first, append=len(order))
-        if _are_copies(values, levels, order[first], times):
-            return order[first]
-        if len(first) > MOST_LEVELS:  # a whole table, pasted in several times
-            return order[:: np.gcd.reduce(times)]
-    return order
+def repeated_rows(
+    stack: FloatArray, levels: Levels, keys: IntArray, order: IntArray, least: int
+) -> tuple[dict[int, IntArray], dict[int, IntArray]]:
+    """For some sets each row's pile; for some others, all rows but the copies, in that `order`.
+
+    It sorts the `row_keys`. Rows that are equal by chance are no copies.
+    """
+    ordered, fresh, n = np.sort(keys), np.ones(keys.shape, np.bool_), keys.shape[1]
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=fresh[:, 1:])
+    counts, piles = fresh.sum(axis=1), {}
+    for s in (counts < constants.FEWEST_ROWS + (1 - constants.IN_PILES) * n).nonzero()[0].tolist():
+        if levels[s].max() < n // 2 and (found := _piles(levels[s], keys[s], least)) is not None:
+            piles[s], counts[s] = found, n
+    sets = (counts < n - 2).nonzero()[0]  # a twin or two do no harm
+    if not len(sets):
+        return piles, {}
+    # Each set's distinct rows, and how often they come. The shorter lists end on rows of no weight.
+    starts = np.sort(np.where(fresh[sets], np.arange(n), n))[:, : counts[sets].max()]
+    times, distinct = np.diff(starts, append=n), order[sets[:, None], np.minimum(starts, n - 1)]
+    copied = _are_copies(some(stack, sets), some(levels, sets), distinct, times)
+    rows = {int(sets[i]): distinct[i, times[i] > 0] for i in copied.nonzero()[0].tolist()}
+    pasted = np.gcd.reduce(times, axis=1)  # a whole table, so many times
+    for i in (~copied & (pasted > 1) & (counts[sets] > MOST_LEVELS)).nonzero()[0].tolist():
+        rows[int(sets[i])] = order[sets[i], :: pasted[i]]
+    return piles, rows
 
 
-def find_piles(levels: Levels, keys: IntArray, least: int) -> IntArray | None:
+def _piles(levels: Levels, keys: IntArray, least: int) -> IntArray | None:
     """Each row's nearest pile, the largest first, if the rows are a few piles of identical ones.
 
     Items give identical rows too, but then other rows differ from a pile in one answer only.
@@ -42,48 +56,70 @@ def find_piles(levels: Levels, keys: IntArray, least: int) -> IntArray | None:
     return nearest
 
 
-def _are_copies(values: FloatArray, levels: Levels, distinct: IntArray, times: IntArray) -> bool:
-    """Whether the `distinct` rows repeat, `times` each, for a reason other than coarse values."""
-    if len(levels) == 1:
-        if len(distinct) < 20:
-            return False
-        # On a grid, the gaps on either side of a tied value are equal. Off it, they seldom are.
-        rising = np.argsort(values[distinct, 0])
-        gaps = np.diff(values[distinct[rising], 0] / 2)
-        uneven = np.abs(np.diff(np.log(gaps))) > 0.25
-        return bool(np.average(uneven, weights=times[rising][1:-1] - 0.99) > 0.7)
-    some = levels[: constants.MOST_COLUMNS_COMPARED, distinct]
-    shares = (np.bincount(column) / len(distinct) for column in some)
-    if len(distinct) * np.prod([share @ share for share in shares]) > 0.1:
-        return False  # even independent features would give twins
-    if len(some) > 3:  # the finest column may be a total, which no row can change alone
-        some = np.delete(some, some.max(axis=1).argmax(), axis=0)
+def _are_copies(
+    stack: FloatArray, levels: Levels, distinct: IntArray, times: IntArray
+) -> BoolArray:
+    """Whether each set's `distinct` rows repeat, `times` each, though values are not so coarse."""
+    counted = times > 0
+    if levels.shape[1] == 1:
+        each = zip(stack, distinct, times, counted, strict=True)
+        return np.array([_off_grid(x[rows[own], 0], t[own]) for x, rows, t, own in each])
+    levels = levels_of_rows(levels[:, : constants.MOST_COLUMNS_COMPARED], distinct)
+    (sets, p, _), sizes, counts = levels.shape, levels.max(axis=2) + 1, counted.sum(axis=1)
+    alike = np.empty((sets, p))
+    for j, width in enumerate(sizes.max(axis=0).tolist()):
+        places = levels[:, j] + np.arange(0, sets * width, width)[:, None]
+        tally = np.bincount(places[counted], minlength=sets * width).reshape(sets, width)
+        alike[:, j] = np.einsum("sl,sl->s", tally, tally) / counts**2
+    copies: BoolArray = counts * alike.prod(axis=1) <= 0.1  # else independent features give twins
+    if not copies.any():
+        return copies
+    if p > 3:  # the finest column may be a total, which no row can change alone
+        levels[np.arange(sets), sizes.argmax(axis=1)] = 0
     # Where rows are equal by chance, other rows are a single step, or one answer, away.
-    commonest = np.argsort(-times, kind="stable")[: constants.MOST_TWINS_EXAMINED]
-    longest = np.where(is_item(some.max(axis=1) + 1, len(distinct)), 1, 2)[:, None]
-    steps = (np.minimum(np.abs(some - some[:, [row]]), longest).sum(axis=0) for row in commonest)
-    near = [(apart == 1).any() for apart in steps]
-    return bool(np.average(near, weights=times[commonest] - 1) < 0.5)
+    longest = np.where(is_item(sizes, counts[:, None]), 1, 2).astype(np.int32)[..., None]
+    near, repeats, every = np.zeros(sets), np.zeros(sets), np.arange(sets)
+    for rows in (-times).argsort(kind="stable")[:, : constants.MOST_TWINS_EXAMINED].T:
+        steps = np.abs(levels - levels[every, :, rows, None])
+        apart = np.minimum(steps, longest, out=steps).sum(axis=1, dtype=np.int32)
+        weights = np.maximum(times[every, rows] - 1, 0)
+        near, repeats = near + weights * (apart == 1).any(axis=1), repeats + weights
+    return copies & (2 * near < repeats)
 
 
-def free_columns(values: FloatArray, counts: IntArray) -> BoolArray:
-    """The columns that vary and are not worked out from others; `counts` are their levels.
+def _off_grid(values: FloatArray, times: IntArray) -> bool:
+    """On a grid, the gaps on either side of a tied value are equal. Off it, they seldom are."""
+    if len(values) < 20:
+        return False
+    rising = np.argsort(values)
+    uneven = np.abs(np.diff(np.log(np.diff(values[rising] / 2)))) > 0.25
+    return bool(np.average(uneven, weights=times[rising][1:-1] - 0.99) > 0.7)
+
+
+def free_columns(columns: FloatArray, counts: IntArray) -> BoolArray:
+    """Which of (sets, features, rows) vary and are not worked out from others, by `counts` levels.
 
     Of a total and its items the total goes, as it has the most levels. Of a measurement and the
     bands that it was cut into, the bands go.
     """
-    (n, p), free = values.shape, counts > 1
-    if not 1 < p <= min(constants.MOST_COLUMNS_COMPARED, n // 2):
+    (_, p, n), free = columns.shape, counts > 1
+    tied = (counts.min(axis=1) < n).nonzero()[0]
+    if not 1 < p <= min(constants.MOST_COLUMNS_COMPARED, n // 2) or not len(tied):
         return free
-    scaled = standardize(values)
-    left = scaled.T @ scaled / (n - 1)
-    finer = np.abs(left) * (counts > counts[:, None])
-    for j in counts.argsort(kind="stable") if np.linalg.eigvalsh(left)[0] < 1e-9 else ():
-        free[j] &= left[j, j] > 1e-10
-        if free[j]:
-            left -= np.outer(left[j], left[j] / left[j, j])
-    finer *= free
-    for j in np.flatnonzero((counts <= min(MOST_LEVELS, n // 10)) & (finer.max(axis=1) > 0.5)):
-        steps = np.diff(scaled[np.argsort(values[:, finer[j].argmax()]), j])
-        free[j] &= np.count_nonzero(np.abs(steps) > 1e-6) >= counts[j]
+    columns, counts, own = some(columns, tied), counts[tied], free[tied]
+    scaled = standardize(columns.swapaxes(1, 2), "K").swapaxes(1, 2)
+    left = scaled @ scaled.swapaxes(1, 2) / (n - 1)
+    finer = np.abs(left) * (counts[:, None] > counts[..., None])
+    for s in (np.linalg.eigvalsh(left)[:, 0] < 1e-9).nonzero()[0].tolist():
+        for j in counts[s].argsort(kind="stable").tolist():
+            own[s, j] &= left[s, j, j] > 1e-10
+            if own[s, j]:
+                left[s] -= np.outer(left[s, j], left[s, j] / left[s, j, j])
+    finer *= own[:, None]
+    if (banded := (counts <= min(MOST_LEVELS, n // 10)) & (finer.max(axis=2) > 0.5)).any():
+        sets, features = banded.nonzero()
+        rising = columns[sets, finer[banded].argmax(axis=1)].argsort()
+        steps = np.diff(scaled[sets[:, None], features[:, None], rising])
+        own[banded] &= (np.abs(steps) > 1e-6).sum(axis=1) >= counts[banded]
+    free[tied] = own
     return free

@@ -14,7 +14,8 @@ from tocluster.clusterability.valley import constants, groups
 from tocluster.clusterability.valley.combine import Brief
 from tocluster.clusterability.valley.depth import Depths, discounted
 from tocluster.clusterability.valley.draws import Question, middle_draws
-from tocluster.clusterability.valley.recording import Recording, Ties, find_recordings, ties_of
+from tocluster.clusterability.valley.measured import Ties
+from tocluster.clusterability.valley.recording import Recording, find_recordings, ties_of
 from tocluster.clusterability.valley.result import Valley
 from tocluster.clusterability.valley.search import Finding
 from tocluster.clusterability.valley.sides import sides
