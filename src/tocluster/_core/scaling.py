@@ -42,14 +42,17 @@ class Scaling:
 
     @classmethod
     def of(cls, values: FloatArray) -> "Scaling":
-        seen = ~np.isnan(values)
-        counts = np.maximum(seen.sum(axis=0), 1)
+        gaps = np.isnan(values)
+        counts = np.maximum(len(values) - gaps.sum(axis=0), 1)
         low = np.nan_to_num(np.fmin.reduce(values))
         half = np.nan_to_num(np.fmax.reduce(values)) / 2 - low / 2  # which cannot overflow
         unit = np.where(half > 0, half, 1.0)
-        scaled = np.where(seen, values / unit - low / unit, 0)
-        mean = scaled.sum(axis=0) / counts
-        scaled -= mean * seen
+        scaled = values / unit
+        scaled -= low / unit
+        np.putmask(scaled, gaps, 0)
+        mean = np.einsum("ij->j", scaled) / counts
+        scaled -= mean
+        np.putmask(scaled, gaps, 0)
         sd = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / np.maximum(counts - 1, 1))
         return cls(low + mean * unit, np.where(half > 0, sd * unit, 1.0))
 

@@ -11,6 +11,7 @@ from tocluster._core import checks, progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.result import recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, sample_rows
+from tocluster._core.stacks import some
 from tocluster.analysis.comparison import check_compare, compare_clusterers
 from tocluster.analysis.doubts import FEWEST_ROWS, Cluster, Doubt, doubts
 from tocluster.analysis.evidence import candidates
@@ -181,7 +182,9 @@ def _judged(
     assert model.placing is not None
     rng, detected = run.rng("describe"), bool(run.decisions.detected[0])
     rows = sample_keeping_groups(labels, SILHOUETTE_ROWS, rng)
-    widths = silhouette_widths(run.reduction.values[:, rows], labels[None, None, rows])[0, 0]
+    widths = silhouette_widths(some(run.reduction.values[0], rows)[None], labels[None, None, rows])[
+        0, 0
+    ]
     classes = isinstance(model.placing.assigner, Classes)
     stable = None if resamples == 0 else stability(run, labels, resamples, n_jobs, classes=classes)
     clusters = tuple(

@@ -6,6 +6,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.scaling import standardize
+from tocluster._core.stacks import some
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.pairwise import normalised
 from tocluster.pipeline.narrowing import narrowing
@@ -33,15 +34,15 @@ def project(
             return Projection("features", run.stack[0, rows[seen]], labels[seen])
     if run.pipeline.reduce is not None and run.reduction.values.shape[2] <= 2:
         return Projection("reduction", run.reduction.values[0, rows], labels)
-    prepared = run.prepared[:, rows]
+    values = some(run.prepared[0], rows)
     if run.pipeline.scale:
-        prepared = standardize(prepared)  # anew, as outliers may have been left out
+        values = standardize(values)  # anew, as outliers may have been left out
     if not parting:
-        return Projection("components", pca(prepared, 2, rng).values[0], labels)
-    seen = normalised(prepared)[0][0]
-    axes = narrowing(seen, run.valleys[0])
-    seen = standardize(seen if axes is None else seen @ axes)
-    return Projection("discriminants", _discriminants(seen, labels), labels)
+        return Projection("components", pca(values[None], 2, rng).values[0], labels)
+    values = normalised(values[None])[0][0]
+    axes = narrowing(values, run.valleys[0])
+    values = standardize(values if axes is None else values @ axes)
+    return Projection("discriminants", _discriminants(values, labels), labels)
 
 
 def _discriminants(values: FloatArray, labels: IntArray) -> FloatArray:

@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.stacks import some
 from tocluster.clusterability.unmixing import unmixed_separation
 from tocluster.models.discriminant import Discriminant
 from tocluster.models.pairwise import normalised
@@ -42,7 +43,7 @@ def separations(values: FloatArray, labels: IntArray, rng: np.random.Generator) 
     k = int(labels.max()) + 1
     if k < 2:
         return ()
-    values, labels = normalised(values[None, sample])[0][0], labels[sample]
+    values, labels = normalised(some(values, sample)[None])[0][0], labels[sample]
     seen = Discriminant(values, labels, k).places(values, labels)
     unseen = np.hstack([_cross_fitted(values, labels, k, rng) for _ in range(_SPLITS)])
     members, pairs = labels == np.arange(k)[:, None], []

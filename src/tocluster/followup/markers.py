@@ -8,6 +8,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.scaling import Scaling
+from tocluster._core.stacks import some
 from tocluster.files.reduction import normalised
 from tocluster.models.sampling import sample_keeping_groups
 from tocluster.table.dataset import Dataset
@@ -59,22 +60,24 @@ def markers(dataset: Dataset, labels: IntArray, k: int, rng: np.random.Generator
             if found := load():
                 matrix, names = found
                 return _of_matrix(matrix[dataset.origin.rows[dataset.kept[rows]]], names, members)
-    return _of_features(dataset, dataset.values[rows], members)
+    return _of_features(dataset, some(dataset.values, rows), members)
 
 
 def _of_features(dataset: Dataset, values: FloatArray, members: FloatArray) -> Markers:
     """A category counts as a feature of its own, with the share in it as its mean."""
     plain = [j for j, one in enumerate(dataset.features) if one.kind not in ("nominal", "binary")]
-    names, blocks = [dataset.columns[j] for j in plain], [values[:, plain]]
+    names, blocks = [dataset.features[j].name for j in plain], []
     for j in sorted(set(range(values.shape[1])) - set(plain)):
         one, cells = dataset.features[j], values[:, [j]]
         shown = slice(-1 if one.kind == "binary" else 0, None)
         names += [f"{one.name}: {level}" for level in one.levels[shown]]
         blocks.append(np.where(np.isnan(cells), np.nan, cells == one.codes[shown]))
-    scaling = Scaling.of(cells := np.hstack(blocks))
-    scaled = np.nan_to_num(scaling.apply(cells))
-    moments = np.array([members @ x for x in (~np.isnan(cells), scaled, scaled**2)])
-    effects, inside, outside = _against_the_rest(moments)
+    cells = np.hstack([values[:, plain], *blocks]) if blocks else values
+    scaling, gaps = Scaling.of(cells), np.isnan(cells)
+    counts, scaled = members @ ~gaps, scaling.apply(cells)
+    scaled[gaps] = 0
+    moments = [counts, members @ scaled, members @ np.square(scaled, out=scaled)]
+    effects, inside, outside = _against_the_rest(np.array(moments))
     figures = {"mean": scaling.undo(inside), "mean_elsewhere": scaling.undo(outside)}
     strongest = _strongest(names, effects, np.abs(effects), figures)
     return Markers(by_cluster=strongest, n_columns=len(dataset.features))

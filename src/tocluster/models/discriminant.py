@@ -20,7 +20,7 @@ class Discriminant:
         members = indicator(labels, k)
         sizes = members.sum(axis=1)
         self.means: FloatArray = members @ values / np.maximum(sizes, 1)[:, None]
-        residuals, shrink = values - self.means[labels], shrinkage(*values.shape)
+        residuals, shrink = self._residuals(values, labels), shrinkage(*values.shape)
         squares = np.einsum("ij,ij->j", residuals, residuals)
         diagonal = shrink * squares + 1e-12 * (squares + sizes @ self.means**2) + 1e-300
         self.normals: FloatArray = self.means / diagonal
@@ -35,6 +35,10 @@ class Discriminant:
 
     def places(self, values: FloatArray, labels: IntArray) -> FloatArray:
         """(k, rows), of any rows."""
-        along: FloatArray = self.normals @ (values - self.means[labels]).T
+        along: FloatArray = self.normals @ self._residuals(values, labels).T
         along -= along[labels, np.arange(len(labels))]
         return along / np.maximum(self.apart[:, labels], 1e-100)
+
+    def _residuals(self, values: FloatArray, labels: IntArray) -> FloatArray:
+        centres = self.means[labels]
+        return np.subtract(values, centres, out=centres)

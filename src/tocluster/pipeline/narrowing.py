@@ -23,7 +23,7 @@ def narrowing(values: FloatArray, valley: Valley) -> FloatArray | None:
     centred = values - values.mean(axis=0)
     if len(valley.direction) != values.shape[1]:  # a reducer came between
         return principal_axes(centred, dimensions)[1]
-    spread = centred.std(axis=0)[:, None]
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(values))[:, None]
     found = np.column_stack([valley.direction, *(() if valley.axes is None else valley.axes.T)])
     found = np.divide(found, spread, out=np.zeros_like(found), where=spread > 0)
     found, lengths = np.linalg.qr(found[:, : dimensions - 1])

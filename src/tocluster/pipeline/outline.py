@@ -7,6 +7,7 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
 from tocluster._core.scaling import Scaling
+from tocluster._core.stacks import some
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.mixture import Form, Mixture, Rows, fit
 from tocluster.models.sampling import sample_keeping_groups
@@ -36,7 +37,7 @@ class Outline:
     ) -> "Outline":
         rows = sample_keeping_groups(labels, _ROWS, np.random.default_rng(0))
         rows = rows[labels[rows] >= 0]
-        cells = transformed(values[rows], logarithms)
+        cells = transformed(some(values, rows), logarithms)
         categorical = np.array([feature.categorical for feature in features])
         scaling = Scaling.of(cells)
         scaling.centre[categorical], scaling.spread[categorical] = 0, 1

@@ -10,6 +10,7 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.lazy import lazy
 from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
+from tocluster._core.stacks import some
 from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.valley import Valley, min_group_rows
 from tocluster.clusterability.verdict import classes_after_each, valleys_of
@@ -164,11 +165,11 @@ class Run:
     def partitions(self) -> Partitions:
         """The solution for each of `fitted_ks`."""
         if not self.pipeline.assigns_classes:
-            return self._clustered(slice(None))
+            return self._clustered(list(range(len(self.stack))))
         rng = self.rng("classes")
         return with_classes(self.tested, self.overlaps, self.fitted_ks, self._clustered, rng)
 
-    def _clustered(self, sets: list[int] | slice) -> Partitions:
+    def _clustered(self, sets: list[int]) -> Partitions:
         pipeline, clusterer = self.pipeline, self.pipeline.clusterer
         features = self.features if self._takes == "ranks" else None
         if self._takes == "cells":
@@ -189,7 +190,7 @@ class Run:
             stack = np.array([self.encoding(i).apply(x.cells) for i, x in enumerate(self.tables)])
         else:
             stack = self.reduction.values
-        return pipeline.bound(clusterer.fit)(stack[sets], request)
+        return pipeline.bound(clusterer.fit)(some(stack, sets), request)
 
     @lazy
     def ratio_tests(self) -> tuple[RatioTests, ...]:

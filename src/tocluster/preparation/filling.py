@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tocluster._core import progress
+from tocluster._core import progress, stacks
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.scaling import Scaling
@@ -46,26 +46,26 @@ class Factors:
 
     @classmethod
     def of(cls, scaled: FloatArray) -> "Factors":
-        (n, p), absent = scaled.shape, np.isnan(scaled)
-        filled = np.where(absent, 0, scaled)
+        """`scaled` is overwritten."""
+        (n, p), absent, filled = scaled.shape, np.isnan(scaled), scaled
+        filled[absent] = 0
         for _ in range(2 if absent.any() else 1):
             progress.stop_if_cancelled()
-            centred = filled - filled.mean(axis=0)
-            variances, axes = principal_axes(centred, min(_MOST_FACTORS, max(n // 4, 1)))
+            work = filled - filled.mean(axis=0)
+            variances, axes = principal_axes(work, min(_MOST_FACTORS, max(n // 4, 1)))
             # Only what stands above the noise (Marchenko and Pastur 1967).
             kept = max(1, int(np.count_nonzero(variances > (1 + math.sqrt(p / n)) ** 2)))
-            scores = centred @ axes[:, :kept] / np.sqrt(variances[:kept] + 1e-300)
+            scores = work @ axes[:, :kept] / np.sqrt(variances[:kept] + 1e-300)
             # Each feature is regressed on the scores, in the rows that have it.
             design = np.column_stack([np.ones(n), scores])
             products = (design[:, :, None] * design[:, None]).reshape(n, -1)
-            grams = (~absent.T @ products).reshape(p, kept + 1, -1) + np.eye(kept + 1)
-            slopes = np.linalg.solve(grams, (np.where(absent, 0, scaled).T @ design)[..., None])
-            fitted = design @ slopes[..., 0].T
-            np.copyto(filled, fitted, where=absent)
+            work[:], filled[absent] = ~absent, 0
+            grams = (work.T @ products).reshape(p, kept + 1, -1) + np.eye(kept + 1)
+            slopes = np.linalg.solve(grams, (filled.T @ design)[..., None])
+            np.copyto(filled, np.matmul(design, slopes[..., 0].T, out=work), where=absent)
         centre, loadings = slopes[:, 0, 0], slopes[:, 1:, 0]
-        squares = ((filled - fitted) ** 2).sum(axis=0) / np.maximum(
-            n - absent.sum(axis=0) - kept, 1
-        )
+        work -= filled
+        squares = np.einsum("ij,ij->j", work, work) / np.maximum(n - absent.sum(axis=0) - kept, 1)
         return cls(centre, loadings, np.sqrt(np.clip(squares, 0.01, 1)))
 
     def complete(self, scaled: FloatArray, normals: FloatArray) -> FloatArray:
@@ -97,7 +97,7 @@ class Filler:
     def of(
         cls, cells: FloatArray, features: Sequence[Column], rng: np.random.Generator
     ) -> "Filler":
-        some = cells[sample_rows(len(cells), _FITTED_ROWS, rng)]
+        some = stacks.some(cells, sample_rows(len(cells), _FITTED_ROWS, rng))
         nominal = np.array([feature.kind == "nominal" for feature in features])
         scaling = Scaling.of(cells)
         scaling.centre[nominal], scaling.spread[nominal] = 0, 1
@@ -115,7 +115,9 @@ class Filler:
             shrink = shrinkage(len(some), numeric)
             forms = [Form(shape, _DEGREES_OF_FREEDOM, shrink, smoothing=1.0) for shape in shapes]
             mixture = _chosen([fit for form in forms for fit in _fits(rows, form, rng)]).mixture
-        return cls(scaling, modelled, mixture, Factors.of(scaled[:, ~nominal]) if wide else None)
+        if wide and nominal.any():
+            scaled = scaled[:, ~nominal]
+        return cls(scaling, modelled, mixture, Factors.of(scaled) if wide else None)
 
     @property
     def width(self) -> int:

@@ -99,5 +99,6 @@ class Prepared:
     @lazy
     def _order(self) -> IntArray:
         """An order that only the values decide, so that a shuffled table gets the same draws."""
-        scaled = np.nan_to_num(Scaling.of(self.cells).apply(self.cells), nan=np.e)
+        scaled = Scaling.of(self.cells).apply(self.cells)
+        np.putmask(scaled, np.isnan(scaled), np.e)
         return np.argsort(scaled @ np.sqrt(np.arange(scaled.shape[1]) + np.pi), kind="stable")

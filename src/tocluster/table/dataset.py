@@ -276,6 +276,8 @@ class Dataset:
 
     def taking(self, rows: BoolArray | IntArray) -> "Dataset":
         """These rows, in this order, with no note of it."""
+        if rows.dtype.kind == "i" and np.array_equal(rows, np.arange(len(self))):
+            return self
         return replace(
             self,
             values=self.values[rows],

@@ -75,7 +75,8 @@ class Stack:
             features, numbers = Features.plain(values.shape[2]), values
         else:
             features = Features.of(columns)
-            numbers = values[..., features.continuous]
+            every = len(features.continuous) == len(columns)
+            numbers = values if every else values[..., features.continuous]
         centre, units = standard(numbers)
         rounding = np.zeros(units.shape)
         if grain is not None:
