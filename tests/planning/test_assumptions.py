@@ -51,7 +51,7 @@ def test_an_unchosen_direction_that_matters_gets_both_answers():
 )
 def test_the_table_varies_what_matters_most_and_its_sizes_hold(described, assumption):
     population = tc.Population(**described)
-    plan = tc.sample_size(population, **QUICK | {"n_sims": 900})
+    plan = tc.sample_size(population, **QUICK | {"n_sims": 900, "rng": 1})
     assert plan.what_if.assumption == assumption
     rows = sorted((x for x in plan.what_if.variants if x.n), key=lambda x: x.mahalanobis)
     assert [x.n for x in rows] == sorted((x.n for x in rows), reverse=True)

@@ -37,7 +37,7 @@ def test_a_designs_one_null_keeps_the_level_and_no_data_set_is_bootstrapped(monk
 def test_where_no_n_is_enough_a_class_model_is_planned_with_its_errors():
     dip = tc.Pipeline(cluster="kmeans", k=2, rule="dip-pca")
     plan = tc.sample_size(
-        tc.Population(effects=1, n_features=5), pipeline=dip, max_n=400, n_sims=600
+        tc.Population(effects=1, n_features=5), pipeline=dip, max_n=400, n_sims=600, rng=1
     )
     classes = plan.with_classes
     assert plan.n is None

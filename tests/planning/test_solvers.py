@@ -60,8 +60,9 @@ def test_where_no_n_is_enough_the_needed_separation_is():
     plan = tc.sample_size(tc.Population(delta=2), pipeline=KMEANS, max_n=200)
     assert (plan.n, plan.power, plan.needed_n) == (None, None, 200)
     assert f"you would need a separation of Δ = {plan.needed_delta:g}" in str(plan)
-    enough = tc.power(plan.population.with_delta(plan.needed_delta), n=200, pipeline=KMEANS)
-    assert enough.power == pytest.approx(0.8, abs=0.1)
+    near = (plan.population.with_delta(plan.needed_delta * x) for x in (0.95, 1.05))
+    less, more = (tc.power(one, n=200, pipeline=KMEANS, n_sims=200, null=False) for one in near)
+    assert less.power < 0.8 < more.power
 
 
 def test_a_rule_that_always_invents_groups_gets_no_answer():
@@ -156,3 +157,31 @@ def test_the_separation_needed_is_not_sought_where_clustering_is_slow():
     assert plan.n is None
     assert 500 < plan.needed_n <= 1_000
     assert 3 < plan.needed_delta < 4.5
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"delta": 3, "n_features": 15, "correlation": 0.3},
+        {"delta": 1.5, "n_features": 3, "weights": (20, 80), "reliability": 0.7},
+        {"delta": 2, "n_features": 2, "weights": (50, 30, 20)},
+        {"effects": 1, "n_features": 1, "groups": 4},
+    ],
+)
+def test_the_ceiling_of_accuracy_is_that_of_a_discriminant_that_knows_the_groups(said):
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    population = tc.Population(**said)
+    rows = population.sample(40_000)
+    peer = LinearDiscriminantAnalysis("lsqr").fit(rows.values, rows.labels)
+    best = peer.score(rows.values, rows.labels)
+    assert population.accuracy_ceiling == pytest.approx(best, abs=0.008)
+
+
+def test_no_large_sample_is_tried_for_an_accuracy_above_the_ceiling():
+    kmeans = tc.Pipeline(cluster="kmeans", k=2, rule="silhouette")
+    plan = tc.sample_size(tc.Population(delta=1), pipeline=kmeans, goal="accuracy", n_sims=20)
+    assert (plan.n, plan.limit) == (None, 5000)
+    assert max(point.setting for point in plan.searched) <= 100
+    # Groups of unlike spread can be told apart even where their centres are close.
+    assert tc.Population(delta=1, sd=(1, 10)).accuracy_ceiling == 1

@@ -31,6 +31,8 @@ _ASIDE = 15
 FEWEST_ASIDE = 12
 STEEP = 15
 """Power rises about six times as steeply with the separation as with n."""
+_MOST_LUCKY_ROWS = 100
+"""A small sample's accuracy can pass the population's ceiling, as labels are matched afterwards."""
 _REPORTED = ("false_positive_rate", "correct_k", "accuracy", "entropy", "continuum_rate")
 
 
@@ -81,7 +83,10 @@ class Aim:
         """Given a `guess`, the search starts there, and takes power to rise with n."""
         step = _row_step(population)
         rungs = ladder(int(min(max(guess, low), high)) // step, high // step, RATIO)
-        return self.search(lambda x: (population, x * step), rungs, unit=step, floor=low // step)
+        scale: dict[str, Any] = {"unit": step, "floor": low // step}
+        if self.goal == "accuracy" and population.accuracy_ceiling < self.target:
+            scale["hopeless"] = _MOST_LUCKY_ROWS / step
+        return self.search(lambda x: (population, x * step), rungs, **scale)
 
     def over_delta(self, population: Population, n: int, least: float, guess: float) -> Search:
         high, null = round(MOST_DELTA / _DELTA_STEP), Record()

@@ -30,7 +30,7 @@ def with_what_would_be_enough(aim: Aim, plan: Plan, search: Search) -> Plan:
         top = min(search.rungs[-1], max(int(_MOST_ROWS / search.unit), search.rungs[0]))
         rungs = sorted({top, *search.rungs}, key=lambda x: (x > top, -x))
         # A rule that finds nothing where there are groups does not invent them either.
-        silent = search.blank(search.rungs[-1])
+        silent = search.blank(max(top, *search.seen))
         usable = next((x for x in rungs if silent or search.usable(x)), None)
         if usable is None:
             return replace(plan, usable=False)

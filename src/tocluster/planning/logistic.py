@@ -41,22 +41,26 @@ def logistic(
     means = (np.array([tally.total for tally in tallies]) + share) / (counts + 2 * share)
     centre = np.average(np.log(settings), weights=counts)
     design, wanted = (np.vander(np.log(x) - centre, 2) for x in (settings, at))
-    prior, guess = np.diag([slope**-2, 0]), np.array([slope, 0])
+    scatter = sum(tally.variance * tally.count for tally in tallies if tally.count > 1)
+    # Means that scatter less than rates would say more about the slope, and the guess less.
+    dispersion = 1 if binomial else np.clip(scatter / (counts @ (means * (1 - means))), 0.01, 1)
+    prior, guess = np.diag([dispersion / slope**2, 0]), np.array([slope, 0])
     fitted = (means * counts + 0.5) / (counts + 1)
     logits = np.log(fitted / (1 - fitted))
     for _ in range(20):
         weights = counts * fitted * (1 - fitted)
         covariance = np.linalg.inv(design.T * weights @ design + prior)
         pull = design.T @ (weights * logits + counts * (means - fitted)) + prior @ guess
-        coefficients = covariance @ pull
+        coefficients, last = covariance @ pull, logits
         logits = np.clip(design @ coefficients, -_MOST_LOGIT, _MOST_LOGIT)
         fitted = _expit(logits)
+        if np.abs(logits - last).max() < 1e-6:
+            break
     middle = np.clip(wanted @ coefficients, -_MOST_LOGIT, _MOST_LOGIT)
     variance = np.einsum("ij,jk,ik->i", wanted, covariance, wanted)
     worth = np.minimum((2 + 2 * np.cosh(middle)) / variance, counts.sum())
     if binomial:
         return Curve(_expit(middle), worth)
-    scatter = sum(tally.variance * tally.count for tally in tallies if tally.count > 1)
     return Curve(_expit(middle), worth, np.sqrt(variance * scatter / weights.sum()))
 
 

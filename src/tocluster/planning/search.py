@@ -6,6 +6,7 @@ logistic curve through the nearby results crosses the target (Wu 1985).
 """
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -64,6 +65,8 @@ class Search:
     """The data sets to spend near the answer."""
     seed: int
     n_jobs: int
+    hopeless: float = math.inf
+    """A setting past which theory says that none reaches the target."""
     guarded: bool = True
     """Whether to pass over settings at which the rule's false-positive rate is too high."""
     seen: defaultdict[int, Record] = field(default_factory=lambda: defaultdict(Record))
@@ -92,23 +95,25 @@ class Search:
 
     def _steps(self) -> Iterator[int]:
         """Up the ladder, in ever longer leaps for as long as nothing is found at either end."""
-        step, leap, last = 0, 2, len(self.rungs) - 1
+        step, leap, last = 0, 2, max(bisect(self.rungs, self.hopeless) - 1, 0)
         while step <= last:
             yield step
-            landing = min(step + leap, last)
+            # A landing just short of the top would cost nearly as much as the top, which follows.
+            landing = step + leap if step + leap + leap // 2 < last else last
             if step < landing and self.blank(self.rungs[step]) and self.blank(self.rungs[landing]):
                 step, leap = landing, leap + 1
             else:
                 step, leap = step + 1, 1 if self._found(self.rungs[landing]) else 2
 
     def blank(self, x: int) -> bool:
-        """Whether no data set at `x` shows any groups."""
+        """Whether no data set at `x` shows any groups, and the outcome is short."""
         if not self._tally(x).count:
             self.simulate(x, _FIRST_LOOK)
         return not self._found(x)
 
     def _found(self, x: int) -> bool:
-        return bool(self._tally(x).total or self.seen[x].tallies["power"].total)
+        tally = self._tally(x)
+        return self.seen[x].tallies["power"].total > 0 or tally.total > self.target * tally.count
 
     def settle(self, x: int, most: int) -> None:
         """Simulate at `x` until it is clearly on one side, or has `most` data sets."""
@@ -140,7 +145,7 @@ class Search:
         alarms = self.nulls[x].tallies["false_positive_rate"]
         if self.guarded and not alarms.count:
             self._extend(self.nulls[x], self.trial_at(x).without_groups(), x, _GLANCE // 2)
-        return alarms.total > USABLE_FALSE_POSITIVE_RATE * alarms.count
+        return alarms.total > 1 + USABLE_FALSE_POSITIVE_RATE * alarms.count
 
     def points(self) -> Iterator[Point]:
         """What was seen at each setting."""
@@ -206,13 +211,16 @@ class Search:
                 self.simulate(x, max(self.budget - count, 1))
                 point = replace(self._point(x), n_sims=self.budget)
             certain = self._side(x) > 0 and (x == floor or self._side(x - 1) < 0)
+            enough = (0.35 if certain else 0.9) * self.budget
             if point.n_sims >= 2 * _GLANCE and point.interval[1] < self.target:
                 return None
             if point.n_sims >= self.budget / 3 and 0 < self._tally(low).count < self._round // 4:
                 self.simulate(low, self._round // 4)  # a first look may have dismissed it wrongly
-            elif point.n_sims < (0.35 if certain else 0.9) * self.budget:
-                # Early rounds are short, as the crossing is then known only roughly.
-                more = min(self._round, max(point.n_sims, _FIRST_LOOK))
+            elif point.n_sims < enough:
+                # A long round costs less for each data set, but needs the crossing nearly known.
+                longest = self._round * (1 if point.n_sims < self.budget / 2 else 2)
+                wanting = enough + 0.05 * self.budget - point.n_sims
+                more = max(round(min(point.n_sims, longest, wanting)), _FIRST_LOOK)
                 self.simulate(x, more)
                 spent += more
             elif point.estimate < self.target:

@@ -6,6 +6,9 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray
 from tocluster._core.errors import InputError, option
+from tocluster._core.seeds import stream
+
+_BAYES_ROWS = 30_000
 
 
 def _equidistant(k: int) -> FloatArray:
@@ -73,6 +76,16 @@ def distances(points: FloatArray) -> FloatArray:
     """The distance of each pair of points, once."""
     rows = [np.linalg.norm(points[i + 1 :] - point, axis=1) for i, point in enumerate(points)]
     return np.concatenate(rows)
+
+
+def bayes_accuracy(centres: FloatArray, weights: tuple[float, ...]) -> float:
+    """How often a row's likeliest group is its own, for standard normal groups; within 0.002."""
+    centres = np.linalg.qr((centres - centres[0]).T, mode="r").T  # in the space that they span
+    rng = stream(0)
+    groups = np.repeat(np.arange(len(centres)), rng.multinomial(_BAYES_ROWS, weights))
+    rows = centres[groups] + rng.standard_normal((_BAYES_ROWS, centres.shape[1]))
+    scores = centres @ rows.T + (np.log(weights) - (centres**2).sum(axis=1) / 2)[:, None]
+    return float(np.mean(1 / np.exp(scores - scores.max(axis=0)).sum(axis=0)))
 
 
 def nearest(points: FloatArray, beyond: FloatArray | float = 0) -> float:

@@ -171,6 +171,11 @@ class Population:
         return self._process.mahalanobis
 
     @property
+    def accuracy_ceiling(self) -> float:
+        """The share of rows that no method can better in putting in their group; 1 if not known."""
+        return self._process.accuracy_ceiling
+
+    @property
     def profiles(self) -> FloatArray:
         """Groups by features: how far each mean lies from the overall one, in within-group SDs."""
         return (self.centroids - self._process.centre) / self._process.pooled.sd()

@@ -73,6 +73,16 @@ class Process:
         return geometry.nearest(self.pooled.whiten(self.centroids), self._beyond)
 
     @cached_property
+    def accuracy_ceiling(self) -> float:
+        settings = self.settings
+        own_shapes = self.margins or len(self.spread.matrices) > 1
+        doubtful = "uncertainty" in settings or "shares_from" in settings
+        if own_shapes or doubtful or ("heavy-tailed", 0) in self._kinds:
+            return 1.0
+        # Recording the underlying variables as answers, or not at all, can only lose by it.
+        return geometry.bayes_accuracy(self._measured.whiten(self.centroids), self.weights)
+
+    @cached_property
     def observed(self) -> Observed | None:
         exact = self.settings["distribution"] == "normal" and self.settings["reliability"] == 1
         return None if exact else observe(self.draw, self.weights, self.n_features)
