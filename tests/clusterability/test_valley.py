@@ -52,6 +52,17 @@ def test_one_view_is_calibrated_on_the_uniform(n):
     assert 0.02 < scan < 0.06
 
 
+@pytest.mark.parametrize("n", [15, 16, 17, 32, 33, 150])
+def test_a_view_is_cut_where_two_means_would_whatever_lies_beside_it(n):
+    views = np.sort(np.random.default_rng(n).standard_t(3, (20, n)))
+    cuts = range(4, n - 3)
+    within = np.array([c * views[:, :c].var(1) + (n - c) * views[:, c:].var(1) for c in cuts])
+    found = measure(views, 4)
+    assert found.explained == pytest.approx(1 - within.min(0) / n / views.var(1))
+    padded = measure(np.hstack([np.full((20, 7), np.inf), views])[::-1], 4)
+    assert (padded.sizes == n).all() and (padded.depths[::-1] == found.depths).all()
+
+
 @pytest.mark.parametrize("shape", [(100, 1), (60, 2), (150, 6)])
 def test_the_search_keeps_its_level_on_the_uniform(shape):
     assert rate(lambda r: r.random(shape), 300) < 0.075

@@ -31,7 +31,7 @@ def test_inertia_is_no_worse_than_scikit_learns():
     assert max(ratios) < 1.03
 
 
-@pytest.mark.parametrize("p", [*range(1, 14), 700])
+@pytest.mark.parametrize("p", [1, 2, 3, 14, 15, 16, 17, 31, 32, 700])
 def test_every_feature_counts_at_every_width(p):
     rng = np.random.default_rng(p)
     truth = np.arange(2500 if p < 100 else 60) % 3
@@ -41,13 +41,15 @@ def test_every_feature_counts_at_every_width(p):
         assert len(set(zip(truth, fit(values, [3])[0], strict=True))) == 3
 
 
-@given(st.integers(0, 10_000), st.integers(6, 60), st.integers(1, 7), st.integers(2, 5))
-def test_each_row_is_nearest_its_own_centroid(seed, n, p, k):
+@given(st.integers(0, 10_000), st.integers(6, 70), st.integers(1, 18), st.integers(2, 5))
+def test_no_row_gains_by_moving(seed, n, p, k):
     values = np.random.default_rng(seed).normal(size=(n, p))
     labels = fit(values, [k], seed)[0]
     centroids = np.array([values[labels == j].mean(0) for j in range(k)])
-    distances = ((values[:, None] - centroids) ** 2).sum(2)
-    assert (distances[np.arange(n), labels] <= distances.min(1) + 0.02).all()
+    distances, sizes = ((values[:, None] - centroids) ** 2).sum(2), np.bincount(labels)
+    saving = (distances * sizes / np.maximum(sizes - 1, 1))[np.arange(n), labels]
+    cost = np.where(labels[:, None] == np.arange(k), np.inf, distances * sizes / (sizes + 1))
+    assert (saving <= cost.min(1) + 0.02).all()
 
 
 @pytest.mark.parametrize("unit", [1e-200, 1e200])

@@ -4,21 +4,38 @@ Each start is seeded by greedy k-means++ (Arthur and Vassilvitskii 2007), whose 
 serve candidate k, and runs the iteration of Lloyd (1982). The best start is then improved by the
 single-row moves of Hartigan (1975), which reach optima that Lloyd's iteration cannot. The starts
 compare distances in single precision, which is finer than their tolerance; the moves use double.
+
+The starts hold a set twice. In `blocks` (blocks, features, rows of a block), each feature's rows
+fill the lanes twice. In `rows`, a row's features are followed by a 1, which counts it when rows are
+added up. The rows that fill the last block are 0 throughout.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.distances import aligned_zeros, squared_distances
-from tocluster._kernels.jit import kernel
+from tocluster._kernels.jit import helper, kernel
+from tocluster._kernels.lanes import (
+    LANES,
+    bits,
+    lane,
+    lanes_of,
+    load,
+    lowest_bit,
+    places,
+    running_total,
+    store,
+    total,
+    where,
+    zeros,
+)
 
 Singles = NDArray[np.float32]
 Labels = NDArray[np.int32]
 
 _MOST_ITERATIONS = 300
 _TOLERANCE = 1e-4  # of the centres' squared shift, relative to the mean variance of a feature
-_TILE_VALUES = 8000  # rows are assigned in tiles of about this many values, which stay in the cache
+_BLOCK = 2 * LANES
 
 
 @kernel
@@ -29,237 +46,237 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
     """
     sets, p, n = stack.shape
     starts, most = draws.shape[1], draws.shape[2]
-    seeds, centres = np.empty((most, p), np.float32), np.empty((most, p))
-    sums, sizes = np.empty((most, p)), np.empty(most)
-    line = -(-n // 16) * 16  # so that each row of the block starts on a cache line
-    block = aligned_zeros((p + 7) * line // 2).view(np.float32).reshape(p + 7, line)
-    whole = block.view(np.int32)
-    labels, nearest, partial, lowest = whole[0], whole[1], block[2], block[3]
-    closest, trial, chosen, normal = block[4], block[5], block[6], np.empty(p, np.float32)
-    cumulative, explained = np.empty(n), np.empty(len(ks))
-    features = block[7:].reshape(p * line)[: p * n].reshape(p, n)
+    count, width = -(-n // _BLOCK), (p // LANES + 1) * LANES
+    blocks = zeros((count, p, _BLOCK), np.float32)
+    rows = zeros((count * _BLOCK + LANES, p + 1), np.float32)
+    squares, cumulative = zeros((3, count * _BLOCK), np.float32), zeros(count * _BLOCK, np.float64)
+    centres, sums = zeros((most, width), np.float64), zeros((most, width), np.float64)
+    normals, labels = zeros((most, width), np.float32), zeros((2, (count + 1) * _BLOCK), np.int32)
+    seeds, explained = zeros(most, np.int64), zeros(len(ks), np.float64)
     for s in range(sets):
-        total = 0.0
-        for f in range(p):
-            for i in range(n):
-                features[f, i] = stack[s, f, i]
-                total += stack[s, f, i] ** 2
-        tolerance = _TOLERANCE * total / (n * p)
+        for j in range(most):
+            for f in range(0, width, LANES):
+                store(sums, (j, f), 0.0)
+        spread, sums[0, p] = 0.0, n
+        for b in range(count):
+            first, held = np.uint64(b * _BLOCK), np.uint64(min(_BLOCK, n - b * _BLOCK))
+            for f in range(p):
+                along = 0.0
+                for i in range(held):
+                    blocks[b, f, i] = single = np.float32(stack[s, f, first + i])
+                    value = np.float64(single)
+                    along, spread = along + value, spread + value * value
+                sums[0, f] += along
+            for i in range(held):
+                rows[first + i, p], labels[0, first + i] = 1, 0
+                for f in range(p):
+                    rows[first + i, f] = blocks[b, f, i]
         for start in range(starts):
-            _seed(features, draws[s, start], seeds, closest, trial, chosen, cumulative)
+            _seed(blocks, rows, n, draws[s, start], squares, cumulative, seeds)
             for c in range(len(ks)):
                 for j in range(ks[c]):
-                    for f in range(p):
-                        centres[j, f] = seeds[j, f]
-                between = _lloyd(
-                    features,
-                    ks[c],
-                    tolerance,
-                    centres,
-                    sums,
-                    sizes,
-                    labels,
-                    nearest,
-                    normal,
-                    partial,
-                    lowest,
-                )
+                    for f in range(0, width, LANES):
+                        seed = lanes_of(load(rows, (seeds[j], f)), np.float64)
+                        store(centres, (j, f), where(places() < p - f, seed, 0.0))
+                tolerance = _TOLERANCE * spread / (n * p)
+                between = _lloyd(blocks, rows, ks[c], tolerance, centres, sums, normals, labels)
                 if start == 0 or between > explained[c]:
                     explained[c] = between
                     for i in range(n):
-                        out[s, c, i] = labels[i]
+                        out[s, c, i] = labels[0, i]
 
 
-@kernel
+@helper
 def _seed(
-    features: Singles,
+    blocks: Singles,
+    rows: Singles,
+    n: int,
     draws: FloatArray,
-    seeds: Singles,
-    closest: Singles,
-    trial: Singles,
-    chosen: Singles,
+    squares: Singles,
     cumulative: FloatArray,
+    seeds: IntArray,
 ) -> None:
-    """Pick rows far from those already picked, keeping the best of a few trials each time."""
-    p, n = features.shape
-    for i in range(n):
-        closest[i], cumulative[i] = np.inf, i + 1.0
-    for pick in range(draws.shape[0]):
-        point, best, best_row = seeds[pick], np.inf, 0
+    """Pick rows far from those already picked, keeping the best of a few trials each time.
+
+    The three rows of `squares` take turns to hold each row's squared distance to the `closest` pick
+    so far, and the same after the `chosen` and after the present `trial`.
+    """
+    closest, chosen, trial = 0, 1, 2
+    for i in range(0, len(cumulative), LANES):
+        store(squares, (closest, i), where(places() < n - i, lanes_of(np.inf, np.float32), 0.0))
+        store(cumulative, i, lanes_of(places(), np.float64) + (i + 1))
+    for pick in range(len(draws)):
+        best = np.inf
         for t in range(draws.shape[1] if pick else 1):
             goal, row, span = draws[pick, t] * cumulative[n - 1], 0, n
             while span > 1:
                 half = span // 2
-                row += half * (cumulative[row + half - 1] <= goal)
+                row += half * (cumulative[np.uint64(row + half - 1)] <= goal)
                 span -= half
-            for f in range(p):
-                point[f] = features[f, row]
-            squared_distances(features, point, trial)  # type: ignore[arg-type]
-            potential = np.float32(0)
-            for i in range(n):
-                trial[i] = trial[i] if trial[i] < closest[i] else closest[i]
-                potential += trial[i]
-            if potential < best:
-                best, best_row = float(potential), row
-                for i in range(n):
-                    chosen[i] = trial[i]
-        for f in range(p):
-            point[f] = features[f, best_row]
-        running = 0.0
-        for i in range(n):
-            closest[i] = chosen[i]
-            running += chosen[i]
-            cumulative[i] = running
+            potential = lanes_of(0, np.float32)
+            for b in range(len(blocks)):
+                front = back = lanes_of(0, np.float32)
+                for f in range(blocks.shape[1]):
+                    x = rows[np.uint64(row), f]
+                    one, other = load(blocks, (b, f, 0)) - x, load(blocks, (b, f, LANES)) - x
+                    front, back = front + one * one, back + other * other
+                for i in range(b * _BLOCK, (b + 1) * _BLOCK, LANES):
+                    before = load(squares, (closest, i))
+                    square, front = where(front < before, front, before), back
+                    store(squares, (trial, i), square)
+                    potential += square
+            if t == 0 or total(potential) < best:
+                best, seeds[pick], chosen, trial = total(potential), row, trial, chosen
+        closest, chosen, running = chosen, closest, 0.0
+        for i in range(0, len(cumulative), LANES):
+            within = running_total(lanes_of(load(squares, (closest, i)), np.float64))
+            store(cumulative, i, within + running)
+            running += lane(within, LANES - 1)
 
 
-@kernel
+@helper
 def _lloyd(
-    features: Singles,
+    blocks: Singles,
+    rows: Singles,
     k: int,
     tolerance: float,
     centres: FloatArray,
     sums: FloatArray,
-    sizes: FloatArray,
+    normals: Singles,
     labels: Labels,
-    nearest: Labels,
-    normal: Singles,
-    partial: Singles,
-    lowest: Singles,
 ) -> float:
-    """Iterate from `centres`, fill `labels`, and return the between-cluster sum of squares."""
-    p, n = features.shape
-    for j in range(k):
-        sizes[j] = 0.0
-        for f in range(p):
-            sums[j, f] = 0.0
-    between, tile = 0.0, max(64, _TILE_VALUES // max(p, 2) // 64 * 64)
-    for iteration in range(_MOST_ITERATIONS):
-        for start in range(0, n, tile):
-            # Unsigned indices spare numba its check for negative ones, which stops vectorising.
-            first, rows = np.uint64(start), np.uint64(min(tile, n - start))
-            for i in range(rows):
-                lowest[i], nearest[i] = 0.0, 0
+    """Iterate from `centres`, and return the between-cluster sum of squares.
+
+    The first row of `labels`, with its clusters' `sums` of `rows`, comes in as any partition and
+    leaves as the new one. Only the rows that move are added again.
+    """
+    p, width, between = blocks.shape[1], centres.shape[1], 0.0
+    for _ in range(_MOST_ITERATIONS):
+        for j in range(1, k):
+            # Centre j beats centre 0 by offset - x·normal, so centre 0 needs no pass.
+            offset = lanes_of(0, np.float64)
+            for f in range(0, width, LANES):
+                own, first = load(centres, (j, f)), load(centres, (0, f))
+                store(normals, (j, f), lanes_of(own - first, np.float32))
+                offset += (own - first) * (own + first)
+            normals[j, p] = total(offset) / 2
+        for b in range(len(blocks)):
+            least = lowest = lanes_of(0, np.float32)
+            near = nearest = lanes_of(0, np.int32)
             for j in range(1, k):
-                # Centre j beats centre 0 by offset - x·normal, so centre 0 needs no pass.
-                offset = 0.0
+                front = back = lanes_of(normals[j, p], np.float32)
                 for f in range(p):
-                    normal[f] = centres[j, f] - centres[0, f]
-                    offset += 0.5 * normal[f] * (centres[j, f] + centres[0, f])
-                f, level, zero, label = 0, np.float32(offset), np.float32(0), np.int32(j)
-                while p - f > 2:
-                    g, h = min(f + 3, p - 1), min(f + 4, p - 1)
-                    a, b, c = normal[f], normal[f + 1], normal[f + 2]
-                    d, e = normal[g] if g == f + 3 else zero, normal[h] if h == f + 4 else zero
-                    for i in range(rows):
-                        row = first + i
-                        partial[i] = (
-                            (partial[i] if f else zero)
-                            + a * features[f, row]
-                            + b * features[f + 1, row]
-                            + c * features[f + 2, row]
-                            + d * features[g, row]
-                            + e * features[h, row]
-                        )
-                    f += 5
-                g, h = max(p - 2, 0), p - 1
-                a, b = normal[g] if p - f == 2 else zero, normal[h] if p - f >= 1 else zero
-                for i in range(rows):
-                    row = first + i
-                    score = level - partial[i] - a * features[g, row] - b * features[h, row]
-                    closer = score < lowest[i]
-                    lowest[i] = score if closer else lowest[i]
-                    nearest[i] = label if closer else nearest[i]
-            if p <= 2:  # summing afresh vectorises, and costs less than finding the rows that moved
-                for j in range(k):
-                    size = x = y = 0.0
-                    for i in range(rows):
-                        inside = 1.0 if nearest[i] == j else 0.0
-                        size += inside
-                        x += inside * features[0, first + i]
-                        y += inside * features[p - 1, first + i]
-                    if start:
-                        size, x, y = size + sizes[j], x + sums[j, 0], y + sums[j, p - 1]
-                    sizes[j], sums[j, 0], sums[j, p - 1] = size, x, y
-                for i in range(rows):
-                    labels[first + i] = nearest[i]
-                continue
-            if iteration == 0:
-                for i in range(rows):
-                    new = np.uint64(nearest[i])
-                    labels[first + i] = nearest[i]
-                    sizes[new] += 1
-                    for f in range(p):
-                        sums[new, f] += features[f, first + i]
-                continue
-            for i in range(rows):
-                if nearest[i] != labels[first + i]:
-                    old, new = np.uint64(labels[first + i]), np.uint64(nearest[i])
-                    labels[first + i] = nearest[i]
-                    sizes[old] -= 1
-                    sizes[new] += 1
-                    for f in range(p):
-                        sums[old, f] -= features[f, first + i]
-                        sums[new, f] += features[f, first + i]
-        shift = between = 0.0
+                    front -= normals[j, f] * load(blocks, (b, f, 0))
+                    back -= normals[j, f] * load(blocks, (b, f, LANES))
+                near, least = where(front < least, j, near), where(front < least, front, least)
+                nearest, lowest = (
+                    where(back < lowest, j, nearest),
+                    where(back < lowest, back, lowest),
+                )
+            store(labels, (1, b * _BLOCK), near)
+            store(labels, (1, b * _BLOCK + LANES), nearest)
+        for at in range(0, len(blocks) * _BLOCK, 64):
+            moved = 0
+            for i in range(0, 64, LANES):
+                moved |= bits(load(labels, (0, at + i)) != load(labels, (1, at + i))) << i
+            while moved:
+                mover, moved = np.uint64(at + lowest_bit(moved)), moved & moved - 1
+                old, new = labels[0, mover], labels[1, mover]
+                for f in range(0, width, LANES):
+                    row = lanes_of(load(rows, (mover, f)), np.float64)
+                    store(sums, (old, f), load(sums, (old, f)) - row)
+                    store(sums, (new, f), load(sums, (new, f)) + row)
+            for i in range(at, at + 64, LANES):
+                store(labels, (0, i), load(labels, (1, i)))
+        shifts = squares = lanes_of(0, np.float64)
         for j in range(k):
-            if sizes[j] > 0:
-                for f in range(p):
-                    mean = sums[j, f] / sizes[j]
-                    shift += (mean - centres[j, f]) ** 2
-                    between += mean * sums[j, f]
-                    centres[j, f] = mean
-        if shift <= tolerance:
+            size = sums[j, p]
+            for f in range(0, width if size else 0, LANES):
+                mean = where(places() < p - f, load(sums, (j, f)) * (1 / size), 0.0)
+                shift = mean - load(centres, (j, f))
+                shifts, squares = shifts + shift * shift, squares + mean * mean * size
+                store(centres, (j, f), mean)
+        between = total(squares)
+        if total(shifts) <= tolerance:
             break
     return between
 
 
 @kernel
-def hartigan(
-    stack: FloatArray, ks: IntArray, out: IntArray, centres: FloatArray, sizes: FloatArray
-) -> None:
+def hartigan(stack: FloatArray, ks: IntArray, out: IntArray, most: int) -> None:
     """Move single rows while that lowers the inertia; this also fills an empty cluster.
 
-    `centres` and `sizes` are room for those of the largest k.
+    `most` is the largest k. A `stack` of fewer rows than `LANES` comes padded to so many.
     """
-    sets, p, n = stack.shape
-    for turn in range(sets * len(ks)):
-        s, c, tolerance = turn // len(ks), turn % len(ks), 0.0
-        features, k, labels = stack[s], ks[c], out[s, c]
+    (sets, p, length), n = stack.shape, out.shape[2]
+    centres, sizes = zeros((most, p), np.float64), zeros(most, np.float64)
+    labels = zeros(length, np.int32)
+    for s in range(sets):
+        features, tolerance = stack[s], 0.0
         for f in range(p):
             for i in range(n):
                 tolerance += _TOLERANCE / (n * p) * features[f, i] * features[f, i]
-        for j in range(k):
-            sizes[j] = 0.0
-            for f in range(p):
-                centres[j, f] = 0.0
-        for i in range(n):
-            sizes[labels[i]] += 1
-            for f in range(p):
-                centres[labels[i], f] += features[f, i]
-        for j in range(k):
-            for f in range(p):
-                centres[j, f] /= max(sizes[j], 1.0)
-        for _ in range(_MOST_ITERATIONS):
-            gained = 0.0
+        for c in range(len(ks)):
+            for j in range(ks[c]):
+                sizes[j] = 0.0
+                for f in range(p):
+                    centres[j, f] = 0.0
             for i in range(n):
-                old = new = labels[i]
-                saving, cost = 0.0, np.inf
-                for j in range(k):
-                    distance = 0.0
-                    for f in range(p):
-                        distance += (features[f, i] - centres[j, f]) ** 2
-                    if j == old:
-                        saving = distance * sizes[j] / (sizes[j] - 1) if sizes[j] > 1 else 0.0
-                    elif distance * sizes[j] < cost * (sizes[j] + 1):
-                        new, cost = j, distance * sizes[j] / (sizes[j] + 1)
-                # The margin keeps rounding error from splitting identical rows.
-                if saving - cost > 1e-20 * tolerance:
-                    gained += saving - cost
-                    labels[i] = new
-                    sizes[old] -= 1
-                    sizes[new] += 1
-                    for f in range(p):
-                        centres[old, f] -= (features[f, i] - centres[old, f]) / sizes[old]
-                        centres[new, f] += (features[f, i] - centres[new, f]) / sizes[new]
-            if gained <= tolerance * n:
-                break
+                labels[i] = own = np.uint64(out[s, c, i])
+                sizes[own] += 1
+                for f in range(p):
+                    centres[own, f] += features[f, i]
+            for j in range(ks[c]):
+                for f in range(p):
+                    centres[j, f] /= sizes[j] if sizes[j] else 1.0
+            _move_rows(features, n, ks[c], tolerance, centres, sizes, labels)
+            for i in range(n):
+                out[s, c, i] = labels[i]
+
+
+@helper
+def _move_rows(
+    features: FloatArray,
+    n: int,
+    k: int,
+    tolerance: float,
+    centres: FloatArray,
+    sizes: FloatArray,
+    labels: Labels,
+) -> None:
+    """Weigh the next rows together, move the first that gains, and go on from the row after it."""
+    (p, length), settled = (
+        features.shape,
+        n,
+    )  # from this row on, none has gained since the last move
+    for _ in range(_MOST_ITERATIONS):
+        gained, i, end = 0.0, 0, settled
+        while i < end:
+            at = min(i, length - LANES)
+            own = best = load(labels, at)
+            saving, cost = lanes_of(0, np.float64), lanes_of(np.inf, np.float64)
+            for j in range(k):
+                square, size = lanes_of(0, np.float64), sizes[j]
+                for f in range(p):
+                    away = load(features, (f, at)) - centres[j, f]
+                    square += away * away
+                saving = where(own == j, square * (size / (size - 1) if size > 1 else 0.0), saving)
+                joining = where(own == j, np.inf, square * (size / (size + 1)))
+                best, cost = where(joining < cost, j, best), where(joining < cost, joining, cost)
+            # The margin keeps rounding error from splitting identical rows.
+            moving = bits((saving - cost > 1e-20 * tolerance) & (places() < n - at)) >> (i - at)
+            if not moving:
+                i = at + LANES
+                continue
+            i += lowest_bit(moving)
+            row, old, new = np.uint64(i), np.uint64(labels[i]), np.uint64(lane(best, i - at))
+            gained, labels[row] = gained + lane(saving - cost, i - at), new
+            sizes[old] -= 1
+            sizes[new] += 1
+            leaving, coming = 1 / sizes[old], 1 / sizes[new]
+            for f in range(p):
+                centres[old, f] -= (features[f, row] - centres[old, f]) * leaving
+                centres[new, f] += (features[f, row] - centres[new, f]) * coming
+            i, settled, end = i + 1, i + 1, n
+        if gained <= tolerance * n:
+            break

@@ -8,6 +8,7 @@ import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.kmeans import hartigan, kmeans_of_stack
+from tocluster._kernels.lanes import LANES
 from tocluster.models.geometry import feature_major
 from tocluster.models.pairwise import squared_distances_between
 
@@ -40,11 +41,12 @@ def _fixed_draws(turn: int, starts: int, k: int) -> FloatArray:
 
 
 def _partitions(stack: FloatArray, ks: IntArray, draws: FloatArray, *, polished: bool) -> IntArray:
-    (sets, features, rows), most = stack.shape, draws.shape[2]
-    labels = np.empty((sets, len(ks), rows), dtype=np.int64)
+    sets, _, rows = stack.shape
+    stack, labels = np.ascontiguousarray(stack), np.empty((sets, len(ks), rows), dtype=np.int64)
     kmeans_of_stack(stack, ks, draws, labels)
     if polished:
-        hartigan(stack, ks, labels, np.empty((most, features)), np.empty(most))
+        padded = stack if rows >= LANES else np.pad(stack, [(0, 0), (0, 0), (0, LANES - rows)])
+        hartigan(np.ascontiguousarray(padded), ks, labels, draws.shape[2])
     return labels
 
 

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.stacks import Sets, stacked
-from tocluster._kernels.valley import MOST_BINS, scan_views, split_views
+from tocluster._kernels.lanes import LANES
+from tocluster._kernels.valley import scan_views, split_views
 from tocluster.clusterability.valley import constants
 
 _VALUES_AT_ONCE = 1_000_000
@@ -66,18 +67,18 @@ def measure(scores: FloatArray, least: int) -> Depths:
 
     (*shape, n), tuned = scores.shape, constants.WINDOWS
     views, step = scores.reshape(-1, n), max(1, _VALUES_AT_ONCE // n)
-    count, work = len(views), np.empty((5, max(n, MOST_BINS) + 16), np.int32)
+    count = len(views)
     sizes, depths = np.empty(count, np.int64), np.full((count, 2), NO_VALLEY)
     windows, explained = np.zeros((count, 2, 3, 2)), np.zeros(count)
     for first in range(0, count, step):
         progress.stop_if_cancelled()
         part = slice(first, first + step)
-        ordered = np.array(views[part], order="C")
-        ordered.sort()
-        sizes[part] = np.where(ordered[:, -1] < np.inf, n, np.maximum(ordered.argmax(axis=1), 1))
+        ordered = np.empty((len(sizes[part]), n + LANES))
+        ordered[:, :n], ordered[:, n:] = views[part], np.inf
+        ordered[:, :n].sort()
         given, found = (ordered, sizes[part], least), (depths[part], windows[part])
         split_views(*given, tuned, *found, explained[part])
-        scan_views(*given, tuned.full_peak, work, *found)
+        scan_views(*given, tuned.full_peak, *found)
     usual = constants.MEAN + constants.SMALL / np.sqrt(sizes)[:, None]
     parts: list[Any] = [sizes, depths, windows, explained, ndtr((usual - depths) / constants.SD)]
     return Depths(*(part.reshape(*shape, *part.shape[1:]) for part in parts))
