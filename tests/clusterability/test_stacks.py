@@ -47,7 +47,7 @@ def test_distances_to_the_nearest_rows_are_those_of_a_k_d_tree(sets, n, d):
     points = rng.normal(size=(sets, d, n)) + 1e4 * (np.arange(n) % 2)
     found = distances_to_nearest(points, points[:, :, ::3], ranks)
     for own, distances in zip(points.mT, found, strict=True):
-        assert distances.T == pytest.approx(KDTree(own).query(own[::3], ranks + 1)[0], rel=1e-3)
+        assert pytest.approx(KDTree(own).query(own[::3], ranks + 1)[0], rel=1e-3) == distances.T
 
 
 @given(st.lists(st.integers(0, 20)))

@@ -4,8 +4,11 @@ from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
-from tocluster.clusterability.valley.cells import Boundaries, Cells
+from tocluster.clusterability.valley.cells import Cells
+from tocluster.pipeline.clusterers.valley_mixture import valley_mixture
+from tocluster.pipeline.clusterers.valley_mixture.boundaries import boundaries
 from tocluster.pipeline.run import Run
+from tocluster.pipeline.steps import Request
 
 
 def _run(values, **settings):
@@ -38,9 +41,9 @@ def test_left_out_scores_equal_refitting_without_each_row():
 def test_a_cut_through_a_flat_group_has_no_valley_and_a_gap_has():
     values = np.random.default_rng(3).random((2000, 2))
     labels = 1 * (values[:, 0] > 0.5)
-    assert Boundaries(values.T.copy()[None], labels[None], 2, 6).pvalues[0, 0] > 0.05
+    assert boundaries(values[None], labels[None], k=2, least=6)[0].pvalues[0] > 0.05
     values[labels == 1, 0] += 0.2
-    assert Boundaries(values.T.copy()[None], labels[None], 2, 6).pvalues[0, 0] < 1e-10
+    assert boundaries(values[None], labels[None], k=2, least=6)[0].pvalues[0] < 1e-10
 
 
 @pytest.mark.parametrize("groups", [2, 3, 4, 5, 6])
@@ -97,3 +100,37 @@ def test_curved_groups_are_the_sides_of_the_valley(values, truth):
     result = tc.analyze(values, resamples=0)
     assert result.k == 2 and adjusted_rand_score(truth, result.labels) > 0.95
     assert result.curved and not result.advice
+
+
+@pytest.mark.parametrize("features", [2, 6])
+def test_each_set_of_a_stack_is_clustered_as_it_is_alone_and_as_its_model_says(features):
+    kinds = [
+        (2, 5, "normal"),
+        (3, 6, "heavy-tailed"),
+        (2, 6, "likert"),
+        (3, 7, "skewed"),
+        (2, 1, "normal"),
+    ]
+    stack = np.array(
+        [
+            tc.Population(
+                groups=groups, delta=delta, n_features=features, distribution=shape
+            ).sample(120, rng=seed)
+            for groups, delta, shape in kinds
+            for seed in range(3)
+        ]
+    )
+    run = Run(tc.Pipeline(), stack, seed=0)
+
+    def clustered(sets):
+        request = Request(ks=np.array([3]), rng=None, open_ended=True, valleys=run.valleys[sets])
+        return valley_mixture(run.prepared[sets], request)
+
+    found = clustered(slice(None))
+    assert len(set(found.labels[:, 0].max(axis=1))) > 1
+    for s, values in enumerate(run.prepared):
+        alone = clustered(slice(s, s + 1))
+        np.testing.assert_array_equal(alone.labels[0], found.labels[s])
+        np.testing.assert_allclose(alone.support[0], found.support[s], rtol=1e-6)
+        for solution, labels in enumerate(found.labels[s]):
+            assert (found.model(s, solution).memberships(values).argmax(axis=1) == labels).all()

@@ -1,17 +1,13 @@
-"""Cells of rows, the boundaries that link them, and which of those run through a valley."""
+"""Cells of rows, and the boundaries that link them."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
 from tocluster._kernels.cells import invert_roots, neighbouring_cells, pool
 from tocluster.clusterability.valley import constants
-from tocluster.clusterability.valley.bridges import bridges
-from tocluster.clusterability.valley.depth import discounted, measure
 from tocluster.models.discriminant import shrinkage
 
 
@@ -97,54 +93,3 @@ def between(points: FloatArray, pairs: IntArray) -> FloatArray:
     """The step from the first of each pair of cells to the second, given a point for each cell."""
     ends = points[np.arange(len(points))[:, None, None], pairs]
     return ends[:, :, 1] - ends[:, :, 0]
-
-
-class Boundaries:
-    """The busiest boundaries that link each set's cells, measured as the valley test would."""
-
-    def __init__(
-        self, columns: FloatArray, cell: IntArray, k: int, least: int, items: Sequence[int] = ()
-    ) -> None:
-        """`items` are the features whose own shape says nothing, so that none makes a valley."""
-        cells = Cells(columns, cell, k)
-        self._columns, self._least, self.sizes = columns, least, cells.sizes
-        self._pairs, _, self._scores = cells.links()
-        depths = measure(self._scores, max(least // 2, 2))
-        self._windows, self._each = depths.windows, depths.pvalues / constants.SHARES
-        self._each[depths.off_centre] = 1.0
-        if items:
-            self._each[cells.left_without(self._pairs, items) < constants.BESIDE_AN_ITEM] = 1.0
-        self.pvalues: FloatArray = self._each.min(axis=2).clip(1e-300, 1.0)
-        """(sets, links), before any bridge is looked for."""
-
-    def checked(self, under: ArrayLike) -> FloatArray:
-        """The p-values, those `under` their set's level discounted for a bridge."""
-        pvalues = self.pvalues.copy()
-        sets, _ = at = np.nonzero(pvalues < np.reshape(under, (-1, 1)))
-        windows = self._windows[*at, self._each[at].argmin(axis=1)]
-        pvalues[at] = discounted(
-            pvalues[at], bridges(self._columns, sets, self._scores[at], windows)
-        )
-        return pvalues
-
-    def joined(
-        self, s: int, pvalues: list[float], level: float
-    ) -> tuple[IntArray, list[float], float]:
-        """Join one set's cells across every boundary that is no valley at `level`.
-
-        Returns each cell's group, the p-values of the valleys between groups, and the least
-        p-value of a boundary within one.
-        """
-        group, sizes = list(range(self.sizes.shape[1])), self.sizes[s].tolist()
-        kept, missed, pairs = [], math.inf, self._pairs[s].tolist()
-        for pvalue, (a, b) in sorted(zip(pvalues, pairs, strict=True), reverse=True):
-            one, other = group[a], group[b]
-            large = min(sizes[one], sizes[other]) >= self._least
-            if large and pvalue <= level:
-                kept.append(pvalue)
-            else:
-                group = [other if own == one else own for own in group]
-                sizes[other] += sizes[one]
-                missed = pvalue if large else missed
-        number = {own: i for i, own in enumerate(sorted(set(group)))}
-        return np.array([number[own] for own in group]), kept, min(missed, 1.0)

@@ -49,7 +49,7 @@ def _scatter(fit: Fit, cases: Cases, near: FloatArray) -> FloatArray:
         densities = np.empty((len(near), len(rows)))
         for model, own in zip(near, densities, strict=True):
             progress.stop_if_cancelled()
-            own[:] = rows.applied(fit.form, model)[:, -1]
+            own[:] = rows.stack.applied(fit.form, model[None])[0, :, -1]
         scores = (densities[1:] - densities[0]) / _STEP
         scores *= cases.weights[part] * np.sqrt(cases.counts[part])
         scatter += scores @ scores.T

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture.elementary import CONVERGED, EMPTY, HELD, SHARE, SINGULAR, SIZE
 from tocluster.models.mixture.form import Form
@@ -152,6 +152,10 @@ class Fits:
 
     def __len__(self) -> int:
         return len(self.models)
+
+    @property
+    def converged(self) -> BoolArray:
+        return self.flags & CONVERGED > 0
 
     def __getitem__(self, index: int) -> Fit:
         form, shrinkage = self.form, float(self.shrinkages[index])

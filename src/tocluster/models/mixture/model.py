@@ -204,7 +204,7 @@ class Mixture(Features):
         for start in range(0, max(len(values), 1), chunk):
             progress.stop_if_cancelled()
             rows = Rows(Stack(values[None, start : start + chunk], self, None, *scale))
-            parts.append(rows.applied(self.form, self.packed(rows))[:, part].copy())
+            parts.append(rows.stack.applied(self.form, self.packed(rows)[None])[0, :, part].copy())
         return np.concatenate(parts)
 
     def _conditional(

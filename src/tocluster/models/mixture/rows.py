@@ -7,7 +7,6 @@ import numpy as np
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.lazy import lazy
-from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.stack import Stack, standard
 from tocluster.table.schema import Column
 
@@ -40,18 +39,10 @@ class Rows:
 
     def like(self, values: FloatArray, weights: FloatArray | None = None) -> "Rows":
         """Other rows of these features, to which the same models apply."""
-        scale = self.centre[None], self.units[None], self.rounding[None]
-        return Rows(Stack(values[None], self.features, _one(weights), *scale))
+        return Rows(self.stack.like(values[None], [self.place], _one(weights)))
 
     def __len__(self) -> int:
         return len(self.values)
-
-    def applied(self, form: Form, model: FloatArray) -> FloatArray:
-        """(rows, 2k + 1): memberships, squared distances and log densities in a fitted model."""
-        report, own = np.empty((1, len(self), 2 * len(model) + 1)), np.array([self.place])
-        self.stack.improve(form, model[None], own, np.zeros(1), 0, report=report, guarded=False)
-        report[0, :, -1] += self.stack.constants(form.df)[self.place]
-        return np.asarray(report[0])
 
     @lazy
     def answers(self) -> list[IntArray]:

@@ -83,8 +83,22 @@ class Stack:
             rounding += (grain[:, features.continuous] / units) ** 2 / 12
         return cls(values, features, weights, centre, units, rounding)
 
+    def like(
+        self, values: FloatArray, sets: Sequence[int] | IntArray, weights: FloatArray | None = None
+    ) -> "Stack":
+        """Other rows for these `sets`, to which the same models apply."""
+        scale = (part.take(sets, axis=0) for part in (self.centre, self.units, self.rounding))
+        return Stack(values, self.features, weights, *scale)
+
     def __len__(self) -> int:
         return len(self.values)
+
+    def applied(self, form: Form, models: FloatArray) -> FloatArray:
+        """(sets, rows, 2k + 1): memberships, squared distances and log densities in each model."""
+        report, sets = np.empty((len(self), self.rows, 2 * models.shape[1] + 1)), len(self)
+        self.improve(form, models, np.arange(sets), np.zeros(sets), 0, report=report, guarded=False)
+        report[:, :, -1] += self.constants(form.df)
+        return report
 
     def improve(
         self,

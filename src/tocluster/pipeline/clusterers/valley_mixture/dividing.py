@@ -1,18 +1,18 @@
 """Divide rows until no part holds a valley."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.lazy import lazy
+from tocluster._core.lockstep import Search, together
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import constants, density
-from tocluster.clusterability.valley.cells import Boundaries
-from tocluster.models.mixture import Fit
+from tocluster.pipeline.clusterers.valley_mixture.boundaries import boundaries
+from tocluster.pipeline.clusterers.valley_mixture.candidates import Candidate, likeliest
 from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping, most_divided
-from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures, score
+from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures
 
 
 @dataclass
@@ -25,14 +25,14 @@ class Division:
     """Each valley's p-value, as a share of the level that it had to reach."""
     missed: float = np.inf
     """The least such share of a boundary that was no valley."""
-    fits: list[Fit] = field(default_factory=list)
+    fits: list[Candidate] = field(default_factory=list)
     """The mixtures of all the rows, if the density tree left them whole."""
     whole: Grouping | None = None
     """The one of these, if any, whose components make the clusters."""
     axes: FloatArray | None = None
     """Where the density tree alone made the clusters, in fewer dimensions: the way to those."""
 
-    @property
+    @lazy
     def k(self) -> int:
         return int(self.labels.max()) + 1
 
@@ -45,58 +45,70 @@ class Division:
 
 
 def divide(
-    values: FloatArray, sides: IntArray | None, least: int, items: Sequence[int]
-) -> Division:
-    """First along the gaps of the density tree, then along valleys between components."""
-    found, scaled = Division(values, np.zeros(len(values), np.int64)), standardize(values)
-    clusters = []
-    axes, waiting = density.tree_axes(scaled[None])[0], [np.arange(len(values))]
+    values: FloatArray, sides: IntArray, least: int, items: tuple[int, ...]
+) -> Search[Division]:
+    """First along the gaps of the density tree, then along valleys between components.
+
+    The `sides` of a valley are a start for the mixtures; all 0 where there is none.
+    """
+    found, clusters = Division(values, np.zeros(len(values), np.int64)), []
+    scaled, axes = yield from together(_for_the_tree, values)
+    waiting = [np.arange(len(values))]
     if axes is not None:
-        waiting, pvalues = density.dense_parts([scaled @ axes], least, constants.TREE_LEVEL)[0]
-        found.margins += [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
+        points, level = scaled @ axes, constants.TREE_LEVEL
+        waiting, pvalues = yield from together(
+            density.dense_parts, points, least=least, level=level
+        )
+        found.margins += [pvalue / level for pvalue in pvalues]
         if pvalues and axes.shape[1] < values.shape[1]:
             found.axes = axes / np.maximum(values.std(axis=0), 1e-100)[:, None]
     while waiting:
-        progress.stop_if_cancelled()
         rows = waiting.pop()
         if len(rows) < 2 * least:
             clusters.append(rows)
             continue
         everything = len(rows) == len(values)
-        thin = axes is not None and density.are_thin([scaled[rows] @ axes])[0]
-        if thin and not _are_lines(values[rows], least):
+        thin = axes is not None and (yield from together(density.are_thin, points[rows]))
+        part = values if everything else values.take(rows, axis=0)
+        if thin and not (yield from _are_lines(part, least)):
             clusters.append(rows)
             continue
-        fits = mixtures(values[rows], sides if everything else None)
-        best, missed = most_divided(fits, least, len(rows) / len(values), items)
+        fits = yield from together(mixtures, part, *[sides] * everything)
+        best, missed = yield from most_divided(part, fits, least, len(rows) / len(values), items)
         found.margins += best.margins
-        group = best.group_of[best.fit.memberships.argmax(axis=1)]
         if everything:
             found.fits, found.whole = fits, best
         elif best.margins:
             found.whole = found.axes = None
         found.missed = min(found.missed, missed)
-        for one, cells in enumerate(np.bincount(best.group_of).tolist()):
+        if not best.margins:
+            clusters.append(rows)
+            continue
+        group = np.array(best.group_of)[best.candidate.labels]
+        for one in range(len(best.margins) + 1):
             # A cell that lies in a valley joins its two sides; by themselves, they may part.
-            again = best.margins and (cells > 1 or best.fit.k > 10)
+            again = best.group_of.count(one) > 1 or best.candidate.k > 10
             (waiting if again else clusters).append(rows[group == one])
     for cluster, rows in enumerate(clusters):
         found.labels[rows] = cluster
     if found.whole is None and max(found.margins, default=0) > constants.CLEAR:
         # Between small round groups, a line is far surer of a valley than the tree's balls were.
-        links = Boundaries(np.ascontiguousarray(values.T)[None], found.labels[None], found.k, least)
-        pvalues = links.checked(constants.TREE_LEVEL)[0].tolist()
+        links = yield from together(boundaries, values, found.labels, k=found.k, least=least)
+        pvalues = yield from links.checked(constants.TREE_LEVEL)
         margins = [pvalue / constants.TREE_LEVEL for pvalue in pvalues]
         found.margins = min(found.margins, margins, key=max)
     return found
 
 
-def _are_lines(values: FloatArray, least: int) -> bool:
+def _for_the_tree(values: FloatArray) -> list[tuple[FloatArray, FloatArray | None]]:
+    scaled = standardize(values)
+    return list(zip(scaled, density.tree_axes(scaled), strict=True))
+
+
+def _are_lines(values: FloatArray, least: int) -> Search[bool]:
     """Whether thin rows are a few straight groups: valleys part all components but a spare one."""
-    likeliest = max(mixtures(values, None, constants.MOST_LINES + 1), key=score)
-    if not 1 < likeliest.k <= constants.MOST_LINES:
+    top = likeliest((yield from together(mixtures, values, most=constants.MOST_LINES + 1)))
+    if not 1 < top.k <= constants.MOST_LINES:
         return False
-    cell = likeliest.memberships.argmax(axis=1)
-    links = Boundaries(np.ascontiguousarray(values.T)[None], cell[None], likeliest.k, least)
-    faint = sum(pvalue >= constants.PLAIN for pvalue in links.pvalues[0].tolist())
-    return faint <= (likeliest.k > 2)
+    links = yield from together(boundaries, values, top.labels, k=top.k, least=least)
+    return sum(pvalue >= constants.PLAIN for pvalue in links.pvalues) <= (top.k > 2)

@@ -4,27 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.seeds import stream
 from tocluster.clusterability.continuum import find_classes
+from tocluster.clusterability.valley import Valley
+from tocluster.pipeline.clusterers.valley_mixture.candidates import likeliest
 from tocluster.pipeline.clusterers.valley_mixture.dividing import Division
-from tocluster.pipeline.clusterers.valley_mixture.fits import score
-from tocluster.table.schema import Column
+from tocluster.table.schema import Column, is_item
 
 _FEWEST_FEATURES = 4  # with fewer, a cluster that is no single group is mostly a bent one
 
 
 def with_inner_classes(
-    found: Division, measured: FloatArray, least: int, rng: np.random.Generator
+    found: Division, values: FloatArray, rows: IntArray, valley: Valley, least: int
 ) -> Division:
-    """Each cluster divided into its classes, where those beat one group in the `measured` cells."""
-    accounted_for = found.fits and max(found.fits, key=score).k <= found.k
-    if accounted_for or found.k < 2 or measured.shape[1] < _FEWEST_FEATURES:
+    """Each cluster of these `rows` divided into its classes, where those beat one group."""
+    if found.k < 2 or (found.fits and likeliest(found.fits).k <= found.k):
         return found
+    measurements = ~is_item(valley.recording.distinct, len(rows))
+    if np.count_nonzero(measurements) < _FEWEST_FEATURES:
+        return found
+    measured, rng = values[rows][:, measurements], stream(0)
     labels, features = found.labels.copy(), [Column("", "continuous")] * measured.shape[1]
     for cluster in range(found.k):
-        rows = np.flatnonzero(found.labels == cluster)
-        if classes := find_classes(measured[rows], features, rng, min_group=least):
-            labels[rows] = np.where(classes.labels, labels.max() + classes.labels, cluster)
+        own = np.flatnonzero(found.labels == cluster)
+        if classes := find_classes(measured[own], features, rng, min_group=least):
+            labels[own] = np.where(classes.labels, labels.max() + classes.labels, cluster)
     if labels.max() < found.k:
         return found
     # The valley may have cut off the tail of a class, which classes of all the rows keep whole.

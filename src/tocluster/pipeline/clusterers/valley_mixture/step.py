@@ -1,10 +1,14 @@
 """The default clusterer as a step of a pipeline."""
 
+from functools import partial
+
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster._core.lockstep import in_lockstep
 from tocluster.models.pairwise import sample_note
-from tocluster.pipeline.clusterers.valley_mixture.solutions import FITTED_ROWS, Solutions
+from tocluster.pipeline.clusterers.valley_mixture.searching import solve
+from tocluster.pipeline.clusterers.valley_mixture.seen import FITTED_ROWS
 from tocluster.pipeline.narrowing import most_dimensions
 from tocluster.pipeline.steps import Partitions, Request
 
@@ -18,17 +22,17 @@ _INNER = (
 def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
     """The clusters between the valleys; for a smaller k they join, and for a larger they divide."""
     assert request.valleys is not None
-    sets, rows, features = stack.shape
-    shape = sets, request.open_ended + len(request.ks)
-    labels, support, solved = np.empty((*shape, rows), np.int64), np.empty(shape), []
-    for index, (values, valley) in enumerate(zip(stack, request.valleys, strict=True)):
-        found = Solutions(
-            values, valley, request.alpha, redraw=request.open_ended, inner=request.classes
-        )
-        ks = [found.k] * request.open_ended + request.ks.tolist()
-        given = {k: found.labels(k) for k in set(ks)}
-        labels[index], support[index] = [given[k] for k in ks], [found.support(k) for k in ks]
-        solved.append((found, ks))
+    _, rows, features = stack.shape
+    search = partial(solve, alpha=request.alpha, redraw=request.open_ended, inner=request.classes)
+    asked = request.ks.tolist()
+    solved = [
+        (found, [found.k] * request.open_ended + asked)
+        for found in in_lockstep(map(search, stack, request.valleys))
+    ]
+    wanted = dict.fromkeys((found, k) for found, ks in solved for k in ks)
+    given = dict(zip(wanted, in_lockstep(found.labels(k) for found, k in wanted), strict=True))
+    labels = np.array([[given[found, k] for k in ks] for found, ks in solved])
+    support = np.array([[found.support(k) for k in ks] for found, ks in solved])
     notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
     if most_dimensions(rows) < features:
         notes += (_NARROW.format(most_dimensions(rows)),)
