@@ -15,13 +15,14 @@ from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
+from tocluster._kernels.traits import PAIRS, climb
 from tocluster._kernels.wilks import partition_gains
 from tocluster.clusterability.continuum import find_classes, single_group
 from tocluster.clusterability.continuum.answers import Answers
 from tocluster.clusterability.continuum.comparing import among_measurements
 from tocluster.clusterability.continuum.margins import normalised
 from tocluster.clusterability.continuum.screen import just_two, promising
-from tocluster.clusterability.continuum.traits import _Model, fit_traits
+from tocluster.clusterability.continuum.traits import _problem, fit_traits
 from tocluster.reporting import present
 from tocluster.table.schema import column_of_numbers
 
@@ -71,27 +72,43 @@ def sharp(rng):
     return 1.0 * (rng.random((110, 16)) < rng.choice([0.02, 0.98], (6, 16))[labels]), labels
 
 
-def test_a_trait_reaches_the_likelihood_of_its_own_logistic_model():
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_a_trait_reaches_the_likelihood_of_its_own_logistic_model(missing):
     rng = np.random.default_rng(0)
     slopes, offsets = rng.uniform(1, 2, 6), rng.normal(size=6)
     yes = 1.0 * (rng.random((3000, 6)) < expit(rng.normal(size=(3000, 1)) * slopes + offsets))
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
     chances = expit(nodes[:, None] * slopes + offsets)
-    joint = np.exp(yes @ np.log(chances).T + (1 - yes) @ np.log(1 - chances).T)
+    yes[rng.random(yes.shape) < missing] = np.nan
+    joint = np.exp((yes == 1) @ np.log(chances).T + (yes == 0) @ np.log(1 - chances).T)
     true = np.log(joint @ weights / weights.sum()).sum()
     likelihood, parameters = fit_traits(Answers.of(yes), 1)
     assert parameters == 14
     assert true <= likelihood < true + stats.chi2.isf(0.001, parameters) / 2
 
 
+def test_the_search_for_traits_can_be_taken_in_pieces(monkeypatch):
+    rng = np.random.default_rng(0)
+    answers = Answers.of(cut(rng, traits(rng, 200, 8, 2, 0.8)))
+    whole = fit_traits(answers, 2)
+    monkeypatch.setattr("tocluster.clusterability.continuum.traits._WORK_AT_A_TIME", 1)
+    assert fit_traits(answers, 2) == whole
+
+
 @pytest.mark.parametrize("count", [1, 2, 4])
 def test_the_traits_gradient_is_that_of_their_likelihood(count):
     rng = np.random.default_rng(count)
     codes = np.where(rng.random((60, 5)) < 0.1, np.nan, rng.integers(3, size=(60, 5)))
-    model = _Model(Answers.of(codes), count)
-    at = model.start + rng.normal(0, 0.5, len(model.start))
-    sides = [approx_fprime(at, lambda flat: model.evaluate(flat)[0], h) for h in (0.02, -0.02)]
-    assert model.evaluate(at)[1] == pytest.approx(np.mean(sides, axis=0), abs=2e-3)
+    problem, start = _problem(Answers.of(codes), count)
+
+    def evaluate(point):
+        trail, memory = np.tile(point, (4, 1)), np.zeros((2, PAIRS, len(point) + 1))
+        climb(problem, (np.inf, 0.0, 1, 0.0), 0, 1, trail, memory, np.full(2, -np.inf))
+        return trail[3, 0], trail[2]
+
+    at = start + rng.normal(0, 0.5, len(start))
+    sides = [approx_fprime(at, lambda point: evaluate(point)[0], h) for h in (0.02, -0.02)]
+    assert evaluate(at)[1] == pytest.approx(np.mean(sides, axis=0), abs=2e-3)
 
 
 @pytest.mark.parametrize(

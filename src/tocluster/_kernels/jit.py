@@ -47,6 +47,11 @@ def exact_helper(function: F) -> F:
     return cast(F, numba.njit(**_HELPER)(function))
 
 
+def inlined(function: F) -> F:
+    """A long part of one kernel, which is compiled once with it and not also on its own."""
+    return cast(F, numba.njit(inline="always")(function))
+
+
 def _compile(function: F, **options: object) -> F:
     compiled = numba.njit(**_COMMON, **options)(function)
     with suppress(RuntimeError):  # no folder can be written to, so every run compiles

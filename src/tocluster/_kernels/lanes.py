@@ -178,6 +178,18 @@ def floor(typing: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def power_of_two(typing: Any, lanes: Any) -> Any:
+    """Of whole numbers from -126 to 127, in single precision."""
+
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        whole = ir.VectorType(_INDEX, LANES)
+        biased = builder.add(builder.fptosi(values[0], whole), whole([127] * LANES))
+        return builder.bitcast(builder.shl(biased, whole([23] * LANES)), values[0].type)
+
+    return (lanes(lanes), emit) if lanes.dtype == types.float32 else None
+
+
+@_intrinsic
 def bits(typing: Any, mask: Any) -> Any:
     """An integer with a bit for each true lane. The `lowest_bit` is the first of them."""
 

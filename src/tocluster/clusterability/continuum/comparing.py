@@ -95,7 +95,7 @@ def rising(
     """
     fits = [last := search(rows, form, 1, rng)]
     best, at = np.array(criteria(last)), 1
-    for k in range(2, min(most, len(rows)) + 1):
+    for k in range(2, min(most, int(np.count_nonzero(rows.weights))) + 1):
         if k > max(at + 1 + min(patience, at // 3), 3):
             break
         progress.stop_if_cancelled()

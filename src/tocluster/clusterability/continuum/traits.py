@@ -11,9 +11,12 @@ import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray
-from tocluster._core.axes import principal_axes
+from tocluster._kernels.lanes import LANES
+from tocluster._kernels.traits import PAIRS, Problem, climb
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers
+
+_WORK_AT_A_TIME = 200_000_000  # answers times nodes, between two looks at the cancel switch
 
 
 def fit_traits(answers: Answers, count: int, enough: float = np.inf) -> tuple[float, int]:
@@ -21,23 +24,17 @@ def fit_traits(answers: Answers, count: int, enough: float = np.inf) -> tuple[fl
 
     The search ends early once the first less the second is `enough`, or plainly never will be.
     """
-    from scipy.optimize import minimize
-
-    model, n_parameters = _Model(answers, count), trait_parameters(answers, count)
-    gaps: list[float] = []
-
-    def loss(flat: FloatArray) -> tuple[float, FloatArray]:
+    (problem, start), n_parameters = _problem(answers, count), trait_parameters(answers, count)
+    ending = enough + n_parameters, tuned.HOPELESS, tuned.RECENT, tuned.TRAIT_TOLERANCE
+    trail, memory = np.zeros((4, len(start))), np.zeros((2, PAIRS, len(start) + 1))
+    trail[:2], bests = start, np.full(tuned.TRAIT_STEPS + 1, -np.inf)
+    piece = max(_WORK_AT_A_TIME // (problem.places.size * len(problem.priors)), 1)
+    for first in range(0, tuned.TRAIT_STEPS, piece):
         progress.stop_if_cancelled()
-        value, gradient = model.evaluate(flat)
-        gaps.append(gap := enough - model.best + n_parameters)
-        closed = gaps[-1 - tuned.RECENT] - gap if len(gaps) > 2 * tuned.RECENT else np.inf
-        if gap <= 0 or closed < tuned.HOPELESS * gap:
-            return -np.inf, 0 * gradient  # which tells the optimiser that it has arrived
-        return -value, -gradient
-
-    options = {"maxfun": tuned.TRAIT_STEPS, "ftol": tuned.TRAIT_TOLERANCE}
-    minimize(loss, model.start, jac=True, method="L-BFGS-B", options=options)
-    return model.best, n_parameters
+        last = min(first + piece, tuned.TRAIT_STEPS)
+        if climb(problem, ending, first, last, trail, memory, bests) < last:
+            break
+    return float(bests.max()), n_parameters
 
 
 def trait_parameters(answers: Answers, count: int) -> int:
@@ -45,75 +42,18 @@ def trait_parameters(answers: Answers, count: int) -> int:
     return int((answers.levels - 1).sum()) * (count + 1) + 2 * count - count * (count - 1) // 2
 
 
-class _Model:
-    """The likelihood on a grid of the traits, in units that make its curvature about even."""
-
-    def __init__(self, answers: Answers, count: int) -> None:
-        self.answers, self.count, self.best = answers, count, -np.inf
-        self.normal, self.flatter, priors = _grid(count)
-        # What is as large as points times patterns is in single precision, for half the time.
-        self.priors = priors[:, None].astype(np.float32)
-        self.indicators = answers.indicators.astype(np.float32)
-        self.units = 1 / np.sqrt(answers.weights @ answers.indicators + 1)
-        self.unit = 1 / np.sqrt(answers.total)
-        weights = np.vstack([np.log(answers.shares), _first_slopes(answers, count)])
-        self.start = np.append(weights / self.units, np.repeat([0, 0.5], count) / self.unit)
-
-    def evaluate(self, flat: FloatArray) -> tuple[float, FloatArray]:
-        """The log-likelihood, less a faint penalty on the slopes, and its gradient."""
-        answers, shapes = self.answers, 2 * self.count
-        weights = flat[:-shapes].reshape(1 + self.count, -1) * self.units
-        nodes, by_skew, by_flatness = self._nodes(*flat[-shapes:].reshape(2, -1) * self.unit)
-        slopes = weights[1:]
-
-        logits = np.clip(weights[0] + nodes @ slopes, -300, 300)
-        odds = np.exp(logits)
-        sums = answers.by_feature(odds)
-        joint = (logits - np.log(sums)).astype(np.float32) @ self.indicators.T
-        joint += self.priors
-        top = joint.max(axis=0)
-        joint -= top
-        np.exp(np.maximum(joint, -40, out=joint), out=joint)  # tiny numbers are slow to multiply
-        densities = joint.sum(axis=0)
-        likelihood = float(answers.weights @ (top + np.log(densities, dtype=np.float64)))
-        self.best = max(self.best, likelihood)
-
-        joint *= (answers.weights / densities).astype(np.float32)
-        chosen = (joint @ self.indicators).astype(np.float64)
-        surplus = chosen - answers.by_feature(chosen) * odds / sums
-        pull, by_node = slopes / tuned.SLOPE_SD**2, surplus @ slopes.T
-        by_weight = np.vstack([surplus.sum(axis=0), nodes.T @ surplus - pull])
-        by_shape = np.array([by_node * by_skew, by_node * by_flatness]).sum(axis=1)
-        gradient = np.append(by_weight * self.units, by_shape * self.unit)
-        return likelihood - float((pull * slopes).sum()) / 2, gradient
-
-    def _nodes(self, skews: FloatArray, flats: FloatArray) -> tuple[FloatArray, ...]:
-        """The traits' values at the grid's points, and their derivatives by the two shapes.
-
-        A normal trait is blended with a uniform one, and then bent like a lognormal one.
-        """
-        blended = self.normal + np.sin(flats) ** 2 * self.flatter
-        bend = tuned.MOST_SKEW * np.sin(skews) + 1e-6
-        grown = np.expm1(bend * blended)
-        by_bend = ((grown + 1) * blended - grown / bend) / bend
-        by_blend = (grown + 1) * self.flatter * np.sin(2 * flats)
-        return grown / bend, by_bend * tuned.MOST_SKEW * np.cos(skews), by_blend
-
-
-def _first_slopes(answers: Answers, count: int) -> FloatArray:
-    """From the principal axes of the indicators, as in multiple correspondence analysis."""
-    residuals = answers.indicators - answers.by_feature(answers.indicators) * answers.shares
-    scale = np.sqrt(answers.weights[:, None] * len(answers) / answers.total / answers.shares)
-    variances, axes = principal_axes(residuals * scale, count)
-    strengths = np.sqrt(np.maximum(variances - 0.8, 0.05))
-    slopes = np.zeros((count, len(answers.shares)))
-    slopes[: len(variances)] = 1.2 * strengths[:, None] * axes.T / np.sqrt(answers.shares)
-    return np.clip(slopes, -2.5, 2.5)
+def _problem(answers: Answers, count: int) -> tuple[Problem, FloatArray]:
+    """As the kernel takes it, and the point to start from."""
+    weights = np.concatenate([np.log(answers.shares)[None], answers.first_slopes[:count]])
+    roots = np.sqrt(np.concatenate([answers.counts + 1, [answers.total]]))
+    start = np.concatenate([weights * roots[:-1], [0] * count, [roots[-1] / 2] * count], axis=None)
+    patterns = answers.places, answers.weights, answers.counts, answers.bounds
+    return Problem(*patterns, 1 / roots, *_grid(count), tuned.MOST_SKEW, tuned.SLOPE_SD**-2), start
 
 
 @cache
 def _grid(count: int) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Points for normal traits, the way from each to a uniform one, and their log weights."""
+    """Nodes for normal traits, the way from each to a uniform one, and their log weights."""
     from scipy.special import erf, ndtri
 
     if count in tuned.GRIDS:
@@ -127,4 +67,7 @@ def _grid(count: int) -> tuple[FloatArray, FloatArray, FloatArray]:
 
         evenly = Sobol(count, scramble=False).random(tuned.POINTS) + 0.5 / tuned.POINTS
         points, logs = ndtri(evenly), np.zeros(tuned.POINTS)
-    return points, 3**0.5 * erf(points / 2**0.5) - points, logs - np.logaddexp.reduce(logs)
+    more = -len(logs) % LANES  # of no weight
+    logs = np.append(logs - np.logaddexp.reduce(logs), [-1000.0] * more)
+    points = np.ascontiguousarray(np.pad(points, ((0, more), (0, 0))).T)
+    return points, 3**0.5 * erf(points / 2**0.5) - points, logs
