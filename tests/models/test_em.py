@@ -19,6 +19,7 @@ from tocluster.models.mixture import (
     fit,
     fitting,
     search,
+    searches,
 )
 from tocluster.table.schema import Column
 
@@ -193,3 +194,17 @@ def test_each_set_of_a_stack_is_fitted_as_it_is_alone(covariance, monkeypatch):
         assert fits[s].log_likelihood == pytest.approx(one.log_likelihood, abs=1e-7)
         np.testing.assert_allclose(fits.report[s, :, :2], one.memberships, atol=1e-7)
         np.testing.assert_allclose(fits[s].log_densities, one.log_densities, atol=1e-7)
+
+
+def test_a_stack_is_searched_as_each_of_its_sets_is_alone():
+    rng, form = np.random.default_rng(11), Form("tied")
+    values = rng.normal(size=(4, 60, 3)) + 3 * rng.integers(3, size=(4, 60, 1))
+    values[1, :, 2], values[3, :9, 0] = 0, np.nan
+    stack, sets, fewer = Stack.of(values), np.array([0, 1, 3]), None
+    rngs, alone = [np.random.default_rng(s) for s in sets], [None] * 3
+    others = [np.random.default_rng(s) for s in sets]
+    for k in (1, 2, 3):
+        fewer = searches(stack, sets, form, k, rngs, 8, steps=3, fewer=fewer)
+        for i, s in enumerate(sets):
+            alone[i] = search(Rows.of(values[s]), form, k, others[i], 8, steps=3, fewer=alone[i])
+        assert fewer.likelihoods == pytest.approx([one.log_likelihood for one in alone])

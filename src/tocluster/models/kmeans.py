@@ -16,11 +16,15 @@ _ROWS_POLISHED = 50  # to a cell
 
 
 def kmeans_labels(
-    stack: FloatArray, ks: IntArray, starts: int, rng: np.random.Generator
+    stack: FloatArray, ks: IntArray, starts: int, *rngs: np.random.Generator
 ) -> IntArray:
-    """(sets, ks, rows): the partition of least inertia over k-means++ starts; `ks` ascend."""
+    """(sets, ks, rows): the partition of least inertia over k-means++ starts; `ks` ascend.
+
+    Several generators each serve an equal part of the sets, in turn.
+    """
     most = int(ks.max())
-    draws = rng.random((len(stack), starts, most, 2 + int(math.log(most))))
+    shape = len(stack) // len(rngs), starts, most, 2 + int(math.log(most))
+    draws = np.concatenate([rng.random(shape) for rng in rngs])
     return _partitions(feature_major(stack), ks, draws, polished=True)
 
 

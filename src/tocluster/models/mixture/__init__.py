@@ -5,6 +5,17 @@ from tocluster.models.mixture.form import COVARIANCES, Form
 from tocluster.models.mixture.model import Mixture
 from tocluster.models.mixture.rows import Rows
 from tocluster.models.mixture.stack import Stack
-from tocluster.models.mixture.starts import search
+from tocluster.models.mixture.starts import search, searches
 
-__all__ = ["COVARIANCES", "Fit", "Fits", "Form", "Mixture", "Rows", "Stack", "fit", "search"]
+__all__ = [
+    "COVARIANCES",
+    "Fit",
+    "Fits",
+    "Form",
+    "Mixture",
+    "Rows",
+    "Stack",
+    "fit",
+    "search",
+    "searches",
+]

@@ -2,15 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._core.axes import principal_axes
 from tocluster._core.lazy import lazy
-from tocluster.models.mixture.stack import Stack, standard
+from tocluster.models.mixture.stack import Stack
 from tocluster.table.schema import Column
-
-_AXES = 12
 
 
 class Rows:
@@ -47,21 +42,6 @@ class Rows:
     @lazy
     def answers(self) -> list[IntArray]:
         return [levels[self.place] for levels in self.stack.answers]
-
-    @lazy
-    def scores(self) -> FloatArray:
-        """The rows on the first principal axes of all features, where starts are looked for."""
-        parts = [self.standardised]
-        for answers, levels in zip(self.answers, self.features.levels, strict=True):
-            parts.append(answers[:, None] == np.arange(levels))
-        if self.features.counts:
-            roots = np.sqrt(np.abs(self.values[:, self.features.counts]))
-            centre, units = standard(roots[None])
-            parts.append(np.nan_to_num((roots - centre) / units))
-        numbers = np.hstack(parts)
-        numbers -= numbers.mean(axis=0)
-        variances, axes = principal_axes(numbers, _AXES)
-        return numbers @ axes[:, variances >= 1e-10 * variances[0]]
 
 
 def _one(array: FloatArray | None) -> FloatArray | None:

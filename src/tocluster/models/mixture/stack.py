@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray, aligned
+from tocluster._core.axes import principal_axes
 from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture import loop
 from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.layout import Features, Layout
 from tocluster.table.schema import Column
 
+_AXES = 12
 _TILE = 256  # rows at a time, so that they stay in the cache
 _LANES = 16  # a tile is a multiple of this, so that vectorised loops leave no remainder
 NO_ROWS = np.empty((0, 0, 0))
@@ -147,6 +149,25 @@ class Stack:
             return _normaliser(p, df) + self._fixed
         normalisers = np.array([_normaliser(p - m, df) for m in range(p + 1)])
         return np.asarray(normalisers[self._absent.sum(axis=2)] + self._fixed)
+
+    @lazy
+    def scores(self) -> FloatArray:
+        """The rows on the first principal axes of all features, where starts are looked for.
+
+        Along an axis that a set lacks they are 0.
+        """
+        parts = [self.standardised]
+        for answers, levels in zip(self.answers, self.features.levels, strict=True):
+            parts.append(answers[..., None] == np.arange(levels))
+        if self.features.counts:
+            roots = np.sqrt(np.abs(self.values[..., self.features.counts]))
+            centre, units = standard(roots)
+            parts.append(np.nan_to_num((roots - centre[:, None]) / units[:, None]))
+        numbers = np.concatenate(parts, axis=2)
+        numbers -= np.ones((1, self.rows)) @ numbers / self.rows
+        variances, axes = principal_axes(numbers, _AXES)
+        kept = variances >= 1e-10 * variances[:, :1]
+        return np.asarray(numbers @ (axes * kept[:, None])[..., kept.any(axis=0)])
 
     @lazy
     def _fixed(self) -> FloatArray:
