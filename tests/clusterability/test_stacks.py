@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist, squareform
 
 from tocluster._core.stacks import in_stacks
+from tocluster._kernels.density import reach_trees
 from tocluster.clusterability.valley import valley_test, valley_tests
 from tocluster.clusterability.valley.nearest import distances_to_nearest
 
@@ -54,3 +57,17 @@ def test_distances_to_the_nearest_rows_are_those_of_a_k_d_tree(sets, n, d):
 def test_items_go_together_by_their_key_and_come_back_in_order(items):
     found = in_stacks(lambda alike: [(x, alike) for x in alike], items, lambda x: x % 3)
     assert found == [(x, [y for y in items if y % 3 == x % 3]) for x in items]
+
+
+@pytest.mark.parametrize(("n", "d"), [(7, 1), (90, 2), (300, 5)])
+def test_each_density_tree_is_the_minimum_spanning_tree_of_scipy(n, d):
+    rng = np.random.default_rng(n)
+    stack, radii = rng.normal(0, d, (2, d, n)).astype(np.float32), rng.random((2, 3, n))
+    ends, lengths = np.empty((6, n - 1, 2), np.int64), np.empty((6, n - 1))
+    room = np.empty((d + 3, n), np.float32), np.empty((2, n), np.int32)
+    reach_trees(stack, radii, *room, ends, lengths)
+    for tree, own in enumerate(radii.reshape(6, n)):
+        apart = squareform(pdist(stack[tree // 3].T))
+        reach = np.hypot(np.maximum(apart, np.maximum.outer(own, own)), 1e-3**0.5 * apart)
+        assert lengths[tree] == pytest.approx(reach[*ends[tree].T], rel=1e-5)
+        assert lengths[tree].sum() == pytest.approx(minimum_spanning_tree(reach).sum(), rel=1e-5)

@@ -25,47 +25,43 @@ def reach_trees(
     stack: Singles,
     radii: FloatArray,
     room: Singles,
-    whole: NDArray[np.int32],
+    lists: NDArray[np.int32],
     ends: IntArray,
     lengths: FloatArray,
 ) -> None:
     """Fill each tree's links, by Prim's algorithm; no link is shorter than its ends' `radii`.
 
-    There is a tree for each set and scale of `radii` (sets, scales, rows). `room` is (features + 5,
-    rows), and `whole` the same memory as integers.
+    There is a tree for each set and scale of `radii` (sets, scales, rows). `room` is (features + 3,
+    rows), and `lists` (2, rows).
     """
     (_, d, n), scales = stack.shape, radii.shape[1]
     outside, own, squares, best = room, room[d], room[d + 1], room[d + 2]
-    source, row = whole[d + 3], whole[d + 4]
-    bits = whole[d + 2]  # in the same order as `best`, and integers' minimum vectorises
+    source, row = lists[0], lists[1]
     for tree in range(len(ends)):
         s, place = tree // scales, 0
         for i in range(n):
             row[i], source[i], best[i], own[i] = i, 0, np.inf, radii[s, tree % scales, i] ** 2
+            squares[i] = 0
             for f in range(d):
                 outside[f, i] = stack[s, f, i]
         for left in range(n - 1, 0, -1):
-            newest, floor = np.int32(row[place]), own[place]
+            newest, floor = row[place], own[place]
             row[place], own[place], source[place] = row[left], own[left], source[left]
             best[place] = best[left]
-            for i in range(left):
-                squares[i] = 0
             for f in range(d):
                 outside[f, place], x = outside[f, left], stack[s, f, newest]
                 for i in range(left):
                     squares[i] += (outside[f, i] - x) ** 2
+            least = 0x7FFFFFFFFFFFFFFF
             for i in range(left):
-                length = own[i] if own[i] > floor else floor
-                length = squares[i] if squares[i] > length else length
-                length += np.float32(_TIE_BREAK) * squares[i]
-                source[i] = newest if length < best[i] else source[i]
-                best[i] = length if length < best[i] else best[i]
-            least = bits[0]
-            for i in range(left):
-                least = bits[i] if bits[i] < least else least
-            place = 0
-            while bits[place] != least:
-                place += 1
+                square, radius, before, nearest = squares[i], own[i], best[i], source[i]
+                length = radius if radius > floor else floor
+                length = (square if square > length else length) + np.float32(_TIE_BREAK) * square
+                source[i], squares[i] = newest if length < before else nearest, 0
+                best[i] = now = length if length < before else before
+                # A length's bits keep its order, and a minimum of integers vectorises.
+                least = min(least, int(np.int64(np.float32(now).view(np.int32))) << 32 | i)
+            place = least & 0xFFFFFFFF
             ends[tree, left - 1, 0], ends[tree, left - 1, 1] = source[place], row[place]
             lengths[tree, left - 1] = math.sqrt(best[place])
 

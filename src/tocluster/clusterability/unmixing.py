@@ -21,8 +21,10 @@ def unmixed_separation(lower: FloatArray, upper: FloatArray) -> float:
         return 0.0
     # Without the limits, one stray row would decide the variance.
     pooled = ((np.concatenate([lower, upper]) - low) / (high - low)).clip(-2, 3)
-    counts, edges = np.histogram(pooled, _BINS)
-    above = np.histogram(pooled[len(lower) :], edges)[0] / np.maximum(counts, 1)
-    rows = Rows.of((edges[1:, None] + edges[:-1, None]) / 2, weights=counts.astype(np.float64))
+    first, width = pooled.min(), np.ptp(pooled) / _BINS
+    bins = np.minimum((pooled - first) / width, _BINS - 1).astype(np.int64)
+    counts = np.bincount(bins, minlength=_BINS).astype(np.float64)
+    above = np.bincount(bins[len(lower) :], minlength=_BINS) / np.maximum(counts, 1)
+    rows = Rows.of(first + width * (np.arange(_BINS)[:, None] + 0.5), weights=counts)
     mixture = fit(rows, _TWO_NORMALS, np.array([1 - above, above]), tolerance=_TOLERANCE).mixture
     return float(np.ptp(mixture.means) / mixture.scales[0] / math.sqrt(mixture.shapes[0, 0]))

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tocluster._core import checks, progress
+from tocluster._core.arrays import indicator
 from tocluster._core.result import UNSAVED, Result, recording_its_call
 from tocluster._core.seeds import Seed, resolve_seed, stream
 from tocluster._core.stacks import stacked
@@ -219,12 +220,11 @@ def classes_after_each(
 
 def _as_recorded(evidence: Evidence, valley: Valley, dataset: Dataset) -> tuple[Carrier, ...]:
     """With the means of the observed values in the user's units; NaN for a nominal feature."""
-    sides, found = np.delete(valley.labels, valley.outliers), []
-    for carrier in evidence.features:
-        j = dataset.columns.index(carrier.name)
-        cells = np.delete(dataset.values[:, j], valley.outliers)
-        seen = ~np.isnan(cells) & (dataset.features[j].kind != "nominal")
-        each = [cells[seen & (sides == side)] for side in (0, 1)]
-        first, second = (float((x / len(x)).sum()) if len(x) else np.nan for x in each)
-        found.append(replace(carrier, means=(first, second)))
-    return tuple(found)
+    columns = [dataset.columns.index(carrier.name) for carrier in evidence.features]
+    cells, sides = dataset.values[:, columns].T, indicator(valley.labels, 2)
+    cells[[dataset.features[j].kind == "nominal" for j in columns]] = np.nan
+    sides[:, valley.outliers], seen = 0, ~np.isnan(cells)
+    with np.errstate(invalid="ignore"):
+        means = np.where(seen, cells / len(dataset), 0) @ sides.T / (seen @ sides.T / len(dataset))
+    pairs = zip(evidence.features, means.tolist(), strict=True)
+    return tuple(replace(carrier, means=(first, second)) for carrier, (first, second) in pairs)

@@ -142,8 +142,8 @@ def _links(stack: FloatArray, least: int, level: float, among: int) -> list[Link
     stack -= np.sort(stack)[:, :, n // 2, None]
     radii, singles = distances_to_nearest(stack, stack, counts), stack.astype(np.float32)
     ends, lengths = np.empty((len(trees), n - 1, 2), np.int64), np.empty((len(trees), n - 1))
-    room = np.empty((d + 5, max(n, d)), np.float32)
-    reach_trees(singles, radii, room, room.view(np.int32), ends, lengths)
+    room = np.empty((d + 3, max(n, d)), np.float32)
+    reach_trees(singles, radii, room, np.empty((2, n), np.int32), ends, lengths)
     order = lengths.argsort() + (n - 1) * trees
     ends, lengths = ends.reshape(-1, 2).take(order, axis=0), lengths.take(order)
     offsets = constants.LINK_OFFSET[:scales] - math.log(among)

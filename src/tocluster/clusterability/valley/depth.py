@@ -89,5 +89,7 @@ def discounted(pvalues: ArrayLike, shares: ArrayLike) -> FloatArray:
     from scipy.special import ndtr, ndtri
 
     pvalues, left = np.asarray(pvalues), 1 - np.asarray(shares)
+    if (left == 1).all():
+        return pvalues
     lessened = np.maximum(pvalues, ndtr(np.clip(ndtri(pvalues), -40, 40) * left))
     return np.where(left == 1, pvalues, np.where(left > 0, lessened, 1.0))
