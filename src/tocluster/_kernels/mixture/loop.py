@@ -4,10 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy import float64 as real
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.jit import exact_helper, helper, kernel
+from tocluster._kernels.lanes import zeros
 from tocluster._kernels.mixture import continuous, discrete, gaps
 from tocluster._kernels.mixture.elementary import (
     CONVERGED,
@@ -54,7 +56,6 @@ def improve(
     likelihoods: FloatArray,
     flags: IntArray,
     report: FloatArray,
-    room: FloatArray,
 ) -> None:
     """Take up to `steps` steps from each of `models`, until a row gains under `tolerance`.
 
@@ -63,8 +64,7 @@ def improve(
 
     Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that is
     all. `report`, (models, rows, 2k + 1), receives the memberships, squared distances and log
-    densities. Either may have no rows. Log densities lack the constant of their row. `room` has
-    3k + 3 lines as long as a tile.
+    densities. Either may have no rows. Log densities lack the constant of their row.
 
     For complete continuous data `missing` and `crossed` are None, which halves the time to compile.
     """
@@ -74,14 +74,16 @@ def improve(
     if crossed is not None:
         cells, bounds, spans, values, links, count = crossed
         places = max(length, len(values))
-        table, tallies = np.empty((k, count)), np.empty((k, count))
+        table, tallies = zeros((k, count), real), zeros((k, count), real)
     if missing is not None:
         first, which = missing
         yes, no = k > 0, k < 0  # literals would each compile `gaps.mend`
-        precisions, leanings = np.empty((shapes, p, width if len(which) else 0)), np.empty((k, p))
-    ready, sums, masses = np.empty((k, places)), np.empty((k, places)), np.empty(k)
-    joint, squares, pulls, seen = room[3 : k + 3], room[k + 3 : -k], room[-k:], room[2]
-    square, spare, trail = np.empty((p, width)), np.empty((5, p)), np.empty((3, k, length))
+        precisions = zeros((shapes, p, width if len(which) else 0), real)
+        leanings = zeros((k, p), real)
+    ready, sums, masses = zeros((k, places), real), zeros((k, places), real), zeros(k, real)
+    joint, squares, pulls = zeros((k, n), real), zeros((k, n), real), zeros((k, n), real)
+    square, spare, seen = zeros((p, width), real), zeros((5, max(n, p)), real), zeros(n, real)
+    trail = zeros((3, k, length), real)
 
     for start in range(len(models)):
         model, phase, reach, before, likelihood, state = models[start], 0, 1.0, -np.inf, 0.0, 0
@@ -126,7 +128,7 @@ def improve(
                             joint[j, i] = given[start, j, offset + i] if inside else 0.0
                             squares[j, i] = seen[i]
                 else:
-                    continuous.distances(tile, ready, shapes, width, room[0], squares)
+                    continuous.distances(tile, ready, shapes, width, spare[0], squares)
                     if missing is not None and gapped:
                         gaps.mend(
                             no, tile, first[own, t], which, ready, width, hidden, precisions,
@@ -138,9 +140,9 @@ def improve(
                             for j in range(k):
                                 for i in range(n):
                                     joint[j, i] += table[j, cells[own, t, block, i]]
-                    likelihood += _normalise(weights[own, t], joint, room)
+                    likelihood += _normalise(weights[own, t], joint, spare)
                 for i in range(min(n, report.shape[1] - offset)):
-                    report[start, offset + i, 2 * k] = room[0, i]
+                    report[start, offset + i, 2 * k] = spare[0, i]
                     for j in range(k):
                         report[start, offset + i, j] = joint[j, i]
                         report[start, offset + i, k + j] = squares[j, i]
@@ -157,7 +159,7 @@ def improve(
                     sums[j, SHARE] += members + TINY
                     sums[j, SIZE] += spread
                     masses[j] += mass
-                continuous.gather(tile, ready, shapes, width, pulls, room, sums)
+                continuous.gather(tile, ready, shapes, width, pulls, spare, sums)
                 if missing is not None and gapped:
                     gaps.mend(
                         yes, tile, first[own, t], which, ready, width, hidden, precisions,

@@ -200,7 +200,7 @@ class Mixture(Features):
 
     def _report(self, values: FloatArray, part: slice) -> FloatArray:
         chunk, parts = max(_CELLS_AT_A_TIME // values.shape[1], 1), []
-        scale = (self.shares @ self.means)[None], self.scales[None], self.rounding[None]
+        scale = (self.shares @ self.means)[None], self.scales[None], self.rounding[None].copy()
         for start in range(0, max(len(values), 1), chunk):
             progress.stop_if_cancelled()
             rows = Rows(Stack(values[None, start : start + chunk], self, None, *scale))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tocluster._core.arrays import FloatArray, IntArray, aligned
 from tocluster._core.axes import principal_axes
 from tocluster._core.lazy import lazy
+from tocluster._kernels.lanes import LANES
 from tocluster._kernels.mixture import loop
 from tocluster.models.mixture.form import Form
 from tocluster.models.mixture.layout import Features, Layout
@@ -16,7 +17,6 @@ from tocluster.table.schema import Column
 
 _AXES = 12
 _TILE = 256  # rows at a time, so that they stay in the cache
-_LANES = 16  # a tile is a multiple of this, so that vectorised loops leave no remainder
 NO_ROWS = np.empty((0, 0, 0))
 _NO_PLACES, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 0), np.int64)
 _NO_GAPS = np.empty((0, 0, 0), np.int64), _NO_PLACES
@@ -42,7 +42,7 @@ class Stack:
         self.weights = np.ones((sets, n)) if weights is None else weights
         self.totals: FloatArray = np.add.reduce(self.weights, axis=1, dtype=np.float64)
         self._tiles = max(-(-n // _TILE), 1)
-        self._length = -(-n // (self._tiles * _LANES)) * _LANES
+        self._length = -(-n // (self._tiles * LANES)) * LANES
         self._weights = self._tiled(self.weights)
         self._shifts: dict[float, FloatArray] = {}
 
@@ -135,7 +135,7 @@ class Stack:
             self._numbers, self._weights, self.totals if guarded else self.totals + math.inf,
             self.rounding, spheres, None if plain else self._missing, None if plain else crossed,
             settings, owners, shrinkages, memberships, steps, float(tolerance), models,
-            likelihoods, flags, report, aligned((3 * models.shape[1] + 3, self._length)),
+            likelihoods, flags, report,
         )  # fmt: skip
         if form.df not in self._shifts:
             self._shifts[form.df] = np.add.reduce(self.constants(form.df) * self.weights, axis=1)
