@@ -129,11 +129,11 @@ class Draws:
         columns = some(self._columns, sets)
         if not any(self._tied[s] for s in sets):
             return columns, columns
-        joint, own = columns.copy(), np.full(columns.shape, np.inf)
+        joint, levels, telling = columns.copy(), some(self._levels, sets), some(self._telling, sets)
         if (rounded := some(self._rounded, sets)).any():
-            levels, telling = some(self._levels, sets), some(self._telling, sets)
             spread_columns(joint, levels, self._rng, rounded, alike=False)
-            np.copyto(own, joint, where=(levels >= telling[..., :1]) & (levels < telling[..., 1:]))
-        if self._latent is not None:
-            self._latent.draw(np.asarray(sets), joint)
+        if self._latent is None:  # no items, floors or ceilings
+            return joint, joint
+        own = np.where((levels >= telling[..., :1]) & (levels < telling[..., 1:]), joint, np.inf)
+        self._latent.draw(np.asarray(sets), joint)
         return joint, own
