@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
-from tocluster._kernels.jit import exact_kernel, kernel
+from tocluster._kernels.jit import kernel
+from tocluster._kernels.lanes import zeros
 from tocluster._kernels.mixture.elementary import exp, invert_root
 
 
@@ -13,19 +14,23 @@ from tocluster._kernels.mixture.elementary import exp, invert_root
 def pool(
     stack: FloatArray,
     cells: IntArray,
+    ridges: FloatArray,
+    least: float,
     sizes: IntArray,
     means: FloatArray,
-    residuals: FloatArray,
-    scatter: FloatArray,
-    observed: FloatArray,
+    roots: FloatArray,
+    shrinkages: FloatArray,
+    levels: FloatArray,
 ) -> None:
-    """Add up each set's cells' `sizes` and `means`, and fill the lower triangle of its `scatter`.
+    """Add up each set's cells' `sizes` and `means`, and invert the root of its pooled scatter.
 
-    A set, and the room for its `residuals`, are features by rows. Adds to `observed` the squared
-    correlations.
+    A set is features by rows. Without `ridges`, the correlations shrink by at `least` so much.
+    `levels` receives the log determinants of the roots before they are inverted.
     """
     sets, d, n = stack.shape
+    residuals, floors = zeros((d, n), np.float64), zeros(d, np.float64)
     for s in range(sets):
+        scatter, observed = roots[s], 0.0
         for i in range(n):
             sizes[s, np.uint64(cells[s, i])] += 1
         for i in range(n):
@@ -40,16 +45,22 @@ def pool(
                 g, total = f - back, 0.0
                 for i in range(n):
                     total += residuals[f, i] * residuals[g, i]
-                scatter[s, f, g] = total
+                scatter[f, g] = total
                 if back:
-                    slope = total / (scatter[s, f, f] + 1e-300)
-                    observed[s] += 2 * slope * total / (scatter[s, g, g] + 1e-300)
-
-
-@exact_kernel
-def invert_roots(matrices: FloatArray, floors: FloatArray) -> None:
-    for s in range(len(matrices)):
-        invert_root(matrices[s], matrices.shape[1], floors[s])
+                    slope = total / (scatter[f, f] + 1e-300)
+                    observed += 2 * slope * total / (scatter[g, g] + 1e-300)
+        by_chance = d * (d - 1) / n + 1e-300
+        chance = by_chance / max(observed, by_chance)
+        shrinkages[s] = shrinkage = 0.0 if len(ridges) else max(least, chance * chance * chance)
+        for f in range(d):
+            squares = scatter[f, f]
+            for c in range(sizes.shape[1]):
+                squares += sizes[s, c] * means[s, c, f] * means[s, c, f]
+            ridge = ridges[s, f] if len(ridges) else 1e-12 * squares + 1e-200
+            scatter[f, f], floors[f] = scatter[f, f] + ridge, ridge / 2
+            for g in range(f):
+                scatter[f, g] *= 1 - shrinkage
+        levels[s] = invert_root(scatter, d, floors)
 
 
 @kernel

@@ -64,7 +64,8 @@ def improve(
 
     Memberships that are `given`, (models, k, rows), set the models first; with -1 steps, that is
     all. `report`, (models, rows, 2k + 1), receives the memberships, squared distances and log
-    densities. Either may have no rows. Log densities lack the constant of their row.
+    densities. Either may have no rows. Log densities lack the constant of their row, and their
+    sums are added to `likelihoods`.
 
     For complete continuous data `missing` and `crossed` are None, which halves the time to compile.
     """
@@ -201,7 +202,7 @@ def improve(
                     trail, model, MEANS + p + p * width, reach if step + 3 < steps else 1.0
                 )
                 phase, reach = 2 if leap > 1 else 0, reach * _REACH if leap == reach else reach
-        likelihoods[start], flags[start] = likelihood, state
+        likelihoods[start], flags[start] = likelihoods[start] + likelihood, state
 
 
 @helper

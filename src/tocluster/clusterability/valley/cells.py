@@ -6,9 +6,11 @@ import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
-from tocluster._kernels.cells import invert_roots, neighbouring_cells, pool
+from tocluster._kernels.cells import neighbouring_cells, pool
 from tocluster.clusterability.valley import constants
 from tocluster.models.discriminant import shrinkage
+
+_NO_RIDGE = np.empty((0, 0))
 
 
 class Cells:
@@ -20,29 +22,18 @@ class Cells:
     """
 
     def __init__(
-        self, columns: FloatArray, cell: IntArray, k: int, ridge: FloatArray | None = None
+        self, columns: FloatArray, cell: IntArray, k: int, ridge: FloatArray = _NO_RIDGE
     ) -> None:
         sets, d, n = columns.shape
-        self.columns, self.cell, self._ridge = columns, np.ascontiguousarray(cell), ridge
+        self.columns, self.cell = columns, np.ascontiguousarray(cell)
         self.sizes, self._means = np.zeros((sets, k), np.int64), np.zeros((sets, k, d))
-        self._scatter, observed = np.zeros((sets, d, d)), np.zeros(sets)
-        pool(columns, self.cell, self.sizes, self._means, np.empty((d, n)), self._scatter, observed)
-        self.shrinkage = np.zeros(sets)
-        if ridge is None:
-            by_chance = max(d * (d - 1) / n, 1e-300)
-            chance = by_chance / np.maximum(observed, by_chance)
-            self.shrinkage = np.maximum(shrinkage(n, d) ** 2, chance**3)
-
-    @lazy
-    def root(self) -> FloatArray:
+        self.root = np.zeros((sets, d, d))
         """What takes `columns` to where the scatter is the identity."""
-        squares, ridge = self._scatter.diagonal(0, 1, 2), self._ridge
-        if ridge is None:
-            ridge = 1e-12 * (squares + (self.sizes[:, None] @ self._means**2)[:, 0]) + 1e-200
-        root: FloatArray = (1 - self.shrinkage)[:, None, None] * self._scatter
-        root.reshape(len(root), -1)[:, :: root.shape[1] + 1] = squares + ridge
-        invert_roots(root, ridge / 2)
-        return root
+        self.shrinkage = np.empty(sets)
+        self.log_volume = np.empty(sets)
+        """Half the log determinant of the scatter."""
+        found = self.sizes, self._means, self.root, self.shrinkage, self.log_volume
+        pool(columns, self.cell, np.ascontiguousarray(ridge), shrinkage(n, d) ** 2, *found)
 
     @lazy
     def white(self) -> FloatArray:

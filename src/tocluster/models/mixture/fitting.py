@@ -10,7 +10,7 @@ from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture.elementary import CONVERGED, EMPTY, HELD, SHARE, SINGULAR, SIZE
 from tocluster.models.mixture.form import Form
-from tocluster.models.mixture.layout import Layout
+from tocluster.models.mixture.layout import Features, Layout
 from tocluster.models.mixture.model import Mixture
 from tocluster.models.mixture.rows import Rows
 from tocluster.models.mixture.stack import NO_ROWS, Stack
@@ -136,15 +136,7 @@ class Fits:
         shrinkages: FloatArray | None = None,
     ) -> "Fits":
         """EM from memberships (starts, k, rows). With -1 steps, the models that those give."""
-        layout = Layout(stack.features, form)
-        blank = np.zeros(layout.length)
-        blank[SHARE] = blank[SIZE] = 1
-        if layout.length > layout.shape.stop:
-            blank[layout.shape.stop :] = 1
-            blank[layout.dispersions] = _FIRST_DISPERSION if form.overdispersed else 0
-        models = np.empty((*memberships.shape[:2], layout.length))
-        models[:] = blank
-        models[:, : 1 if form.structure.shared else None, layout.variances] = 1
+        models = _blank(stack.features, form, *memberships.shape[:2])
         if shrinkages is None:
             shrinkages = np.array([float(form.shrinkage)] * len(owners))
         given = np.ascontiguousarray(memberships, dtype=np.float64)
@@ -220,6 +212,18 @@ class Fits:
         models = self.models.copy(), self.owners, self.shrinkages
         self.stack.improve(self.form, *models, 0, report=report)
         return report
+
+
+def _blank(features: Features, form: Form, count: int, k: int) -> FloatArray:
+    """Models that the kernel can start from."""
+    layout = Layout(features, form)
+    models = np.zeros((count, k, layout.length))
+    models[:, :, SHARE] = models[:, :, SIZE] = 1
+    models[:, : 1 if form.structure.shared else None, layout.variances] = 1
+    if layout.length > layout.shape.stop:
+        models[:, :, layout.shape.stop :] = 1
+        models[:, :, layout.dispersions] = _FIRST_DISPERSION if form.overdispersed else 0
+    return models
 
 
 def fit(

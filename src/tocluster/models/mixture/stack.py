@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +45,7 @@ class Stack:
         self._tiles = max(-(-n // _TILE), 1)
         self._length = -(-n // (self._tiles * LANES)) * LANES
         self._weights = self._tiled(self.weights)
-        self._shifts: dict[float, FloatArray] = {}
+        self._arguments: dict[Form, tuple[tuple[Any, ...], FloatArray]] = {}
 
         numbers = values if p == every else values[..., features.continuous]
         self.standardised: FloatArray = numbers - centre[:, None]
@@ -115,6 +116,20 @@ class Stack:
         guarded: bool = True,
     ) -> tuple[FloatArray, IntArray]:
         """Run EM in place on `models` of the sets `owners`; return log-likelihoods and flags."""
+        if (known := self._arguments.get(form)) is None:
+            shifts = np.add.reduce(self.constants(form.df) * self.weights, axis=1)
+            known = self._arguments[form] = self._described(form), shifts
+        (described, shifts), count = known, len(models)
+        likelihoods, flags = shifts[owners], np.empty(count, np.int64)
+        loop.improve(
+            self._numbers, self._weights, self.totals if guarded else self.totals + math.inf,
+            self.rounding, *described, owners, shrinkages, memberships, steps, float(tolerance),
+            models, likelihoods, flags, report,
+        )  # fmt: skip
+        return likelihoods, flags
+
+    def _described(self, form: Form) -> tuple[Any, ...]:
+        """The kernel's `spheres`, `missing`, `crossed` and `settings`."""
         shared, correlated = form.structure
         settings = loop.Settings(
             shared, max(self.centre.shape[1] * correlated, 1), form.covariance == "proportional",
@@ -129,18 +144,9 @@ class Stack:
             at = Layout(self.features, form).probabilities.start
             values = np.append(np.zeros(at), values)
             crossed = cells, bounds + at, spans + at, values, links + np.array([0, at]), count
-        likelihoods, flags = np.empty(len(models)), np.empty(len(models), dtype=np.int64)
-        plain = self._missing is _NO_GAPS and crossed is _NO_CELLS
-        loop.improve(
-            self._numbers, self._weights, self.totals if guarded else self.totals + math.inf,
-            self.rounding, spheres, None if plain else self._missing, None if plain else crossed,
-            settings, owners, shrinkages, memberships, steps, float(tolerance), models,
-            likelihoods, flags, report,
-        )  # fmt: skip
-        if form.df not in self._shifts:
-            self._shifts[form.df] = np.add.reduce(self.constants(form.df) * self.weights, axis=1)
-        likelihoods += self._shifts[form.df][owners]
-        return likelihoods, flags
+        if self._missing is _NO_GAPS and crossed is _NO_CELLS:
+            return spheres, None, None, settings
+        return spheres, self._missing, crossed, settings
 
     def constants(self, df: float) -> FloatArray:
         """(sets, rows or 1): what a log density has whatever the parameters, and reports lack."""

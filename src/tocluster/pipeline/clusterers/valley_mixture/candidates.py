@@ -86,11 +86,12 @@ class Candidate:
         return self.round.least_shares[self.place]
 
 
-def scores(fits: Fits) -> FloatArray:
+def scores(fits: Fits) -> list[float]:
     """The log-likelihoods, less a share of BIC's penalty, and AIC's for the correlations."""
     _, n, p = fits.stack.values.shape
-    correlations = (1 - fits.shrinkages**2) * (p * (p - 1) / 4)
-    return fits.likelihoods - penalty(fits.models.shape[1], n, p) - correlations
+    cost, each = penalty(fits.models.shape[1], n, p), (fits.likelihoods, fits.shrinkages)
+    both = zip(*(part.tolist() for part in each), strict=True)
+    return [fit - cost - (1 - shrinkage**2) * p * (p - 1) / 4 for fit, shrinkage in both]
 
 
 def penalty(k: int, n: int, p: int) -> float:
