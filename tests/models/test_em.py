@@ -9,6 +9,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from tocluster._core.arrays import indicator
+from tocluster.models import mixture
 from tocluster.models.mixture import (
     COVARIANCES,
     Fits,
@@ -136,7 +137,8 @@ def test_drawn_rows_give_the_model_back_and_completed_ones_are_like_them(form):
 
     gapped = drawn.copy()
     gapped[:, 1:][(rng.random((20_000, 5)) < 0.7) & (drawn[:, :1] > 0)] = np.nan
-    completed = model.complete(gapped, rng.random(20_000), rng.normal(size=drawn.shape))
+    chance = rng.random((1, 20_000)), rng.normal(size=(1, *drawn.shape))
+    (completed,) = mixture.completed([model], gapped[None], *chance)
     np.testing.assert_array_equal(completed[~np.isnan(gapped)], drawn[~np.isnan(gapped)])
     np.testing.assert_allclose(np.corrcoef(completed.T), np.corrcoef(drawn.T), atol=0.025)
     np.testing.assert_allclose(completed.std(axis=0), drawn.std(axis=0), rtol=0.03)

@@ -42,23 +42,29 @@ class Scaling:
 
     @classmethod
     def of(cls, values: FloatArray) -> "Scaling":
-        gaps = np.isnan(values)
-        counts = np.maximum(len(values) - gaps.sum(axis=0), 1)
-        low = np.nan_to_num(np.fmin.reduce(values))
-        half = np.nan_to_num(np.fmax.reduce(values)) / 2 - low / 2  # which cannot overflow
-        unit = np.where(half > 0, half, 1.0)
+        """Of a table. Of a stack, both are (sets, 1, features)."""
+        gaps, stack = np.isnan(values), values.ndim > 2
+        counts = np.maximum(values.shape[-2] - gaps.sum(axis=-2, keepdims=stack), 1)
+        low, high = (end.reduce(values, -2, keepdims=stack) for end in (np.fmin, np.fmax))
+        half = high / 2 - low / 2  # which cannot overflow
+        low, unit = np.where(np.isnan(low), 0, low), np.where(half > 0, half, 1.0)
         scaled = values / unit
         scaled -= low / unit
         np.putmask(scaled, gaps, 0)
-        mean = np.einsum("ij->j", scaled) / counts
+        mean = np.einsum("...ij->...j", scaled).reshape(low.shape) / counts
         scaled -= mean
         np.putmask(scaled, gaps, 0)
-        sd = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / np.maximum(counts - 1, 1))
+        squares = np.einsum("...ij,...ij->...j", scaled, scaled).reshape(low.shape)
+        sd = np.sqrt(squares / np.maximum(counts - 1, 1))
         return cls(low + mean * unit, np.where(half > 0, sd * unit, 1.0))
 
     @classmethod
     def none(cls, features: int) -> "Scaling":
         return cls(np.zeros(features), np.ones(features))
+
+    def __getitem__(self, index: int) -> "Scaling":
+        """That of one set of a stack."""
+        return Scaling(self.centre[index, 0], self.spread[index, 0])
 
     def apply(self, values: FloatArray) -> FloatArray:
         scaled = values - self.centre

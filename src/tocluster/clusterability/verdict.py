@@ -20,7 +20,7 @@ from tocluster.clusterability.valley.reach import could_show, too_few_items
 from tocluster.files.options import Listed
 from tocluster.preparation.adjustment import cases_adjusted
 from tocluster.preparation.coincidence import Coincidence, coincidences
-from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.prepared import Prepared, redrawn, together
 from tocluster.preparation.record import Preparation
 from tocluster.table.dataset import Dataset, DataSummary
 
@@ -181,7 +181,7 @@ def valleys_of(
 ) -> list[Valley]:
     """The valley test. A faint valley among draws for missing cells must come back in another."""
     test = partial(valley_tests, min_group=min_group, rng=rng, features=tables[0].declared)
-    drawn = [table.drawn for table in tables]
+    drawn = [table.drawn for table in together(tables)]
     valleys = test(stacked([table.numbers for table in tables]), drawn=drawn, enough=enough)
     sets = [s for s, one in enumerate(valleys) if drawn[s] and _FAINT[0] < one.pvalue < _FAINT[1]]
     if enough:  # another draw can only raise a p-value
@@ -189,7 +189,7 @@ def valleys_of(
     again = dict.fromkeys(sets, 1.0)
     for turn in (1, 2):
         if sets := [s for s in sets if again[s] > (enough or valleys[s].pvalue)]:
-            stack = stacked([tables[s].redrawn(turn) for s in sets])
+            stack = redrawn([tables[s] for s in sets], turn)
             for s, valley in zip(sets, test(stack, drawn=[drawn[s] for s in sets]), strict=True):
                 again[s] = min(again[s], valley.pvalue)
     for s, pvalue in again.items():

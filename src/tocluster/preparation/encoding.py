@@ -46,10 +46,10 @@ class Encoding:
 
 def indicators(filled: FloatArray, features: Sequence[Column]) -> tuple[Categories, ...]:
     """Each nominal feature's categories equally far apart, with a total variance of 1."""
-    from scipy.linalg import helmert
-
     found = []
     for j, codes in _nominal(filled, features):
+        from scipy.linalg import helmert
+
         shares = np.bincount(codes, minlength=len(features[j].levels)) / len(codes)
         corners = helmert(len(shares)).T
         spread = np.sqrt(1 - shares @ shares) or 1.0

@@ -1,5 +1,6 @@
 """One table on its way to a test or a clusterer. Each form is worked out when needed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,12 @@ from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.lazy import lazy
 from tocluster._core.scaling import Scaling
 from tocluster._core.seeds import stream
+from tocluster._core.stacks import stacked
 from tocluster.preparation.encoding import Encoding, ranks
-from tocluster.preparation.filling import Filler, as_recorded
+from tocluster.preparation.filling import Filler, as_recorded, fillers, with_draws
 from tocluster.preparation.record import Preparation
 from tocluster.preparation.skew import Logarithm, logarithms, transformed
-from tocluster.table.schema import Column, column_of_numbers
+from tocluster.table.schema import Column, column_of_numbers, columns_of_numbers
 
 _KEY = 50  # streams of the seed that nothing else uses
 
@@ -28,7 +30,8 @@ class Prepared:
 
     @lazy
     def features(self) -> tuple[Column, ...]:
-        return tuple(map(self._feature, range(self.values.shape[1])))
+        names = (f"x{j + 1}" for j in range(self.values.shape[1]))
+        return self.declared or columns_of_numbers(list(names), self.values)
 
     @lazy
     def logarithms(self) -> tuple[Logarithm, ...]:
@@ -47,23 +50,12 @@ class Prepared:
 
     @lazy
     def filler(self) -> Filler:
-        return Filler.of(self.cells[self._order], self.features, stream(self.seed, _KEY))
+        return _fillers([self])[0]
 
     @lazy
     def filled(self) -> FloatArray:
         """The cells, with one draw for each that is missing."""
-        return self.cells if self.complete else self._filled(1)
-
-    def redrawn(self, again: int) -> FloatArray:
-        """`numbers` with other draws for the missing cells."""
-        return self.ranked.apply(self._filled(1 + again))
-
-    def _filled(self, draw: int) -> FloatArray:
-        rng, filled = stream(self.seed, _KEY, draw), self.cells.copy()
-        rows = self._order[np.isnan(filled[self._order]).any(axis=1)]
-        draws = rng.random(len(rows)), rng.standard_normal((len(rows), self.filler.width))
-        filled[rows] = self.filler.complete(filled[rows], *draws)
-        return as_recorded(filled, self.cells)
+        return self.cells if self.complete else np.asarray(_filled([self], 1)[0])
 
     @property
     def drawn(self) -> float:
@@ -99,6 +91,54 @@ class Prepared:
     @lazy
     def _order(self) -> IntArray:
         """An order that only the values decide, so that a shuffled table gets the same draws."""
-        scaled = Scaling.of(self.cells).apply(self.cells)
-        np.putmask(scaled, np.isnan(scaled), np.e)
-        return np.argsort(scaled @ np.sqrt(np.arange(scaled.shape[1]) + np.pi), kind="stable")
+        return np.asarray(_orders(self.cells[None])[0])
+
+
+def together(tables: Sequence[Prepared]) -> Sequence[Prepared]:
+    """Tables of one shape and declaration, with their missing cells `filled` at once."""
+    if gapped := [one for one in tables if not one.complete and "filled" not in vars(one)]:
+        if bare := [one for one in gapped if "filler" not in vars(one)]:
+            for table, order in zip(bare, _orders(stacked([x.cells for x in bare])), strict=True):
+                vars(table)["_order"] = order
+            for table, filler in zip(bare, _fillers(bare), strict=True):
+                vars(table)["filler"] = filler
+        for table, filled in zip(gapped, _filled(gapped, 1), strict=True):
+            vars(table)["filled"] = filled
+    return tables
+
+
+def redrawn(tables: Sequence[Prepared], again: int) -> FloatArray:
+    """A stack of their `numbers`, with other draws for the missing cells."""
+    filled = zip(tables, _filled(tables, 1 + again), strict=True)
+    return stacked([table.ranked.apply(cells) for table, cells in filled])
+
+
+def _orders(cells: FloatArray) -> IntArray:
+    scaled = Scaling.of(cells).apply(cells)
+    np.putmask(scaled, np.isnan(scaled), np.e)
+    return np.argsort(scaled @ np.sqrt(np.arange(cells.shape[2]) + np.pi), kind="stable")
+
+
+def _fillers(tables: Sequence[Prepared]) -> list[Filler]:
+    cells = stacked([table.cells.take(table._order, axis=0) for table in tables])
+    rngs = [stream(table.seed, _KEY) for table in tables]
+    return fillers(cells, [table.features for table in tables], rngs)
+
+
+def _filled(tables: Sequence[Prepared], draw: int) -> FloatArray:
+    each = [table.filler for table in tables]
+    cells, orders = stacked([x.cells for x in tables]), stacked([x._order for x in tables])
+    sets = np.arange(len(tables))[:, None]
+    incomplete = np.isnan(cells).any(axis=2)[sets, orders]
+    counts = incomplete.sum(axis=1).tolist()
+    # The incomplete rows come first, and the shorter lists end on complete ones.
+    rows = orders[sets, (~incomplete).argsort(kind="stable")[:, : max(counts)]]
+    uniforms, normals = np.zeros(rows.shape), np.zeros((*rows.shape, max(x.width for x in each)))
+    for s, (table, count) in enumerate(zip(tables, counts, strict=True)):
+        rng, width = stream(table.seed, _KEY, draw), each[s].width
+        uniforms[s, :count] = rng.random(count)
+        normals[s, :count, :width] = rng.standard_normal((count, width))
+    drawn, filled = with_draws(each, cells[sets, rows], uniforms, normals), cells.copy()
+    filled[sets, rows] = drawn
+    as_recorded(filled, cells)
+    return filled

@@ -1,5 +1,6 @@
 """A fitted mixture: it assigns rows, fills their missing cells, and draws new ones."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.lazy import lazy
+from tocluster._core.stacks import stacked
 from tocluster._kernels.mixture.elementary import SHARE, SIZE
 from tocluster.models.mixture.form import COVARIANCES, Form
 from tocluster.models.mixture.layout import Features, Layout
@@ -95,25 +97,23 @@ class Mixture(Features):
             dispersions=model[0, layout.dispersions].copy(),
         )  # fmt: skip
 
-    def packed(self, rows: Rows) -> FloatArray:
-        """As the kernel's model of these rows."""
-        layout, ratio = Layout(self, self.form), self.scales / rows.units
+    def packed(self) -> FloatArray:
+        """As the kernel's model of rows in its `scales`, about its overall mean."""
+        layout = Layout(self, self.form)
         model = np.zeros((self.k, layout.length))
         model[:, SHARE], model[:, SIZE] = self.shares, self.sizes
-        model[:, layout.means] = (self.means - rows.centre) / rows.units
-        factors = np.outer(ratio, ratio).ravel() if layout.width > 1 else ratio**2
-        model[: len(self.shapes), layout.shape] = (
-            self.shapes.reshape(len(self.shapes), -1) * factors
-        )
-        model[:, layout.probabilities], model[:, layout.rates] = self.probabilities, self.rates
-        model[:, layout.dispersions] = self.dispersions
+        model[:, layout.means] = (self.means - self.shares @ self.means) / self.scales
+        model[: len(self.shapes), layout.shape] = self.shapes.reshape(len(self.shapes), -1)
+        if layout.length > layout.shape.stop:
+            model[:, layout.probabilities], model[:, layout.rates] = self.probabilities, self.rates
+            model[:, layout.dispersions] = self.dispersions
         return model
 
     @property
     def k(self) -> int:
         return len(self.shares)
 
-    @property
+    @lazy
     def form(self) -> Form:
         return Form(self.covariance, self.df, overdispersed=bool(self.dispersions.any()))
 
@@ -160,32 +160,6 @@ class Mixture(Features):
             values[:, f] = self._discrete(f, labels, rng.random(n))
         return values, labels
 
-    def complete(self, values: FloatArray, uniforms: FloatArray, normals: FloatArray) -> FloatArray:
-        """The rows, with each missing cell drawn given the row's observed ones.
-
-        `uniforms` broadcasts to (rows,), and picks each row's component. `normals` broadcasts to
-        (rows, features), one for each cell of any kind. In a Student component, cells are drawn
-        from the normal distribution of the right mean and covariance.
-        """
-        from scipy.special import ndtr
-
-        completed, rows = values.copy(), np.flatnonzero(np.isnan(values).any(axis=1))
-        values, normals = values[rows], np.broadcast_to(normals, values.shape)[rows]
-        report = self._report(values, slice(None))
-        labels = _chosen(report[:, : self.k], np.broadcast_to(uniforms, len(completed))[rows])
-        for f in [*self.categories, *self.counts]:
-            lacking = np.isnan(values[:, f])
-            values[lacking, f] = self._discrete(f, labels[lacking], ndtr(normals[lacking, f]))
-        numbers, noise = values[:, self.continuous], normals[:, self.continuous]
-        if self.df:
-            squares, seen = report[np.arange(len(rows)), self.k + labels], ~np.isnan(numbers)
-            noise *= np.sqrt((self.df + squares) / (self.df + seen.sum(axis=1) - 2))[:, None]
-        drawn = self._conditional((numbers - self.means[labels]) / self.scales, labels, noise)
-        drawn = self.means[labels] + drawn * self.scales
-        values[:, self.continuous] = np.where(np.isnan(numbers), drawn, numbers)
-        completed[rows] = values
-        return completed
-
     @lazy
     def _deviations(self) -> FloatArray:
         """(k, p), without correlations."""
@@ -199,34 +173,7 @@ class Mixture(Features):
         return np.asarray(self._deviations[:, :, None] ** 2 * np.eye(len(self.continuous)))
 
     def _report(self, values: FloatArray, part: slice) -> FloatArray:
-        chunk, parts = max(_CELLS_AT_A_TIME // values.shape[1], 1), []
-        scale = (self.shares @ self.means)[None], self.scales[None], self.rounding[None].copy()
-        for start in range(0, max(len(values), 1), chunk):
-            progress.stop_if_cancelled()
-            rows = Rows(Stack(values[None, start : start + chunk], self, None, *scale))
-            parts.append(rows.stack.applied(self.form, self.packed(rows)[None])[0, :, part].copy())
-        return np.concatenate(parts)
-
-    def _conditional(
-        self, residuals: FloatArray, labels: IntArray, noise: FloatArray
-    ) -> FloatArray:
-        """Draws for the missing cells of `residuals`, given each row's component and the rest."""
-        if not self.form.structure.correlated:
-            return noise * self._deviations[labels]
-        absent, precisions = np.isnan(residuals), np.linalg.inv(self._matrices)
-        drawn, counts = np.where(absent, 0, residuals), absent.sum(axis=1)
-        for j, precision in enumerate(precisions):
-            drawn[labels == j] = -drawn[labels == j] @ precision
-        for m in np.unique(counts[counts > 0]):
-            alike = np.flatnonzero(counts == m)
-            for part in np.array_split(alike, len(alike) * m * m // _CELLS_AT_A_TIME + 1):
-                which, rows = np.nonzero(absent[part])[1].reshape(-1, m), part[:, None]
-                block = precisions[labels[rows, None], which[:, :, None], which[:, None, :]]
-                shaken = np.linalg.cholesky(block) @ noise[rows, which, None]
-                drawn[rows, which] = np.linalg.solve(block, drawn[rows, which, None] + shaken)[
-                    ..., 0
-                ]
-        return drawn
+        return np.asarray(reports([self], values[None], part)[0])
 
     def _discrete(self, f: int, labels: IntArray, uniforms: FloatArray) -> FloatArray:
         """The quantiles of a categorical or count feature."""
@@ -250,6 +197,68 @@ class Mixture(Features):
             else:  # a table of the distribution is far quicker than inverting it for each row
                 drawn[labels == j] = np.searchsorted(law[0].cdf(np.arange(top), *law[1:]), own)
         return drawn
+
+
+def reports(mixtures: Sequence[Mixture], values: FloatArray, part: slice) -> FloatArray:
+    """A `part` of what `Stack.applied` gives, for mixtures of one form and k on their own rows."""
+    first, chunk = mixtures[0], max(_CELLS_AT_A_TIME // (len(values) * values.shape[2]), 1)
+    each = ((x.packed(), x.shares @ x.means, x.scales, x.rounding) for x in mixtures)
+    (models, *scale), parts = map(np.array, zip(*each, strict=True)), []
+    for start in range(0, max(values.shape[1], 1), chunk):
+        progress.stop_if_cancelled()
+        stack = Stack(values[:, start : start + chunk], first, None, *scale)
+        parts.append(stack.applied(first.form, models.copy())[..., part].copy())
+    return np.concatenate(parts, axis=1)
+
+
+def completed(
+    mixtures: Sequence[Mixture], values: FloatArray, uniforms: FloatArray, normals: FloatArray
+) -> FloatArray:
+    """Each set's rows, with every missing cell drawn from its mixture given the row's other cells.
+
+    The mixtures have one form and k. `uniforms`, (sets, rows), pick each row's component, and
+    `normals`, (sets, rows, features), serve cells of any kind. In a Student component, cells are
+    drawn from the normal distribution of the right mean and covariance.
+    """
+    from scipy.special import ndtr
+
+    first, filled, gaps = mixtures[0], values.copy(), np.isnan(values)
+    report, continuous = reports(mixtures, values, slice(-1)), first.continuous
+    sets, rows = gaps.any(axis=2).nonzero()
+    labels = _chosen(report[sets, rows, : first.k], uniforms[sets, rows])
+    for f in [*first.categories, *first.counts]:
+        for s, mixture in enumerate(mixtures):
+            own = (sets == s) & gaps[sets, rows, f]
+            chances = ndtr(normals[s, rows[own], f])
+            filled[s, rows[own], f] = mixture._discrete(f, labels[own], chances)
+    numbers, noise = (x[sets, rows].take(continuous, axis=1) for x in (values, normals))
+    if first.df:
+        squares, seen = report[sets, rows, first.k + labels], (~np.isnan(numbers)).sum(axis=1)
+        noise *= np.sqrt((first.df + squares) / (first.df + seen - 2))[:, None]
+    means = stacked([one.means for one in mixtures])[sets, labels]
+    scales = stacked([one.scales for one in mixtures])[sets]
+    precisions = np.linalg.inv(np.concatenate([one._matrices for one in mixtures]))
+    drawn = _conditional(precisions, sets * first.k + labels, (numbers - means) / scales, noise)
+    places = sets[:, None], rows[:, None], np.array(continuous, np.int64)
+    filled[places] = np.where(np.isnan(numbers), means + drawn * scales, numbers)
+    return filled
+
+
+def _conditional(
+    precisions: FloatArray, labels: IntArray, residuals: FloatArray, noise: FloatArray
+) -> FloatArray:
+    """Draws for the missing cells of `residuals`, given each row's component and the rest."""
+    absent, p = np.isnan(residuals), residuals.shape[1]
+    drawn, counts = np.where(absent, 0, residuals), absent.sum(axis=1)
+    for m in (np.bincount(counts)[1:].nonzero()[0] + 1).tolist():
+        alike, step = (counts == m).nonzero()[0], max(_CELLS_AT_A_TIME // (m * p), 1)
+        for part in (alike[first : first + step] for first in range(0, len(alike), step)):
+            which, rows = absent[part].nonzero()[1].reshape(-1, m), part[:, None]
+            pulls = np.einsum("imp,ip->im", precisions[labels[rows], which], drawn[part])
+            block = precisions[labels[rows, None], which[:, :, None], which[:, None, :]]
+            shaken = np.einsum("iab,ib->ia", np.linalg.cholesky(block), noise[rows, which])
+            drawn[rows, which] = np.linalg.solve(block, (shaken - pulls)[..., None])[..., 0]
+    return drawn
 
 
 def _chosen(probabilities: FloatArray, uniforms: FloatArray) -> IntArray:
