@@ -64,7 +64,9 @@ def coverage(samples):
             fit = series.fits[-1]
             agreement = np.eye(k)[labels].T @ fit.mixture.memberships(values)
             order = linear_sum_assignment(-agreement)[1]
-            fit = replace(fit, model=fit.mixture.reordered(order).packed(fit.rows))
+            fit = replace(
+                fit, model=fit.mixture.reordered(order).packed(fit.rows.centre, fit.rows.units)
+            )
             found = estimates(fit, standard_errors(fit, series.cases), large.features)
             true = {
                 (x.feature, x.parameter, x.level): x for x in estimates(truth, None, large.features)

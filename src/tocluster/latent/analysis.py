@@ -166,7 +166,7 @@ def _fitted(cases: Cases, options: ClassOptions, seed: int) -> Series:
 
 def _by_share(fit: Fit) -> Fit:
     order = np.argsort(-fit.mixture.shares, kind="stable")
-    return replace(fit, model=fit.mixture.reordered(order).packed(fit.rows))
+    return replace(fit, model=fit.mixture.reordered(order).packed(fit.rows.centre, fit.rows.units))
 
 
 def _model(dataset: Dataset, fit: Fit, finding: str) -> Model:

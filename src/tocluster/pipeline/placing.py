@@ -1,12 +1,16 @@
 """From rows as they were recorded to their memberships: the fitted steps, one after another."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.stacks import in_stacks
 from tocluster.models.assigner import Assigner
+from tocluster.models.cluster_mixture import ClusterMixture
+from tocluster.models.mixture import reports
 from tocluster.preparation.encoding import Encoding
 from tocluster.preparation.filling import Filler
 from tocluster.preparation.skew import Logarithm, transformed
@@ -67,3 +71,29 @@ class Placing:
             each = self.assigner.memberships(self.encoding.apply(filled))
             sums.append(each.reshape(n, len(draws), -1).sum(axis=1))
         return np.concatenate(sums)
+
+
+def labels_of(placings: Sequence[Placing], stack: FloatArray) -> list[IntArray]:
+    """Where each set's own placing puts its rows. Small mixtures that are alike work at once."""
+    models = {
+        s: one.assigner
+        for s, one in enumerate(placings)
+        if isinstance(one.assigner, ClusterMixture) and one.filler is None
+    }
+
+    def kind(s: int) -> Hashable:
+        if s not in models or (mixture := models[s].mixture).categories:
+            return s
+        return mixture.form, mixture.k, mixture.kinds
+
+    def placed(sets: list[int]) -> list[IntArray]:
+        if len(sets) == 1:
+            return [placings[sets[0]].place(stack[sets[0]])[0]]
+        cells = ((s, transformed(stack[s], placings[s].logarithms)) for s in sets)
+        seen = np.array([models[s].seen(placings[s].encoding.apply(own)) for s, own in cells])
+        k = models[sets[0]].mixture.k
+        shares = reports([models[s].mixture for s in sets], seen, slice(k))
+        summing = indicator(np.array([models[s].cluster_of for s in sets]), k)
+        return list((shares @ summing.mT).argmax(axis=2))
+
+    return in_stacks(placed, range(len(placings)), kind)

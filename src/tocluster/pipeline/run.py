@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tocluster._core.errors import InputError, option
 from tocluster._core.lazy import lazy
 from tocluster._core.scaling import Scaling, standardize
 from tocluster._core.seeds import stream
-from tocluster._core.stacks import some
+from tocluster._core.stacks import some, stacked
 from tocluster.clusterability.continuum import Overlap
 from tocluster.clusterability.valley import Valley, min_group_rows
 from tocluster.clusterability.verdict import classes_after_each, valleys_of
@@ -20,13 +21,13 @@ from tocluster.models.neighbours import Neighbours
 from tocluster.models.projected import Projected
 from tocluster.pipeline.classes_instead import with_classes
 from tocluster.pipeline.pipeline import Pipeline
-from tocluster.pipeline.placing import Placing
+from tocluster.pipeline.placing import Placing, labels_of
 from tocluster.pipeline.ratio_rule import RatioTests
 from tocluster.pipeline.rules import RULES, VERDICTS, Decisions
 from tocluster.pipeline.scores import silhouettes
 from tocluster.pipeline.steps import UNASSIGNED, Partitions, Reduction, Request
 from tocluster.preparation.encoding import Encoding, indicators
-from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.prepared import Prepared, together
 from tocluster.preparation.skew import with_skew
 from tocluster.table.schema import Column
 
@@ -116,14 +117,10 @@ class Run:
     @lazy
     def prepared(self) -> FloatArray:
         """(sets, rows, numbers), complete."""
-        if not self._plain:
-            return np.array([self.encoding(i).apply(x.filled) for i, x in enumerate(self.tables)])
-        stack = self.stack
-        screened = self._maybe_skewed if self._transforms else []
-        if skewed := [index for index in screened if self.tables[index].logarithms]:
-            stack = stack.copy()
-            stack[skewed] = [self.tables[index].cells for index in skewed]
-        return standardize(stack) if self.pipeline.scale else stack
+        if self._nominal:
+            each = enumerate(together(self.tables))
+            return np.array([self.encoding(i).apply(table.filled) for i, table in each])
+        return standardize(self._filled) if self.pipeline.scale else self._filled
 
     def encoding(self, index: int) -> Encoding:
         """What turns one set's cells into `prepared`."""
@@ -132,7 +129,7 @@ class Run:
             categories = table.ranked.categories
         else:
             categories = indicators(table.filled, self.features or ())
-        return Encoding(categories, Scaling.of(table.filled) if self.pipeline.scale else None)
+        return Encoding(categories, self._scaling[index] if self.pipeline.scale else None)
 
     @lazy
     def valleys(self) -> tuple[Valley, ...]:
@@ -279,8 +276,8 @@ class Run:
         """A draw can put an incomplete row anywhere, so the model places it by what it has."""
         labels = self.partitions.labels[np.arange(len(self.stack)), solutions]
         if not self._plain and self.partitions.model is not None:
-            for index, solution in enumerate(solutions.tolist()):
-                labels[index] = self.placing(index, solution).place(self.stack[index])[0]
+            placings = list(starmap(self.placing, enumerate(solutions.tolist())))
+            labels[:] = labels_of(placings, self.stack)
         return labels
 
     def _prepare(self, transform: bool) -> tuple[Prepared, ...]:
@@ -303,7 +300,26 @@ class Run:
         return self.pipeline.transform and self.pipeline.scale
 
     @lazy
+    def _filled(self) -> FloatArray:
+        """A stack of the `tables`, filled."""
+        screened = self._maybe_skewed if self._transforms else []
+        if self._complete and not any(self.tables[index].logarithms for index in screened):
+            return self.stack
+        return stacked([table.filled for table in together(self.tables)])
+
+    @lazy
+    def _scaling(self) -> Scaling:
+        return Scaling.of(self._filled)
+
+    @lazy
+    def _complete(self) -> bool:
+        return not np.isnan(self.stack).any()
+
+    @property
+    def _nominal(self) -> bool:
+        return any(feature.kind == "nominal" for feature in self.features or ())
+
+    @lazy
     def _plain(self) -> bool:
         """Whether the stack is complete numbers already."""
-        nominal = any(feature.kind == "nominal" for feature in self.features or ())
-        return not nominal and not np.isnan(self.stack).any()
+        return self._complete and not self._nominal

@@ -2,7 +2,7 @@
 
 from tocluster.models.mixture.fitting import Fit, Fits, fit
 from tocluster.models.mixture.form import COVARIANCES, Form
-from tocluster.models.mixture.model import Mixture, completed
+from tocluster.models.mixture.model import Mixture, completed, reports
 from tocluster.models.mixture.rows import Rows
 from tocluster.models.mixture.stack import Stack
 from tocluster.models.mixture.starts import search, searches
@@ -17,6 +17,7 @@ __all__ = [
     "Stack",
     "completed",
     "fit",
+    "reports",
     "search",
     "searches",
 ]

@@ -97,13 +97,14 @@ class Mixture(Features):
             dispersions=model[0, layout.dispersions].copy(),
         )  # fmt: skip
 
-    def packed(self) -> FloatArray:
-        """As the kernel's model of rows in its `scales`, about its overall mean."""
-        layout = Layout(self, self.form)
+    def packed(self, centre: FloatArray, units: FloatArray) -> FloatArray:
+        """As the kernel's model of rows with this centre and these units."""
+        layout, ratio = Layout(self, self.form), self.scales / units
         model = np.zeros((self.k, layout.length))
         model[:, SHARE], model[:, SIZE] = self.shares, self.sizes
-        model[:, layout.means] = (self.means - self.shares @ self.means) / self.scales
-        model[: len(self.shapes), layout.shape] = self.shapes.reshape(len(self.shapes), -1)
+        model[:, layout.means] = (self.means - centre) / units
+        shapes = self.shapes * ratio * (ratio[:, None] if layout.width > 1 else ratio)
+        model[: len(shapes), layout.shape] = shapes.reshape(len(shapes), -1)
         if layout.length > layout.shape.stop:
             model[:, layout.probabilities], model[:, layout.rates] = self.probabilities, self.rates
             model[:, layout.dispersions] = self.dispersions
@@ -202,8 +203,9 @@ class Mixture(Features):
 def reports(mixtures: Sequence[Mixture], values: FloatArray, part: slice) -> FloatArray:
     """A `part` of what `Stack.applied` gives, for mixtures of one form and k on their own rows."""
     first, chunk = mixtures[0], max(_CELLS_AT_A_TIME // (len(values) * values.shape[2]), 1)
-    each = ((x.packed(), x.shares @ x.means, x.scales, x.rounding) for x in mixtures)
-    (models, *scale), parts = map(np.array, zip(*each, strict=True)), []
+    each = [(one.shares @ one.means, one.scales, one.rounding) for one in mixtures]
+    models = np.array([one.packed(*own[:2]) for one, own in zip(mixtures, each, strict=True)])
+    scale, parts = [np.array(own) for own in zip(*each, strict=True)], []
     for start in range(0, max(values.shape[1], 1), chunk):
         progress.stop_if_cancelled()
         stack = Stack(values[:, start : start + chunk], first, None, *scale)
