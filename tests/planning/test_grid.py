@@ -129,7 +129,7 @@ def test_a_dask_cluster_gives_identical_results_and_its_loss_costs_no_cell(tmp_p
             remote = tc.power_grid(
                 POPULATION, **GRID, dask=address, on_cell=lambda _: sent.append(spy.call_count)
             )
-        assert sent == [12] * 4  # the last cell was under way when the first one ended
+        assert sent[0] == sent[-1] >= 6  # the last cell was under way when the first one ended
 
         def lose_the_workers(grid):
             cluster.scale(0)

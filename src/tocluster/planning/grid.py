@@ -1,9 +1,11 @@
 """Power over sample sizes, separations and pipelines."""
 
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain, groupby
+from functools import partial
+from itertools import chain, groupby, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 DEFAULT_SIZES = (20, 40, 80, 160, 320)
 MOST_CELLS = 20_000
+_JOB_SECONDS = 0.2
+"""Short batches go to a worker together, as a Dask scheduler takes milliseconds over each job."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -222,19 +226,27 @@ def _records(
 ) -> Generator[Record, None, None]:
     """Each trial's record. Workers go on to the next trials while one is being finished."""
 
-    def jobs(trial: Trial) -> Iterator[Callable[[], Record]]:
+    def jobs(trial: Trial) -> Iterator[Callable[[], list[Record]]]:
         simulate, loop = trial.loop(grid.n_sims, grid.seed, (), n_jobs)
-        return batches(simulate, grid.n_sims, **loop)
+        each = loop["batch"] * seconds(trial) * workers(n_jobs, trial.threads)
+        left = batches(simulate, grid.n_sims, **loop)
+        while some := list(islice(left, math.ceil(_JOB_SECONDS / each))):
+            yield partial(_one_by_one, some)
 
     for threads, alike in groupby(trials, lambda trial: workers(n_jobs, trial.threads)):
         group = list(alike)
-        with in_order(chain.from_iterable(map(jobs, group)), threads) as parts:
+        with in_order(chain.from_iterable(map(jobs, group)), threads) as results:
+            parts = chain.from_iterable(results)
             for trial in group:
                 record = Record()
                 while record.data_sets < grid.n_sims:
                     record.merge(part := next(parts))
                     advance(part.data_sets * seconds(trial))
                 yield record
+
+
+def _one_by_one(jobs: list[Callable[[], Record]]) -> list[Record]:
+    return [job() for job in jobs]
 
 
 def _seconds_each(trials: list[Trial], n_jobs: int, sets: int) -> Callable[[Trial], float]:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
 _QUEUED = 8
-"""Batches for each thread. Results come in order, so a slow one must not leave the rest idle."""
+"""Jobs for each thread. Results come in order, so a slow one must not leave the rest idle."""
 GRACE_SECONDS = 15
 """For a worker to come back: one that has crashed is often restarted."""
 
