@@ -16,15 +16,17 @@ _ROWS_POLISHED = 50  # to a cell
 
 
 def kmeans_labels(
-    stack: FloatArray, ks: IntArray, starts: int, *rngs: np.random.Generator
+    stack: FloatArray, ks: IntArray, starts: int, *rngs: np.random.Generator, alike: bool = False
 ) -> IntArray:
     """(sets, ks, rows): the partition of least inertia over k-means++ starts; `ks` ascend.
 
-    Several generators each serve an equal part of the sets, in turn.
+    Several generators each serve an equal part of the sets, in turn. With `alike`, the sets
+    of a part all have the draws that one would have alone.
     """
     most = int(ks.max())
-    shape = len(stack) // len(rngs), starts, most, 2 + int(math.log(most))
-    draws = np.concatenate([rng.random(shape) for rng in rngs])
+    sets, shape = len(stack) // len(rngs), (starts, most, 2 + int(math.log(most)))
+    draws = np.concatenate([rng.random((1 if alike else sets, *shape)) for rng in rngs])
+    draws = draws.repeat(sets, axis=0) if alike else draws
     return _partitions(feature_major(stack), ks, draws, polished=True)
 
 

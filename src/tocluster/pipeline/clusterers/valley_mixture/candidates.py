@@ -1,7 +1,7 @@
 """Fitted mixtures, with what the search for clusters asks of them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.lazy import lazy
 from tocluster._kernels.mixture.elementary import SHARE
 from tocluster.clusterability.valley import constants
+from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.mixture import Fit, Fits
 
 
 class Round:
-    """A mixture of `k` components for each set whose search has come so far."""
+    """A mixture of `k` components for each of some sets of a stack."""
 
     def __init__(self, fits: Fits) -> None:
         self.fits, self.k = fits, fits.models.shape[1]
@@ -84,6 +85,21 @@ class Candidate:
     @property
     def least_share(self) -> float:
         return self.round.least_shares[self.place]
+
+
+@dataclass(slots=True)
+class Grouping:
+    """Clusters that are each made of some of a mixture's components."""
+
+    candidate: Candidate
+    group_of: list[int]
+    """Of each component."""
+    margins: list[float] = field(default_factory=list)
+    """Each valley's p-value, as a share of the level that it had to reach."""
+
+    @property
+    def model(self) -> ClusterMixture:
+        return ClusterMixture(self.candidate.fit.mixture, np.array(self.group_of))
 
 
 def scores(fits: Fits) -> list[float]:

@@ -1,22 +1,12 @@
 """Among mixtures of the same rows, the one whose components lie apart in the most groups."""
 
 import math
-from dataclasses import dataclass
 
 from tocluster._core.arrays import FloatArray
 from tocluster._core.lockstep import Search, together
 from tocluster.clusterability.valley import constants
 from tocluster.pipeline.clusterers.valley_mixture.boundaries import boundaries
-from tocluster.pipeline.clusterers.valley_mixture.candidates import Candidate, likeliest
-
-
-@dataclass(slots=True)
-class Grouping:
-    candidate: Candidate
-    group_of: list[int]
-    """Of each component."""
-    margins: list[float]
-    """Each valley's p-value, as a share of the level that it had to reach."""
+from tocluster.pipeline.clusterers.valley_mixture.candidates import Candidate, Grouping, likeliest
 
 
 def most_divided(
@@ -30,7 +20,7 @@ def most_divided(
     if top.bell_shaped:
         fits = [one for one in fits if one.k <= top.k]
     strict = constants.CELL_LEVEL * share / max(sum(one.k - 1 for one in fits), 1)
-    best, missed = Grouping(fits[0], [0], []), [math.inf] * (fits[-1].k + 1)
+    best, missed = Grouping(fits[0], [0]), [math.inf] * (fits[-1].k + 1)
     for one in fits[:0:-1]:
         if one.k <= len(best.margins):
             break

@@ -2,14 +2,20 @@
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
+from tocluster._core.lockstep import Search, together
 from tocluster._core.seeds import stream
 from tocluster.clusterability.valley import constants
-from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.kmeans import kmeans_labels
-from tocluster.models.mixture import Form, Rows, fit
+from tocluster.models.mixture import Fits, Form, Stack
 from tocluster.models.pairwise import squared_distances_between
+from tocluster.pipeline.clusterers.valley_mixture.candidates import (
+    Candidate,
+    Grouping,
+    Round,
+    scores,
+)
 
 _NEIGHBOURS = 8
 _MOST_EXAMINED = 1000
@@ -21,48 +27,70 @@ _INSIDE = 0.9
 _SURE, _MOST_UNSURE = 0.8, 0.15  # two normal groups 3 SDs apart leave 0.12 of the rows unsure
 
 
-def describe(values: FloatArray, labels: IntArray) -> ClusterMixture:
+def describe(values: FloatArray, labels: IntArray) -> Search[Grouping]:
     """Start with a component for each cluster, and add more to those that lose or gain rows."""
-    (n, p), k = values.shape, int(labels.max()) + 1
-    members = [np.flatnonzero(labels == cluster) for cluster in range(k)]
-    most = np.maximum(np.bincount(labels) // max(_ROWS_A_COMPONENT, 2 * p), 1)
-    rows, counts, cell = Rows.of(values), np.ones(k, np.int64), np.zeros(n, np.int64)
-    tried: list[tuple[float, ClusterMixture]] = []
+    (n, p), sizes, cell = values.shape, np.bincount(labels).tolist(), labels
+    k, most = len(sizes), [max(size // max(_ROWS_A_COMPONENT, 2 * p), 1) for size in sizes]
+    counts, within = [1] * k, np.zeros(n, np.int64)
+    tried: list[tuple[float, Grouping]] = []
     for _ in range(_MOST_ROUNDS):
-        total = int(counts.sum())
-        memberships = indicator((counts.cumsum() - counts)[labels] + cell, total)
-        for covariance in ("proportional", "full") if total == k else ("full",):
-            form = Form(covariance, constants.DEGREES_OF_FREEDOM, shrinkage(n, p))
-            mixture = fit(rows, form, memberships, 0).mixture
-            model = ClusterMixture(mixture, np.repeat(np.arange(k), counts))
-            shares = model.memberships(values)
-            given = shares.argmax(axis=1)
-            wrong = _deep_inside(values, labels, np.flatnonzero(given != labels))
-            wrong = np.union1d(wrong, _needlessly_unsure(values, labels, shares))
-            tried.append((len(wrong) + (total - k) / 2 + (covariance == "full"), model))
+        for covariance in ("proportional", "full") if sum(counts) == k else ("full",):
+            one, given, unsure = yield from together(
+                _fitted, values, cell, counts=tuple(counts), covariance=covariance
+            )
+            wrong = _deep_inside(values, labels, (given != labels).nonzero()[0])
+            if _needlessly(values, labels, unsure.nonzero()[0]):
+                wrong = np.union1d(wrong, unsure.nonzero()[0])
+            cost = len(wrong) + (sum(counts) - k) / 2 + (covariance == "full")
+            tried.append((cost, one))
             if not len(wrong):
                 break
-        best = int(np.argmin([cost for cost, _ in tried]))
-        growing = [c for c in np.union1d(labels[wrong], given[wrong]) if counts[c] < most[c]]
+        best = min(range(len(tried)), key=lambda turn: tried[turn][0])
+        involved = {*labels[wrong].tolist(), *given[wrong].tolist()}
+        growing = [cluster for cluster in involved if counts[cluster] < most[cluster]]
         if not growing or (len(tried) - best > _PATIENCE and tried[best][0] < _GOOD * n):
             break
         for cluster in growing:
-            counts[cluster] = min(2 * counts[cluster], most[cluster])
-            own = values[None, members[cluster]]
-            cell[members[cluster]] = kmeans_labels(own, counts[cluster, None], 1, stream(0))[0, 0]
+            counts[cluster], own = min(2 * counts[cluster], most[cluster]), labels == cluster
+            within[own] = yield from together(segments, values[own], k=counts[cluster], starts=1)
+        cell = (np.cumsum(counts) - counts)[labels] + within
     return tried[best][1]
 
 
-def _needlessly_unsure(values: FloatArray, labels: IntArray, shares: FloatArray) -> IntArray:
-    """The doubtful rows, where there are many and nearly none lies on a boundary.
+def segments(values: FloatArray, *, k: int, starts: int) -> list[IntArray]:
+    """k-means of a stack, from the same draws for every set."""
+    return list(kmeans_labels(values, np.array([k]), starts, stream(0), alike=True)[:, 0])
+
+
+def _fitted(
+    values: FloatArray, cell: IntArray, *, counts: tuple[int, ...], covariance: str
+) -> list[tuple[Grouping, IntArray, BoolArray]]:
+    """For each set: a component for each cell, each row's cluster by those, and which are unsure.
+
+    The clusters have so many cells each, in order.
+    """
+    (sets, n, p), total, stack = values.shape, sum(counts), Stack.of(values)
+    form = Form(covariance, constants.DEGREES_OF_FREEDOM, shrinkage(n, p))
+    fits = Fits.of(stack, form, indicator(cell, total), np.arange(sets), 0)
+    cluster_of, made = np.arange(len(counts)).repeat(counts), Round(fits)
+    memberships = stack.applied(form, fits.models.copy())[:, :, :total]
+    shares = indicator(cluster_of, len(counts)) @ memberships.mT
+    found = [
+        Grouping(Candidate(made, place, total, score), cluster_of.tolist())
+        for place, score in enumerate(scores(fits))
+    ]
+    return list(zip(found, shares.argmax(axis=1), shares.max(axis=1) < _SURE, strict=True))
+
+
+def _needlessly(values: FloatArray, labels: IntArray, unsure: IntArray) -> bool:
+    """Whether the `unsure` rows are many, and nearly none lies on a boundary.
 
     A narrow blob within a wide one labels two rings rightly, but is sure of few of their rows.
     """
-    unsure = np.flatnonzero(shares.max(axis=1) < _SURE)
     if len(unsure) <= _MOST_UNSURE * len(values) or len(values) <= 4 * _NEIGHBOURS:
-        return unsure[:0]
+        return False
     some = unsure[:: len(unsure) // _MOST_EXAMINED + 1]
-    return unsure if len(_deep_inside(values, labels, some)) > _INSIDE * len(some) else unsure[:0]
+    return len(_deep_inside(values, labels, some)) > _INSIDE * len(some)
 
 
 def _deep_inside(values: FloatArray, labels: IntArray, wrong: IntArray) -> IntArray:

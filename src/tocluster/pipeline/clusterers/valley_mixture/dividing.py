@@ -10,8 +10,8 @@ from tocluster._core.lockstep import Search, together
 from tocluster._core.scaling import standardize
 from tocluster.clusterability.valley import constants, density
 from tocluster.pipeline.clusterers.valley_mixture.boundaries import boundaries
-from tocluster.pipeline.clusterers.valley_mixture.candidates import Candidate, likeliest
-from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping, most_divided
+from tocluster.pipeline.clusterers.valley_mixture.candidates import Candidate, Grouping, likeliest
+from tocluster.pipeline.clusterers.valley_mixture.choosing import most_divided
 from tocluster.pipeline.clusterers.valley_mixture.fits import mixtures
 
 

@@ -11,7 +11,7 @@ from tocluster.clusterability.ties import spread_ties
 from tocluster.clusterability.valley import Valley, constants
 from tocluster.clusterability.valley.recording import as_measured
 from tocluster.models.agreement import cross_table
-from tocluster.pipeline.clusterers.valley_mixture.choosing import Grouping
+from tocluster.pipeline.clusterers.valley_mixture.candidates import Grouping
 from tocluster.pipeline.clusterers.valley_mixture.dividing import Division, divide
 from tocluster.pipeline.clusterers.valley_mixture.inner import with_inner_classes
 from tocluster.pipeline.clusterers.valley_mixture.seen import Seen
@@ -104,5 +104,5 @@ def _in_two(found: Division, sides: IntArray, straight: bool) -> Division:
     for two in found.fits[1:2]:
         labels = two.labels
         if labels.min() < labels.max() and not _straddle(labels, sides, straight):
-            return replace(found, labels=labels, whole=Grouping(two, [0, 1], []))
+            return replace(found, labels=labels, whole=Grouping(two, [0, 1]))
     return found

@@ -1,21 +1,19 @@
 """The clusters of one data set, and a model for each number of clusters that is asked for."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
 from tocluster._core.lazy import lazy
-from tocluster._core.lockstep import Search, together
-from tocluster._core.seeds import stream
+from tocluster._core.lockstep import Search, in_lockstep, together
 from tocluster.clusterability.valley import constants
 from tocluster.models.cluster_mixture import ClusterMixture
 from tocluster.models.cluster_tree import ClusterTree
-from tocluster.models.kmeans import kmeans_labels
-from tocluster.pipeline.clusterers.valley_mixture.candidates import likeliest
-from tocluster.pipeline.clusterers.valley_mixture.describing import describe
+from tocluster.pipeline.clusterers.valley_mixture.candidates import Grouping, likeliest
+from tocluster.pipeline.clusterers.valley_mixture.describing import describe, segments
 from tocluster.pipeline.clusterers.valley_mixture.dividing import Division
 from tocluster.pipeline.clusterers.valley_mixture.seen import FITTED_ROWS, Seen
 
@@ -36,6 +34,7 @@ class Solutions:
     """Whether ties were spread, so that the fitted rows are not quite the data's."""
     parted: int | None
     """Where a cluster was divided into classes: how many clusters the valleys alone made."""
+    _groupings: dict[int, Grouping] = field(default_factory=dict)
 
     @property
     def k(self) -> int:
@@ -43,22 +42,15 @@ class Solutions:
 
     @lazy
     def tree(self) -> ClusterTree:
-        return ClusterTree.of(self._own.separations(), self._others)
+        (own,) = in_lockstep([self._grouping(self.k)])
+        return ClusterTree.of(own.model.separations(), self._others)
 
-    def labels(self, k: int) -> Search[IntArray]:
+    def labels(self, ks: list[int]) -> Search[list[IntArray]]:
         """Of all rows, as `model` assigns them."""
-        whole, seen, n = self._found.whole, self._seen, len(self._all)
-        if whole is not None and 1 < k == self._found.k and n <= FITTED_ROWS:
-            one, group_of = whole.candidate, np.array(whole.group_of)
-            if one.least_share * len(seen.rows) >= _FEWEST:  # so the model is the mixture as fitted
-                if len(seen.rows) < n or self._spread or one.k > k:
-                    values = seen.narrowed(seen.values)
-                    return (yield from together(one.round.assigned, one.place, values, group_of))
-                labels = np.empty(n, np.int64)
-                labels[seen.rows] = group_of[one.labels]
-                return labels
-        assigned: IntArray = self.model(k).memberships(self._all).argmax(axis=1)
-        return assigned
+        given = {}
+        for k in dict.fromkeys(ks):
+            given[k] = yield from self._labels(k)
+        return [given[k] for k in ks]
 
     def support(self, k: int) -> float:
         """How clearly valleys part `k` clusters: 0 where the weakest only just counts.
@@ -72,36 +64,57 @@ class Solutions:
         return -math.log10(max(found.missed, 1.01)) if close else np.nan
 
     def model(self, k: int) -> ClusterMixture:
-        model = self._own if k <= self.k else self._segments(k)
-        if k < model.k:
-            model = replace(model, cluster_of=self.tree.cut(k)[model.cluster_of])
-        model = model.without_under(_FEWEST / len(self._found.values))
-        axes = [one for one in (self._seen.axes, model.projection) if one is not None]
-        projection = reduce(np.matmul, axes) if axes else None
-        return replace(model, centre=self._seen.centre, unit=self._seen.unit, projection=projection)
+        (grouping,) = in_lockstep([self._grouping(k)])
+        model = grouping.model.without_under(_FEWEST / len(self._seen.rows))
+        axes = self._axes(k)
+        return replace(model, centre=self._seen.centre, unit=self._seen.unit, projection=axes)
 
-    @lazy
-    def _own(self) -> ClusterMixture:
+    def _labels(self, k: int) -> Search[IntArray]:
+        grouping, seen, n = (yield from self._grouping(k)), self._seen, len(self._all)
+        one, group_of = grouping.candidate, np.array(grouping.group_of)
+        if n > FITTED_ROWS or one.least_share < _FEWEST / len(seen.rows):
+            assigned: IntArray = self.model(k).memberships(self._all).argmax(axis=1)
+            return assigned
+        # The model is then the mixture as it was fitted.
+        if len(seen.rows) < n or self._spread or one.k > k:
+            values = seen.values if (axes := self._axes(k)) is None else seen.values @ axes
+            return (yield from together(one.round.assigned, one.place, values, group_of))
+        labels = np.empty(n, np.int64)
+        labels[seen.rows] = group_of[one.labels]
+        return labels
+
+    def _axes(self, k: int) -> FloatArray | None:
+        """The way to the dimensions of the mixture, where those are fewer than the features."""
+        axes = [self._seen.axes, self._found.axes if k <= self._found.k else None]
+        each = [one for one in axes if one is not None]
+        return reduce(np.matmul, each) if each else None
+
+    def _grouping(self, k: int) -> Search[Grouping]:
         found = self._found
-        if found.k == 1:
-            return self._segments(2)
-        if found.axes is not None:
-            own = describe(self._found.values @ found.axes, found.labels)
-            return replace(own, projection=found.axes)
-        if found.whole is not None:
-            return ClusterMixture(found.whole.candidate.fit.mixture, np.array(found.whole.group_of))
-        return describe(self._found.values, found.labels)
+        if k in self._groupings:
+            return self._groupings[k]
+        if k < self.k:
+            own = yield from self._grouping(self.k)
+            grouping = Grouping(own.candidate, self.tree.cut(k)[own.group_of].tolist())
+        elif k > found.k:
+            grouping = yield from self._segments(k)
+        elif found.axes is not None:
+            grouping = yield from describe(found.values @ found.axes, found.labels)
+        else:
+            grouping = found.whole or (yield from describe(found.values, found.labels))
+        self._groupings[k] = grouping
+        return grouping
 
-    def _segments(self, k: int) -> ClusterMixture:
+    def _segments(self, k: int) -> Search[Grouping]:
         """A mixture of `k` components if the data call for one; else k-means within clusters."""
-        values, found = self._found.values, self._found
+        found, values = self._found, self._found.values
         if found.k > 1:
-            for fit in (x.fit for x in found.fits if x.k == k <= likeliest(found.fits).k):
-                if fit.memberships.sum(axis=0).min() >= constants.A_FEW:
-                    return ClusterMixture(fit.mixture, np.arange(k))
+            for one in (x for x in found.fits if x.k == k <= likeliest(found.fits).k):
+                if one.fit.memberships.sum(axis=0).min() >= constants.A_FEW:
+                    return Grouping(one, list(range(k)))
             apart = 100 * np.sqrt(values.var(axis=0).sum())
             values = np.column_stack([values, apart * indicator(found.labels, found.k).T])
-        labels = kmeans_labels(values[None], np.array([min(k, len(values))]), _STARTS, stream(0))
-        if len(np.unique(labels)) < k:  # there are too few distinct rows
-            labels[0, 0, :k] = np.arange(min(k, len(values)))
-        return describe(self._found.values, labels[0, 0])
+        labels = yield from together(segments, values, k=min(k, len(values)), starts=_STARTS)
+        if np.count_nonzero(np.bincount(labels)) < k:  # there are too few distinct rows
+            labels[:k] = np.arange(min(k, len(values)))
+        return (yield from describe(found.values, labels))

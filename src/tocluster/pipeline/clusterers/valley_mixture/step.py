@@ -29,9 +29,7 @@ def valley_mixture(stack: FloatArray, request: Request) -> Partitions:
         (found, [found.k] * request.open_ended + asked)
         for found in in_lockstep(map(search, stack, request.valleys))
     ]
-    wanted = dict.fromkeys((found, k) for found, ks in solved for k in ks)
-    given = dict(zip(wanted, in_lockstep(found.labels(k) for found, k in wanted), strict=True))
-    labels = np.array([[given[found, k] for k in ks] for found, ks in solved])
+    labels = np.array(in_lockstep(found.labels(ks) for found, ks in solved))
     support = np.array([[found.support(k) for k in ks] for found, ks in solved])
     notes = sample_note("The mixture", rows, FITTED_ROWS, "was assigned by the fitted model")
     if most_dimensions(rows) < features:
