@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
 
 import tocluster as tc
+from tocluster._core.lockstep import in_lockstep
 from tocluster._kernels.traits import PAIRS, climb
 from tocluster._kernels.wilks import partition_gains
 from tocluster.clusterability.continuum import find_classes, single_group
@@ -216,7 +218,7 @@ def test_the_screen_spares_one_normal_group_and_keeps_what_the_comparison_finds(
         <= 3
     )
     tables = [2.6 * np.eye(3, 8)[np.arange(150) % 3] + rng.normal(size=(150, 8)) for _ in range(20)]
-    found = [values for values in tables if among_measurements(values, rng)]
+    found = list(compress(tables, in_lockstep(among_measurements(one, rng) for one in tables)))
     assert 5 < len(found) < 20 and promising(np.array(found), items=False).all()
 
 

@@ -1,18 +1,19 @@
 """A table as patterns of categorical answers."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._core.arrays import BoolArray, FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.lazy import lazy
 from tocluster._kernels.lanes import LANES
 from tocluster.clusterability.continuum import constants as tuned
-from tocluster.clusterability.ties import row_keys
-from tocluster.models.mixture import Rows
+from tocluster.clusterability.ties import Levels, find_levels, row_keys
+from tocluster.models.mixture import Stack
+from tocluster.models.mixture.layout import Features
 from tocluster.table.schema import Column
 
 
@@ -87,10 +88,16 @@ class Answers:
         slopes[: len(variances)] = 1.2 * strengths[:, None] * axes.T / np.sqrt(self.shares)
         return np.clip(slopes, -2.5, 2.5)
 
-    def rows(self) -> Rows:
-        """As a mixture takes them."""
-        columns = [Column("", "nominal", codes=tuple(range(count))) for count in self.levels]
-        return Rows.of(self.codes, columns, self.weights)
+    @property
+    def sort(self) -> Hashable:
+        """Equal for answers that can be in one `stack`."""
+        return len(self), self.total, self.levels.tobytes()
+
+    def stack(self, codes: FloatArray, weights: FloatArray) -> Stack:
+        """Sets of answers to these features, as a mixture takes them."""
+        places = np.arange(self.bounds[-1], dtype=np.float64) - self.bounds[:-1].repeat(self.levels)
+        features = Features(("categorical",) * len(self.levels), self.levels, places)
+        return Stack(codes, features, weights, *np.empty((3, len(codes), 0)))
 
 
 def coded(cells: FloatArray, features: Sequence[Column], *, banded: bool) -> FloatArray:
@@ -98,23 +105,32 @@ def coded(cells: FloatArray, features: Sequence[Column], *, banded: bool) -> Flo
 
     If `banded`, long scales and measurements are cut into quartiles and rare categories pooled.
     """
-    codes = np.full(cells.shape, np.nan)
-    for j, feature in enumerate(features):
-        seen = ~np.isnan(cells[:, j])
-        levels, column = np.unique(cells[seen, j], return_inverse=True)
-        if banded and feature.kind != "nominal" and len(levels) > tuned.MOST_CATEGORIES:
-            cuts = np.quantile(column, np.arange(1, tuned.BINS) / tuned.BINS)
-            column = np.unique(cuts.searchsorted(column), return_inverse=True)[1]
-        codes[seen, j] = _pooled(column, ordered=feature.kind != "nominal") if banded else column
-    return codes
+    seen = ~np.isnan(cells.T)
+    if not seen.all():  # a missing cell joins the highest category, so that it adds none
+        cells = np.fmin(cells, np.fmax.reduce(cells, initial=np.finfo(float).min))
+    codes = find_levels(cells)
+    if banded:
+        ordered = np.array([feature.kind != "nominal" for feature in features])
+        for j in np.flatnonzero(ordered & (codes.max(axis=1) >= tuned.MOST_CATEGORIES)):
+            cuts = np.quantile(codes[j, seen[j]], np.arange(1, tuned.BINS) / tuned.BINS)
+            codes[j] = np.unique(cuts.searchsorted(codes[j]), return_inverse=True)[1]
+        codes = _pooled(codes, seen, ordered)
+    return np.where(seen, codes, np.nan).T
 
 
-def _pooled(column: IntArray, *, ordered: bool) -> IntArray:
+def _pooled(codes: Levels, seen: BoolArray, ordered: BoolArray) -> Levels:
     """With each rare category joined to the nearest common one, or else to the other rare ones."""
-    counts = np.bincount(column)
-    each, common = np.arange(len(counts)), np.flatnonzero(counts >= tuned.RARE)
-    if ordered and len(common) > 1:
-        joined = np.abs(each[:, None] - common).argmin(axis=1)
-    else:
-        joined = np.where(counts >= tuned.RARE, each, -1)
-    return np.unique(joined, return_inverse=True)[1][column]
+    width = int(codes.max()) + 1
+    places = codes + np.arange(0, len(codes) * width, width)[:, None]
+    counts = np.bincount(places[seen], minlength=len(codes) * width).reshape(-1, width)
+    common = counts >= tuned.RARE
+    rare = (counts > 0) & ~common
+    if not rare.any():
+        return codes
+    each, passed = np.arange(width), common.cumsum(axis=1)
+    below = np.maximum.accumulate(np.where(common, each, -2 * width), axis=1)
+    above = np.minimum.accumulate(np.where(common, each, 3 * width)[:, ::-1], axis=1)[:, ::-1]
+    nearest = passed - (each - below <= above - each)
+    apart = common * (passed - 1 + rare.any(axis=1, keepdims=True))
+    joined = np.where(ordered[:, None] & (passed[:, -1:] > 1), nearest, apart)
+    return np.asarray(joined.take(places), np.int32)

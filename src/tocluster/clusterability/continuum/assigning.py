@@ -1,21 +1,20 @@
-"""From a table to its overlapping classes, if it has any, and a model that assigns rows to them."""
+"""From classes among some rows to a model of all features, which assigns any rows to them."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
-from tocluster._core.scaling import standardize
-from tocluster._core.stacks import in_stacks, stacked
+from tocluster._core.lockstep import Search, together
+from tocluster._core.stacks import some
 from tocluster.clusterability.continuum import comparing
 from tocluster.clusterability.continuum import constants as tuned
-from tocluster.clusterability.continuum.latent_classes import ANSWERED, latent_classes
-from tocluster.clusterability.continuum.screen import just_two, promising
 from tocluster.clusterability.continuum.table import Table
-from tocluster.clusterability.valley.recording import Recording
 from tocluster.models.discriminant import shrinkage
-from tocluster.models.mixture import Fit, Form, Mixture, Rows, fit, search
+from tocluster.models.mixture import Fit, Fits, Form, Mixture, Stack
+from tocluster.models.mixture.fitting import STEPS
 from tocluster.table.schema import Column
 
 
@@ -32,7 +31,11 @@ class Classes:
 
     def memberships(self, values: FloatArray) -> FloatArray:
         """(rows, classes): the probability of each, given a row's observed cells."""
-        return self.mixture.memberships(values) @ indicator(self.class_of, self.k).T
+        return self.joined(self.mixture.memberships(values))
+
+    def joined(self, memberships: FloatArray) -> FloatArray:
+        """Those of the classes, from those of the components."""
+        return memberships @ indicator(self.class_of, self.k).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class Overlap:
 
 
 @dataclass(frozen=True)
-class _Found:
+class Found:
     """Components among some of the table's rows."""
 
     rows: IntArray
@@ -67,141 +70,74 @@ class _Found:
         return self.memberships.shape[1] if self.class_of is None else int(self.class_of.max()) + 1
 
 
-def find_classes(
-    cells: FloatArray,
-    features: Sequence[Column],
-    rng: np.random.Generator,
-    *,
-    recording: Recording | None = None,
-    separated: bool = False,
-    k: int | None = None,
-    min_group: int | None = None,
-) -> Overlap | None:
-    """The classes, if they describe the cells far better than one group does.
-
-    Parameters
-    ----------
-    recording
-        Of the cells as the valley test takes them; it is needed where some are missing.
-    separated
-        A valley has shown groups. The answer is then the classes that assign the rows, or None
-        where most features are measurements, the valley's two sides are all there is, or the
-        answers correlate within the groups.
-    k
-        Fit so many classes, and compare nothing.
-    min_group
-        The fewest rows in a class.
-    """
-    table = Table(cells, features, lambda: rng, recording, separated)
-    if k is None:
-        return classes_of([table], min_group)[0]
-    if len(cells) < 2 * k or not table.comparable(2 * k):
+def assigned(table: Table, found: Sequence[Found]) -> Search[Overlap | None]:
+    """The one of the `found` classes whose mixture describes all the features best."""
+    cells, best = table.cells, None
+    for one in found:
+        own = cells[one.rows], one.memberships
+        fit = yield from together(_of_cells, *own, features=tuple(table.features))
+        if best is None or fit.bic / len(one.rows) < best[0].bic / len(best[1].rows):
+            best = fit, one
+    if best is None:
         return None
-    return _assigning(table, list(_fixed(table, k)))
-
-
-def classes_of(tables: Sequence[Table], min_group: int | None) -> list[Overlap | None]:
-    """`find_classes` of each table."""
-    worth = in_stacks(_screened, tables, lambda one: one.sort)
-    return [_found(one, min_group) if go else None for one, go in zip(tables, worth, strict=True)]
-
-
-def _screened(tables: list[Table]) -> list[bool]:
-    """Whether each of these tables, which are alike, is worth the comparison."""
-    first = tables[0]
-    categorical = np.mean([feature.categorical for feature in first.features])
-    kinds = {feature.kind for feature in first.features}
-    if len(first.cells) < tuned.FEWEST_ROWS or (first.separated and categorical <= 0.5):
-        return [False] * len(tables)
-    if "nominal" in kinds:
-        return [True] * len(tables)
-    stack = stacked([table.numbers for table in tables])
-    items = kinds != {"continuous"}
-    return list(~just_two(stack) if first.separated else promising(stack, items=items))
-
-
-def _found(table: Table, min_group: int | None) -> Overlap | None:
-    if not table.comparable(tuned.FEWEST_ROWS):
-        return None
-    # Leads over different rivals do not compare, so the finer classes are taken.
-    overlap = _assigning(table, sorted(_compared(table), key=lambda one: -one.k)[:1])
-    if overlap is None or np.bincount(overlap.labels, minlength=overlap.k).min() < (min_group or 1):
-        return None
-    return overlap
-
-
-def _assigning(table: Table, found: list[_Found]) -> Overlap | None:
-    """The one of these that describes all the features best."""
-    if not found:
-        return None
-    cells, features = table.cells, table.features
-    fits = ((_of_cells(cells[one.rows], features, one.memberships), one) for one in found)
-    fitted, best = min(fits, key=lambda pair: pair[0].bic / len(pair[1].rows))
-    class_of = np.arange(fitted.k) if best.class_of is None else best.class_of
-    return _assigned(cells, best.evidence, fitted.mixture, class_of)
-
-
-def _compared(table: Table) -> Iterator[_Found]:
-    separated = table.separated
-    if (answered := table.answers()) is not None:
-        classes = latent_classes(answered[1], table.rng, separated=separated)
-        if classes is not None:
-            evidence = None if separated else classes.evidence
-            yield _Found(answered[0], classes.memberships, evidence, classes.class_of)
-    if not separated and (measured := table.measurements()) is not None:
-        profiles = comparing.among_measurements(measured[1], table.rng)
-        if profiles is not None:
-            yield _Found(measured[0], profiles.memberships, profiles.evidence)
-
-
-def _fixed(table: Table, k: int) -> Iterator[_Found]:
-    """`k` classes in each place where `_compared` looks."""
-
-    def memberships(rows: Rows, form: Form) -> FloatArray:
-        return search(rows, form, k, table.rng, tuned.STARTS, tolerance=tuned.TOLERANCE).memberships
-
-    if (answered := table.answers()) is not None:
-        rows, answers = answered
-        yield _Found(rows, memberships(answers.rows(), ANSWERED)[answers.pattern_of])
-    if (measured := table.measurements()) is not None:
-        rows, scaled = measured[0], standardize(measured[1])
-        for covariance in ("tied", "full"):
-            yield _Found(rows, memberships(Rows.of(comparing.on_axes(scaled)), Form(covariance)))
-        yield _Found(rows, memberships(Rows.of(scaled), Form("tied-diagonal")))
-
-
-def _of_cells(cells: FloatArray, features: Sequence[Column], memberships: FloatArray) -> Fit:
-    """The mixture of all features that best describes these classes, refined if they hold."""
-    # Counts as numbers, since their skew may have been taken out.
-    columns = [one if one.categorical else replace(one, kind="continuous") for one in features]
-    grain = [np.diff(np.unique(column[~np.isnan(column)])) for column in cells.T]
-    steps = np.array([np.median(gaps) if len(gaps) else 0.0 for gaps in grain])
-    rows, (n, k) = Rows.of(cells, columns, grain=steps), memberships.shape
-    p = len(rows.centre)
-    covariances = ["tied-diagonal", "diagonal"] if p else ["diagonal"]
-    covariances += ["tied", "full"] if 1 < p <= tuned.MOST_PROFILED else []
-    forms = (
-        Form(
-            name, shrinkage=shrinkage(n // k if name == "full" else n, p), smoothing=tuned.SMOOTHING
-        )
-        for name in covariances
-    )
-    labels = memberships.argmax(axis=1)
-
-    def holds(one: Fit) -> bool:
-        staying = np.mean(one.memberships.argmax(axis=1) == labels)
-        return bool(staying >= tuned.STAYING and not one.collapsed)
-
-    fits = [fit(rows, form, memberships.T, steps=0) for form in forms]
-    fits += [one.continued(tolerance=tuned.TOLERANCE) for one in fits]
-    return min(fits, key=lambda one: (not holds(one), one.bic))
-
-
-def _assigned(
-    cells: FloatArray, evidence: comparing.Comparison | None, mixture: Mixture, class_of: IntArray
-) -> Overlap:
-    model = Classes(mixture, class_of)
-    memberships = model.memberships(cells)
+    fit, one = best
+    model = Classes(fit.mixture, np.arange(fit.k) if one.class_of is None else one.class_of)
+    if len(one.rows) < len(cells):
+        memberships = model.memberships(cells)
+    else:
+        memberships = model.joined(fit.memberships[one.rows.argsort()])
     sizes = np.bincount(memberships.argmax(axis=1), minlength=model.k)
     order = np.lexsort((-memberships.sum(axis=0).round(6), -sizes))
-    return Overlap(evidence, Classes(mixture, order.argsort()[class_of]), memberships[:, order])
+    ordered = Classes(fit.mixture, order.argsort()[model.class_of])
+    return Overlap(one.evidence, ordered, memberships[:, order])
+
+
+def _of_cells(cells: FloatArray, memberships: FloatArray, features: Sequence[Column]) -> list[Fit]:
+    """Each set's mixture of all features that best describes its classes, refined if they hold.
+
+    Once some mixture holds them, those that are too far behind it to catch up are left alone.
+    """
+    # Counts as numbers, since their skew may have been taken out.
+    columns = [one if one.categorical else replace(one, kind="continuous") for one in features]
+    measured, grain = [not one.categorical for one in features], np.zeros(cells.shape[::2])
+    grain[:, measured] = _steps(cells[..., measured])
+    stack, (_, n, k), p = Stack.of(cells, columns, grain=grain), memberships.shape, sum(measured)
+    labels, best = memberships.argmax(axis=2), dict[int, tuple[bool, float, Fit]]()
+
+    def bics(fits: Fits) -> FloatArray:
+        """Of fits that take their set's first place, if they hold as well and do better."""
+        staying = (fits.report[..., :k].argmax(axis=2) == labels[fits.owners]).mean(axis=1)
+        each = [fits[place] for place in range(len(fits))]
+        for s, one, share in zip(fits.owners.tolist(), each, staying.tolist(), strict=True):
+            own = share < tuned.STAYING or one.collapsed, one.bic, one
+            best[s] = min(best.get(s, own), own, key=lambda entry: entry[:2])
+        return np.array([one.bic for one in each])
+
+    def could_win(lowest: FloatArray, sets: IntArray) -> IntArray:
+        return np.flatnonzero(lowest < [math.inf if best[s][0] else best[s][1] for s in sets])
+
+    covariances = ["tied-diagonal", "diagonal"] if p else ["diagonal"]
+    covariances += ["tied", "full"] if 1 < p <= tuned.MOST_PROFILED else []
+    by_moving, started = 2 * (1 - tuned.STAYING) * n * max(len(features), tuned.MOVING), {}
+    for name in covariances:
+        shrunk = shrinkage(n // k if name == "full" else n, p)
+        form, sets = Form(name, shrinkage=shrunk, smoothing=tuned.SMOOTHING), np.arange(len(cells))
+        if name == "full":  # shrunk correlations gain no more than this, however strong they are
+            reach, price = n * p * (1 - math.log(shrunk)), k * p * (p - 1) / 2 * math.log(n)
+            sets = could_win(started["diagonal"] + price - reach - by_moving, sets)
+        if len(sets):
+            fits = Fits.of(stack, form, some(memberships, sets).mT, sets, steps=0)
+            started[name] = bics(fits)
+            if len(places := could_win(started[name] - by_moving, sets)):
+                bics(fits.take(places).run(STEPS, tuned.TOLERANCE))
+    return [best[s][2] for s in range(len(cells))]
+
+
+def _steps(numbers: FloatArray) -> FloatArray:
+    """(sets, features): the median gap between neighbouring values, or 0 if there is none."""
+    gaps = np.diff(np.sort(numbers.mT))
+    gaps[~(gaps > 0)] = np.nan
+    gaps.sort()
+    count = np.count_nonzero(gaps > 0, axis=2, keepdims=True)
+    middle = np.take_along_axis(gaps, np.concatenate([count - 1, count], axis=2) // 2, axis=2)
+    return np.nan_to_num((middle / 2).sum(axis=2))

@@ -5,21 +5,25 @@ measurements also pay for their overlap (Biernacki, Celeux and Govaert 2000): co
 patch up one group's odd shape overlap so much that they gain nothing.
 """
 
-from collections.abc import Callable
+import math
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
+from tocluster._core.lockstep import Search, together
 from tocluster._core.scaling import standardize
+from tocluster._core.stacks import some
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.margins import normalised
 from tocluster.clusterability.continuum.single import SingleGroup, of_measurements
 from tocluster.clusterability.valley.space import noise_edge
-from tocluster.models.mixture import Fit, Form, Rows, fit, search
+from tocluster.models.mixture import Fit, Fits, Form, Rows, Stack, fit, searches
 
 Compared: TypeAlias = Literal["answers", "features", "axes"]
 
@@ -58,55 +62,64 @@ class Profiles:
     memberships: FloatArray
 
 
-def among_measurements(values: FloatArray, rng: np.random.Generator) -> Profiles | None:
+def among_measurements(values: FloatArray, rng: np.random.Generator) -> Search[Profiles | None]:
     """Classes on the principal axes, or else in the features, against one group of any shape.
 
     The axes come first, since classes without correlations cut correlated groups into slices.
     """
     scaled, correlated = standardize(values), ("tied", "full")
-    axes = Rows.of(on_axes(scaled))
-    fits = [one for name in correlated for one in _supported(axes, name, tuned.MOST_ON_AXES, rng)]
+    turned = on_axes(scaled)
+    fits = yield from together(_supported, turned, rng, names=correlated, most=tuned.MOST_ON_AXES)
     if found := _ahead("axes", fits):
         # Axes mix the features' own shapes, which the single group must be free to take out first.
         margins = normalised(scaled, np.ones(len(scaled)))
         if not margins.n_parameters:
             return found
         axes = Rows.of(on_axes(standardize(margins.scores)))
-        again = (_from(found.memberships, axes, name) for name in correlated)
-        if _ahead("axes", list(filter(_sound, again))):
+        again = [_from(found.memberships, axes, name) for name in correlated]
+        if _ahead("axes", [one for one in again if _sound(one, one.memberships.sum(0).min())]):
             return found
     if scaled.shape[1] > tuned.MOST_PROFILED:
         return None
-    return _ahead("features", _profiles(Rows.of(scaled), rng))
+    return _ahead("features", (yield from _profiles(scaled, rng)))
 
 
 def rising(
-    rows: Rows,
+    stack: Stack,
     form: Form,
     most: int,
-    rng: np.random.Generator,
-    criteria: Callable[[Fit], tuple[float, ...]] = lambda one: (-one.bic,),
+    rngs: Sequence[np.random.Generator],
+    exact: Callable[[Fits], FloatArray] | None = None,
     patience: int = 0,
-) -> list[Fit]:
-    """Fits of 1, 2 and more classes, but for those in which a class is tiny or has collapsed.
+) -> list[dict[Fit, float]]:
+    """Each set's fits of 1, 2 and more classes, but for those with a tiny or collapsed class.
 
-    They end once more than `patience` in a row have raised none of the `criteria`. Few classes
-    leave the search little to miss and get less of it, but three are always tried.
+    They end once more than `patience` in a row have bettered neither BIC nor the `exact` criterion,
+    whose values they come with. Few classes leave the search little to miss and get less of it,
+    but three are always tried.
     """
-    fits = [last := search(rows, form, 1, rng)]
-    best, at = np.array(criteria(last)), 1
-    for k in range(2, min(most, int(np.count_nonzero(rows.weights))) + 1):
-        if k > max(at + 1 + min(patience, at // 3), 3):
+    found: list[dict[Fit, float]] = [{} for _ in rngs]
+    rows, last = np.count_nonzero(stack.weights, axis=1).tolist(), None
+    best, at, sets = [[-math.inf, -math.inf] for _ in rngs], [1] * len(rngs), list(range(len(rngs)))
+    for k in range(1, most + 1):
+        starts = tuned.STARTS * (2 if exact and 3 < k <= tuned.MOST_CLASSES else 1)
+        own = stack, np.array(sets), form, k, [rngs[s] for s in sets], starts
+        fits = searches(*own, tolerance=tuned.TOLERANCE, fewer=last if k > 2 else None)
+        sizes = (some(stack.weights, sets)[:, None] @ fits.report[..., :k]).min(axis=(1, 2))
+        criteria, going = exact(fits).tolist() if exact else [0.0] * len(sets), []
+        for place, s in enumerate(sets):
+            now = -(one := fits[place]).bic, criteria[place]
+            if any(map(operator.gt, now, best[s])):
+                best[s], at[s] = list(map(max, now, best[s])), k
+            if k == 1 or _sound(one, sizes[place], most):
+                found[s][one] = criteria[place]
+            if k < min(max(at[s] + 1 + min(patience, at[s] // 3), 3), rows[s]):
+                going.append(place)
+        if not going:
             break
-        progress.stop_if_cancelled()
-        fewer = last if k > 2 else None
-        starts = tuned.STARTS * (2 if rows.answers and 3 < k <= tuned.MOST_CLASSES else 1)
-        last = search(rows, form, k, rng, starts, tolerance=tuned.TOLERANCE, fewer=fewer)
-        if ((now := criteria(last)) > best).any():
-            best, at = np.maximum(best, now), k
-        if _sound(last, most):
-            fits.append(last)
-    return fits
+        sets = [sets[place] for place in going]
+        last = fits if len(going) == len(fits) else fits.take(np.array(going))
+    return found
 
 
 def ahead(
@@ -132,23 +145,30 @@ def on_axes(scaled: FloatArray) -> FloatArray:
     return scaled if count >= scaled.shape[1] else scaled @ axes[:, :count]
 
 
-def _sound(classes: Fit, most: int = tuned.MOST_ON_AXES) -> bool:
-    smallest = max(tuned.SMALLEST_CLASS, tuned.SMALLEST_SHARE / most * classes.rows.total)
-    return not classes.collapsed and (classes.rows.weights @ classes.memberships).min() >= smallest
+def _sound(classes: Fit, smallest: float, most: int = tuned.MOST_ON_AXES) -> bool:
+    least = max(tuned.SMALLEST_CLASS, tuned.SMALLEST_SHARE / most * classes.rows.total)
+    return not classes.collapsed and smallest >= least
 
 
-def _supported(rows: Rows, covariance: str, most: int, rng: np.random.Generator) -> list[Fit]:
-    """Fits from two classes up to the number of best BIC."""
-    fits = rising(rows, Form(covariance), most, rng)
-    return fits[1 : int(np.argmin([one.bic for one in fits])) + 1]
+def _supported(
+    values: FloatArray, rngs: Sequence[np.random.Generator], names: Sequence[str], most: int
+) -> list[list[Fit]]:
+    """Each set's fits with these covariances, from two classes up to the number of best BIC."""
+    stack, found = Stack.of(values), [list[Fit]() for _ in rngs]
+    for covariance in names:
+        for own, rose in zip(found, rising(stack, Form(covariance), most, rngs), strict=True):
+            fits = list(rose)
+            own += fits[1 : fits.index(min(fits, key=lambda one: one.bic)) + 1]
+    return found
 
 
-def _profiles(rows: Rows, rng: np.random.Generator) -> list[Fit]:
+def _profiles(scaled: FloatArray, rng: np.random.Generator) -> Search[list[Fit]]:
     """With equal variances, and with unequal ones unless those gain in none of these classes."""
-    fits = _supported(rows, "tied-diagonal", tuned.MOST_PROFILES, rng)
-    if fits and all(_from(one.memberships, rows, "diagonal").bic > one.bic for one in fits):
+    supported = partial(together, _supported, scaled, rng, most=tuned.MOST_PROFILES)
+    fits = yield from supported(names=("tied-diagonal",))
+    if fits and all(_from(one.memberships, one.rows, "diagonal").bic > one.bic for one in fits):
         return fits
-    return fits + _supported(rows, "diagonal", tuned.MOST_PROFILES, rng)
+    return fits + (yield from supported(names=("diagonal",)))
 
 
 def _from(memberships: FloatArray, rows: Rows, covariance: str) -> Fit:

@@ -127,3 +127,7 @@ them. The halves of a flat density explain 0.75, and two normal groups 3.5 SDs a
 
 STAYING = 0.85
 """EM on all features may refine the classes that were found, if this share of the rows stay."""
+
+MOVING = 10
+"""A row that changes its class is taken to gain at most this much log-likelihood, or 1 for each
+feature. A mixture that would not be the best even then is not refined."""

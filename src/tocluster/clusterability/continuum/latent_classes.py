@@ -1,17 +1,20 @@
 """Latent classes of answers: how many there are, and whether they beat latent traits."""
 
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import combinations
 
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, indicator
+from tocluster._core.lockstep import Search, together
+from tocluster._core.stacks import some, stacked
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers
 from tocluster.clusterability.continuum.comparing import Comparison, ahead, rising
 from tocluster.clusterability.continuum.single import of_answers
-from tocluster.models.mixture import Fit, Form, search
+from tocluster.models.mixture import Fit, Fits, Form, searches
 
 ANSWERED = Form("diagonal", smoothing=tuned.SMOOTHING)
 
@@ -28,21 +31,15 @@ class LatentClasses:
 
 def latent_classes(
     answers: Answers, rng: np.random.Generator, *, separated: bool
-) -> LatentClasses | None:
+) -> Search[LatentClasses | None]:
     """The classes that beat traits; or for `separated` groups, those that can assign the rows.
 
     BIC and AIC charge for every probability, even one that is plainly 0. Where answers all but
     decide the class, that hides classes, so exact criteria have their say too.
     """
-
-    @cache
-    def criteria(one: Fit) -> tuple[float, float]:
-        return -one.bic, _integrated(answers, one)
-
-    most = tuned.MOST_SEPARATED if separated else tuned.MOST_CLASSES
-    fits = rising(answers.rows(), ANSWERED, most, rng, criteria, patience=2 if separated else 1)
-    plain = min(fits, key=lambda one: one.bic)
-    finest = max(fits, key=lambda one: criteria(one)[1])
+    exact = yield from together(_rising, answers, rng, sort=answers.sort, separated=separated)
+    fits = list(exact)
+    plain, finest = min(fits, key=lambda one: one.bic), max(fits, key=exact.__getitem__)
     by_plain, by_sharp = (None, None) if separated else _against_traits(answers, plain, fits, rng)
     if not (separated or by_plain or by_sharp):
         return None
@@ -61,6 +58,20 @@ def latent_classes(
     if not class_of.any():
         return None
     return LatentClasses(by_plain or by_sharp, chosen.memberships[answers.pattern_of], class_of)
+
+
+def _rising(
+    each: Sequence[Answers], rngs: Sequence[np.random.Generator], sort: Hashable, separated: bool
+) -> list[dict[Fit, float]]:
+    """The fits of answers of one `sort`, each with its `_integrated` likelihood."""
+    stack = each[0].stack(stacked([x.codes for x in each]), stacked([x.weights for x in each]))
+    indicators, shares = stacked([x.indicators for x in each]), stacked([x.shares for x in each])
+
+    def exact(fits: Fits) -> FloatArray:
+        return _integrated(fits, each[0], some(indicators, fits.owners), shares[fits.owners])
+
+    most = tuned.MOST_SEPARATED if separated else tuned.MOST_CLASSES
+    return rising(stack, ANSWERED, most, rngs, exact, patience=2 if separated else 1)
 
 
 def _against_traits(
@@ -94,17 +105,14 @@ def _predicts_better(answers: Answers, more: int, fewer: int, rng: np.random.Gen
 
 def _gain(answers: Answers, more: int, fewer: int, rng: np.random.Generator) -> float:
     """In one split into folds."""
-    rows, gain = answers.rows(), 0.0
-    folds = rng.multinomial(answers.weights.astype(np.int64), [1 / tuned.FOLDS] * tuned.FOLDS)
-    for held in folds.T:
-        kept = held < answers.weights
-        seen = rows.like(answers.codes[kept], (answers.weights - held)[kept])
-        for sign, k in ((1, more), (-1, fewer)):
-            mixture = search(
-                seen, ANSWERED, k, rng, tuned.STARTS, tolerance=tuned.TOLERANCE
-            ).mixture
-            gain += sign * float(held @ mixture.log_density(answers.codes))
-    return gain
+    held = rng.multinomial(answers.weights.astype(np.int64), [1 / tuned.FOLDS] * tuned.FOLDS).T
+    seen = answers.stack(np.array([answers.codes] * tuned.FOLDS), answers.weights - held)
+    folds, rngs = np.arange(tuned.FOLDS), [rng] * tuned.FOLDS
+    with_more, with_fewer = (
+        searches(seen, folds, ANSWERED, k, rngs, tuned.STARTS, tolerance=tuned.TOLERANCE).report
+        for k in (more, fewer)
+    )
+    return float((held * (with_more[..., -1] - with_fewer[..., -1])).sum())
 
 
 def _is_sharp(classes: Fit) -> bool:
@@ -128,22 +136,28 @@ def _left_out(answers: Answers, classes: Fit) -> float:
     return float(answers.weights @ np.logaddexp.reduce(joint, axis=1))
 
 
-def _integrated(answers: Answers, classes: Fit) -> float:
-    """The exact integrated complete likelihood (Biernacki, Celeux and Govaert 2010)."""
+def _integrated(
+    fits: Fits, like: Answers, indicators: FloatArray, shares: FloatArray
+) -> FloatArray:
+    """The exact integrated complete likelihood (Biernacki, Celeux and Govaert 2010) of each fit."""
     from scipy.special import gammaln
 
-    k, levels = classes.k, np.repeat(answers.levels, answers.levels)
-    members = indicator(classes.memberships.argmax(axis=1), k) * answers.weights
-    prior = levels * answers.shares
-    counts = members @ answers.indicators + prior
-    chosen = gammaln(counts) - gammaln(prior)
-    asked = (gammaln(answers.by_feature(counts)) - gammaln(levels)) / levels
-    sizes = (gammaln(members.sum(axis=1) + 0.5) - gammaln(0.5)).sum()
-    return float((chosen - asked).sum() + sizes + gammaln(k / 2) - gammaln(answers.total + k / 2))
+    k, levels = fits.models.shape[1], like.levels
+    members = indicator(fits.report[..., :k].argmax(axis=2), k)
+    members *= fits.stack.weights[fits.owners, None]
+    prior = levels.repeat(levels) * shares[:, None]
+    counts = members @ indicators + prior
+    chosen = (gammaln(counts) - gammaln(prior)).sum(axis=2)
+    asked = (gammaln(np.add.reduceat(counts, like.bounds[:-1], 2)) - gammaln(levels)).sum(axis=2)
+    sizes = gammaln(members.sum(axis=2) + 0.5) - math.lgamma(0.5)
+    constant = math.lgamma(k / 2) - math.lgamma(like.total + k / 2)
+    return np.asarray((chosen - asked + sizes).sum(axis=1) + constant)
 
 
 def _merged(answers: Answers, classes: Fit) -> IntArray:
     """Each component's class, once those that are slices of one group have been joined."""
+    if classes.k < 3:
+        return np.arange(classes.k)
     labels, class_of = classes.memberships.argmax(axis=1), np.arange(classes.k)
     places = answers.indicators + (1 - answers.by_feature(answers.indicators)) * answers.shares
     while class_of.max() > 1:

@@ -51,12 +51,12 @@ class Table:
     def answers(self) -> tuple[IntArray, Answers] | None:
         """Some rows and all their features as answers, where enough of those are items."""
         free = np.flatnonzero(self._free)
-        if len(free) < 3 or self._items[free].mean() < tuned.CATEGORICAL:
+        if len(free) < 3 or np.count_nonzero(self._items[free]) < tuned.CATEGORICAL * len(free):
             return None
         rows = self.recording.rows[sample_rows(len(self.recording.rows), tuned.MOST_ROWS, self.rng)]
         values = np.where(np.isnan(self.cells[rows]), np.nan, self.recording.values[rows])
         codes = coded(values[:, free], [self.features[j] for j in free.tolist()], banded=True)
-        width = int((np.nan_to_num(codes).max(axis=0) + 1).sum())
+        width = int(np.fmax.reduce(codes, initial=0).sum()) + len(free)
         if width > tuned.MOST_INDICATORS:
             return None
         some = sample_rows(len(rows), tuned.MOST_CELLS // width, self.rng)
@@ -80,5 +80,5 @@ class Table:
 
     @lazy
     def _items(self) -> BoolArray:
-        every = np.ones(len(self.features), np.bool_)
-        return np.isin(np.arange(len(every)), list(self.recording.ties(every, self.features).items))
+        items = self.recording.ties(np.ones(len(self.features), np.bool_), self.features).items
+        return np.array([j in items for j in range(len(self.features))])
