@@ -11,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tocluster.cli import run
+from tocluster.simulation import processes
 from tocluster.table.reading import read
 
 settings.register_profile(
@@ -22,6 +23,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+processes.SECONDS_BEFORE = np.inf  # a worker would not see what a test has patched
 
 
 class Ran(NamedTuple):

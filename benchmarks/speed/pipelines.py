@@ -6,6 +6,7 @@ for mixtures) and score the true k by the adjusted Rand index.
 
 from collections.abc import Callable
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import skfuzzy
@@ -25,6 +26,7 @@ from sklearn.mixture import GaussianMixture
 import tocluster as tc
 from benchmarks.timing import Race
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster.simulation import processes
 
 KS = range(2, 6)
 Scored = tuple[float, IntArray]
@@ -142,10 +144,17 @@ def _default(n: int, p: int, target: float, **items: object) -> Race:
     return Race(_SKLEARN, power, loop, target, ours, 5, rounds=3)
 
 
-def _default_on_two_threads() -> Race:
-    population = tc.Population(delta=4.5, n_features=10)
-    one, two = (partial(tc.power, population, n=150, n_sims=300, n_jobs=jobs) for jobs in (1, 2))
-    return Race("one thread", two, one, 1.7, 600, 600, rounds=3)
+def _default_on_two_cores(seconds_before: float) -> Race:
+    """With the worker process that so many seconds of simulating start, or on threads alone."""
+    population, team = tc.Population(delta=4.5, n_features=10), processes.Team()
+
+    def power(jobs: int) -> None:
+        with patch.multiple(processes, SECONDS_BEFORE=seconds_before, team=lambda: team):
+            tc.power(population, n=150, n_sims=500, n_jobs=jobs)
+
+    for _ in range(4):
+        power(2)
+    return Race("one thread", partial(power, 2), partial(power, 1), 1.7, 1_000, 1_000, rounds=3)
 
 
 _SKLEARN = "scikit-learn"
@@ -181,7 +190,8 @@ RACES: dict[str, Callable[[], Race]] = {
         _default, 150, 10, 8, distribution="binary"
     ),
     "power, default, 1,000 x 15": partial(_default, 1_000, 15, 5),
-    "power, default, two threads": _default_on_two_threads,
+    "power, default, two cores": partial(_default_on_two_cores, processes.SECONDS_BEFORE),
+    "power, default, two threads alone": partial(_default_on_two_cores, np.inf),
     **{
         f"power, {name}, {n:,} x {p}": partial(_race, peer, analysis, n, p, target, **steps)
         for name, (peer, analysis, steps, *small) in _JOBS.items()

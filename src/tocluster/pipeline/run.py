@@ -38,10 +38,10 @@ _STAGES = ("valley", "rule", "reduce", "cluster", "score", "describe", "classes"
 def useful_threads(pipeline: Pipeline, values: int) -> int | None:
     """The most threads that pay on data sets of so many values; None where any number does.
 
-    On small data the valley test is mostly Python, and threads only queue for the interpreter.
+    On small data a third of the default is Python, for which threads have to queue.
     """
     valleys = pipeline.rule in VERDICTS or pipeline.clusterer.follows_valley
-    return 1 + values // 2_500 if valleys and pipeline.reduce in (None, "pca") else None
+    return 2 + values // 2_500 if valleys and pipeline.reduce in (None, "pca") else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from tocluster.planning import nulls
 from tocluster.planning.tally import ARMS, Record
 from tocluster.simulation.correlations import MOST_CORRELATED
 from tocluster.simulation.population import Population
-from tocluster.simulation.replicates import Batch, replicate
+from tocluster.simulation.replicates import Batch, replicate, with_processes
 
 FEWEST_ROWS = 4
 MOST_VALUES = 100_000_000
@@ -129,7 +129,13 @@ class Trial:
 
     @property
     def threads(self) -> int | None:
-        return useful_threads(self.pipeline, self.n * self.population.n_features)
+        values = self.n * self.population.n_features
+        return None if self._in_processes else useful_threads(self.pipeline, values)
+
+    @property
+    def _in_processes(self) -> bool:
+        """Large data sets leave the interpreter free, and steps of the user's own stay here."""
+        return self._stacked and self._compiled and self.batch > 1
 
     def run(
         self,
@@ -161,8 +167,10 @@ class Trial:
                 key=(_STREAM_OF_NULLS, *key),
                 n_jobs=n_jobs,
             )
-        batch = self._batch_for(count)
-        return partial(self.simulate, ratios=ratios), {"batch": batch, "seed": seed, "key": key}
+        simulate: Batch[Record] = partial(self.simulate, ratios=ratios)
+        if self._in_processes:
+            simulate = with_processes(simulate, n_jobs)
+        return simulate, {"batch": self._batch_for(count), "seed": seed, "key": key}
 
     def simulate(
         self, rng: np.random.Generator, count: int, ratios: Mapping[int, FloatArray] | None = None

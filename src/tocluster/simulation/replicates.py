@@ -14,6 +14,7 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.seeds import stream
+from tocluster.simulation import processes
 
 MOST_THREADS = 1024
 
@@ -57,6 +58,14 @@ def workers(n_jobs: int, useful: int | None = None) -> int:
     if (remote := _remote.get()) is not None:
         return remote.threads
     return min(int(cpu_count()), useful or MOST_THREADS) if n_jobs == -1 else n_jobs
+
+
+def with_processes(run: Batch[T], n_jobs: int) -> Batch[T]:
+    """The same batches, which all threads but one may hand to a worker process."""
+    if _remote.get() is not None:
+        return run
+    most = min(workers(n_jobs), workers(-1)) - 1
+    return lambda rng, count: processes.team().run(partial(run, rng, count), most)
 
 
 def replicate(

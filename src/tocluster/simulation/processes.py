@@ -1,0 +1,107 @@
+"""Worker processes, for simulations whose batches spend part of their time in the interpreter.
+
+Threads queue for it, but a process takes most of a second to start. So batches run on threads,
+and once those have been busy for a while, processes start and take batches off them. A batch that
+a process cannot do, for whatever reason, is done on its thread.
+
+The standard library's pools run the user's script again, and joblib's outlive a killed program
+and hold up its exit. These workers read their input until it ends.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar
+
+from tocluster._core.version import __version__
+
+T = TypeVar("T")
+
+SECONDS_BEFORE = 1.5
+"""The work on threads after which processes are started."""
+_IDLE_SECONDS = 60
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+Worker = subprocess.Popen[bytes]
+
+
+class Team:
+    """The workers of one program."""
+
+    def __init__(self) -> None:
+        self.idle: list[Worker] = []
+        self._started, self._seconds, self._lock = 0, 0.0, threading.Lock()
+
+    def run(self, job: Callable[[], T], most: int) -> T:
+        """On an idle worker, or else here. There are to be at `most` so many."""
+        with self._lock:
+            worker = self.idle.pop() if most and self.idle else None
+        if worker is not None:
+            if answer := self._ask(worker, job):
+                return answer[0]
+            with self._lock:
+                self._started, self._seconds = self._started - 1, 0.0
+        start, result = time.monotonic(), job()
+        with self._lock:
+            self._seconds += time.monotonic() - start
+            while self._seconds > SECONDS_BEFORE and self._started < most:
+                self._started += 1
+                threading.Thread(target=self._start, args=(job,), daemon=True).start()
+        return result
+
+    def _start(self, practice: Callable[[], object]) -> None:
+        """The `practice` loads the kernels, so that no batch waits for that."""
+        command = (
+            sys.executable,
+            "-P",
+            "-c",
+            f"from {__name__} import serve; serve({__version__!r})",
+        )
+        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        with suppress(OSError):
+            worker = Worker(command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment)
+            self._ask(worker, practice)
+
+    def _ask(self, worker: Worker, job: Callable[[], T]) -> list[T]:
+        """The job's result, after which the worker is idle; or nothing, and it is gone."""
+        assert worker.stdin and worker.stdout
+        try:
+            pickle.dump(job, worker.stdin)
+            worker.stdin.flush()
+            result = pickle.load(worker.stdout)
+        except Exception:
+            with suppress(OSError), worker:
+                worker.kill()
+            return []
+        self.idle.append(worker)
+        return [result]
+
+
+def team() -> Team:
+    """A forked program must not share its parent's."""
+    return _team_of(os.getpid())
+
+
+@cache
+def _team_of(process: int) -> Team:
+    return Team()
+
+
+def serve(version: str) -> None:
+    """A worker's life, which ends with its input, with any error, or when it has long been idle."""
+    results, sys.stdout = sys.stdout.buffer, sys.stderr
+    while version == __version__:  # an upgrade may have come between the two starts
+        idle = threading.Timer(_IDLE_SECONDS, os._exit, [0])
+        idle.daemon = True
+        idle.start()
+        job: Any = pickle.load(sys.stdin.buffer)
+        idle.cancel()
+        pickle.dump(job(), results)
+        results.flush()
