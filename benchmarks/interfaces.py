@@ -55,7 +55,7 @@ COMMANDS = [
     "replicate 30000x30-mixed.json 40000x30-mixed.csv",
     "classes 600x20-mixed.csv --report report.html",
     "classes 2500x24-items.csv",
-    "effect --d 0.8 --features 10",
+    "effect 0.3x20 0.5x12 --correlation 0.3",
     "power --delta 4 --n 160 --features 10",
     "power --delta 4 --n 160 --cluster kmeans --rule silhouette --sims 10000",
     "classes 1000x15.csv",

@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 import tocluster as tc
+from tocluster.files.sheet import Style
 from tocluster.files.writing import csv_text, write_table, xlsx_bytes
 
-FORMULAS = ["=1+1", "+1+1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
+FORMULAS = ["=1+1", "+1+1", "-2+3", "@SUM(A1)", " =1", "\u00a0=1", "\t=1"]
 TEXT = ["<script>", "<r>x</r>", "{=1+1}", "https://example.org", "007", "-0,22", "a\rb", "😀"]
 
 
@@ -20,6 +21,30 @@ def test_no_csv_cell_can_run_and_other_cells_are_untouched():
         assert header == ["'=a", "x"]
         assert rows == [[cell, "-1.5"] for cell in [f"'{x}" for x in FORMULAS] + TEXT]
     assert list(frame["=a"]) == FORMULAS + TEXT
+
+
+@pytest.mark.parametrize("style", [Style(), Style(";", ","), Style(",", ","), Style("\t")], ids=str)
+def test_a_csv_file_is_what_pandas_writes(style):
+    rng, words = np.random.default_rng(0), ["a,b", 'say "x"', "a;b\tc", "", None, "é\nü", " x", "7"]
+    wide = rng.normal(size=64) * 10.0 ** rng.integers(-20, 20, 64)
+    frame = pd.DataFrame(
+        {
+            "wide": wide,
+            "single": wide.astype(np.float32),
+            "round, or not": [0.0, -0.0, 1.0, -2.5, 1e-4, 12345678901.0, np.nan, np.inf] * 8,
+            "whole": pd.array([1, None, -(2**62), 0] * 16, dtype="Int64"),
+            "words": pd.Series(words * 8, dtype=object),
+            "text": pd.array(words * 8, dtype="string"),
+            "levels": pd.Categorical(words * 8),
+            "anything": pd.Series([1, 1.0, True, None] * 16, dtype=object),
+            "truth": wide > 0,
+            "day": pd.to_datetime(["2024-01-31", None] * 32),
+            "nothing": None,
+        }
+    )
+    options = {"sep": style.separator, "decimal": style.decimal, "lineterminator": "\r\n"}
+    for some in frame, frame[["words"]], frame[:0]:
+        assert csv_text(some, style) == some.to_csv(index=False, **options)
 
 
 def test_workbook_cells_keep_their_types():

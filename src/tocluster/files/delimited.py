@@ -20,7 +20,7 @@ from tocluster.files.dialects import find_dialect
 from tocluster.files.layout import find_layout
 from tocluster.files.options import FileOptions
 from tocluster.files.sheet import Sheet, Style, Text, as_cells
-from tocluster.files.written import Bytes, written_cells
+from tocluster.files.written import Bytes, read_block, written_cells
 
 FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # bytes
 _FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
@@ -47,11 +47,14 @@ def read_delimited(stream: BinaryIO, options: FileOptions) -> Sheet:
         blocks = _blocks(content)
         head = next(blocks, content)
         reader = _Reader(_decoded(head), len(content) / max(len(head), 1), options)
+        regular, done = [], len(head)
         for block in blocks:
-            reader.add(block)
+            if reader.add(block):
+                regular.append(slice(done, done + len(block)))
+            done += len(block)
             advance(len(block))
     sheet, dialect = reader.sheet(), reader.dialect
-    sheet.written = partial(written_cells, content, dialect, reader.layout)
+    sheet.written = partial(written_cells, content, regular, dialect, reader.layout)
     sheet.style = Style(dialect.separator, reader.usual_mark, encoding)
     if not options.encoding and encoding == "cp1252":
         note = (
@@ -145,16 +148,17 @@ class _Reader:
         self.plain_columns: list[int] = []
         self._add_rows(rows, lines)
 
-    def add(self, block: Bytes) -> None:
-        """Take in the next block."""
-        if self.dialect.padding or self.dialect.wrapped:
+    def add(self, block: Bytes) -> bool:
+        """Take in the next block, and say whether Arrow could read it as it stands."""
+        if aligned := bool(self.dialect.padding or self.dialect.wrapped):
             block = np.frombuffer(self.dialect.unpadded(_decoded(block)).encode(), np.uint8)
         n_lines = _count(block, "\n") + (bytes(block[-1:]) != b"\n")
-        if not self._add_regular(block, n_lines):
+        if not (regular := self._add_regular(block, n_lines)):
             text = _decoded(block)
             self._add_rows(*self.dialect.split(text, self.next_line, self.empty))
             n_lines = text.count("\n")
         self.next_line += n_lines
+        return regular and not aligned
 
     def sheet(self) -> Sheet:
         """All blocks as one table."""
@@ -192,9 +196,12 @@ class _Reader:
         batch = self._regular(block)
         if batch is None or batch.num_rows != n_lines:
             return False
-        tensor = batch.select(self.plain_columns).to_tensor(null_to_nan=True, row_major=False)
-        plain = np.asarray(tensor)
-        if np.isnan(plain[np.isnan(plain[:, 0])]).all(axis=1).any() and self._has_blank(block):
+        plain = np.empty((n_lines, 0))
+        if self.plain_columns:
+            tensor = batch.select(self.plain_columns).to_tensor(null_to_nan=True, row_major=False)
+            plain = np.asarray(tensor)
+        lacking = plain[np.isnan(plain[:, :1]).all(axis=1)]
+        if np.isnan(lacking).all(axis=1).any() and self._has_blank(block):
             return False
         others = sorted(set(range(self.width)).difference(self.plain_columns))
         for j in others:
@@ -215,26 +222,14 @@ class _Reader:
     def _regular(self, block: Bytes) -> Any:
         """Arrow's batch, if the rows are whole and the plain columns stay plain; otherwise None."""
         import pyarrow as pa
-        from pyarrow import csv
 
         separator = self.dialect.separator
-        if not self.plain_columns or (
-            _count(block, " ") and f'{separator} "'.encode() in bytes(block)
-        ):
+        if _count(block, " ") and f'{separator} "'.encode() in bytes(block):
             return None
-        names = list(map(str, range(self.width)))
-        types = dict.fromkeys(names, pa.string())
-        types |= dict.fromkeys((names[j] for j in self.plain_columns), pa.float64())
-        reading = csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1)
-        converting = csv.ConvertOptions(
-            column_types=types, null_values=_NULLS, decimal_point=self.mark or "."
-        )
-        parsing = csv.ParseOptions(delimiter=separator)
-        try:
-            table = csv.read_csv(pa.py_buffer(block), reading, parsing, converting)
-        except pa.ArrowInvalid:
-            return None
-        return next(iter(table.combine_chunks().to_batches()), None)
+        types = np.full(self.width, pa.string())
+        types[self.plain_columns] = pa.float64()
+        mark = self.mark or "."
+        return read_block(block, separator, [*types], null_values=_NULLS, decimal_point=mark)
 
     def _add_rows(self, rows: list[list[str]], lines: list[int]) -> None:
         for row, line in zip(rows, lines, strict=True):

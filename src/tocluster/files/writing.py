@@ -1,5 +1,6 @@
 """Tables as CSV or Excel files, in which text stays text and numbers stay numbers."""
 
+import codecs
 import io
 import math
 import re
@@ -19,9 +20,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _EXACT_DIGITS = 1_048_576, 16_384, 32_767, 15
+_CELLS_AT_ONCE, _END = 2_000_000, 2**30
 _USUAL = Style()
-_FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
-_STARTS_FORMULA = re.compile(_FORMULA).match
+_STARTS_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]").match
 # A signed number, a few words such as "-ve test", or ="007": none can compute or call anything.
 _HARMLESS = re.compile(
     r"\s*[+-][$€£]?[\d.,' ]*([eE][+-]?\d+)?[%$€£]?\s*( [^\W\d]+)?"
@@ -65,36 +66,85 @@ def csv_text(frame: "DataFrame", style: Style = _USUAL) -> str:
     >>> csv_text(pd.DataFrame({"=1+1": [-1.5], "id": ["007"]})).splitlines()
     ["'=1+1,id", '-1.5,007']
     """
-    separator, decimal = style.separator, style.decimal
-    if separator in " \x1f":  # aligned text, or one column
-        separator = ";" if decimal == "," else ","
-    safe = frame.copy(deep=False)
-    for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind not in "biufmM":
-            safe.isetitem(position, _defused_column(frame.iloc[:, position]))
-    header = [str(_defused(str(name))) for name in frame.columns]
-    # With both characters as the line end, a cell that holds either of them is quoted.
-    return safe.to_csv(
-        index=False, header=header, lineterminator="\r\n", sep=separator, decimal=decimal
-    )
+    return _csv(frame, style).decode()
 
 
 def csv_bytes(frame: "DataFrame", style: Style = _USUAL) -> bytes:
     """`csv_text` as a file. Excel garbles UTF-8 that has no mark in front."""
-    text = csv_text(frame, style)
-    return text.encode(style.encoding or ("ascii" if text.isascii() else "utf-8-sig"), "replace")
+    content = _csv(frame, style)
+    if style.encoding:
+        return content.decode().encode(style.encoding, "replace")
+    return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
-def _defused_column(cells: "Series[Any]") -> Any:
-    if cells.dtype.name == "string":  # a text file's cells, of which few need a closer look
-        doubtful = cells.str.match(f"(?:{_FORMULA})") & ~cells.str.fullmatch(r"-[0-9.,]+")
-        if not doubtful.any():
-            return cells
-    return np.fromiter(map(_defused, cells), dtype=object, count=len(cells))
+def _csv(frame: "DataFrame", style: Style) -> bytes:
+    """In UTF-8. Arrow joins the cells, ten times as fast as pandas does."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    separator, decimal = style.separator, style.decimal
+    if separator in " \x1f":  # aligned text, or one column
+        separator = ";" if decimal == "," else ","
+    # With both characters as the line end, a cell that holds either of them is quoted.
+    special = re.compile(f'["\r\n{re.escape(separator)}]').search
+
+    def safe(cell: str) -> str:
+        cell = _defused(cell)
+        return '"{}"'.format(cell.replace('"', '""')) if special(cell) else cell
+
+    marks, code = ".,".replace(separator, ""), f"{ord(separator):x}"
+    plain = rf'^(?:-[0-9{marks}]+|[\pL\pN][^"\r\n\x{{{code}}}]*|)$'
+    between, end = (pa.scalar(text, pa.large_string()) for text in (separator, "\r\n"))
+    empty = '""' * (frame.shape[1] == 1)  # a line with nothing on it would be no row
+    pieces = [(separator.join(safe(str(name)) or empty for name in frame.columns)).encode()]
+    step = 1 + _CELLS_AT_ONCE // max(frame.shape[1], 1)
+    for start in range(0, len(frame), step):
+        columns = []
+        for _, cells in frame.iloc[start : start + step].items():
+            text = _as_text(cells, decimal)
+            if cells.dtype.kind not in "biuf" or separator == decimal:
+                doubtful = pc.invert(pc.match_substring_regex(text, plain))
+                text = _mended(text, doubtful, map(safe, text.filter(doubtful).to_pylist()))
+            columns.append(pc.if_else(pc.equal(text, ""), empty, text) if empty else text)
+        lines = pc.binary_join_element_wise(*columns, between)
+        together = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+        pieces.append(pc.binary_join(together, end)[0].as_buffer())
+    return b"\r\n".join([*pieces, b""])
 
 
-def _defused(cell: object) -> object:
-    if isinstance(cell, str) and _STARTS_FORMULA(cell) and not _HARMLESS.fullmatch(cell):
+def _as_text(cells: "Series[Any]", decimal: str) -> Any:
+    """An Arrow array of the cells as pandas would write them."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pandas.api.types import infer_dtype
+
+    kind, string = cells.dtype.kind, pa.large_string()
+    if kind == "f":
+        numbers = cells.to_numpy(np.float32 if cells.dtype == "f4" else float, na_value=np.nan)
+        text, size = pa.array(numbers, from_pandas=True).cast(string), np.abs(numbers)
+        whole = pc.binary_replace_slice(text, _END, _END, ".0")
+        text = pc.if_else(numbers == np.floor(numbers), whole, text)
+        odd = (size >= 1e6) | ((size > 0) & (size <= 1e-4))  # Arrow has exponents of its own
+        text = _mended(text, odd, map(str, numbers[odd]))
+        return (text if decimal == "." else pc.replace_substring(text, ".", decimal)).fill_null("")
+    if kind not in "iu" and (cells.dtype == "category" or infer_dtype(cells) != "string"):
+        each = cells.astype(str) if kind in "mM" else cells.astype(object).map(str)
+        cells = each.where(cells.notna(), "")
+    found = pa.array(cells, from_pandas=True).cast(string).fill_null("")
+    return found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found
+
+
+def _mended(text: Any, marked: Any, cells: Iterable[str]) -> Any:
+    """`text`, with `cells` in the `marked` places."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    others = pa.array(cells, text.type)
+    return pc.replace_with_mask(text, marked, others) if len(others) else text
+
+
+def _defused(cell: str) -> str:
+    if _STARTS_FORMULA(cell) and not _HARMLESS.fullmatch(cell):
         return "'" + cell
     return cell
 
@@ -118,10 +168,13 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
         for column, (name, cells) in enumerate(frame.items()):
             sheet.set_column(column, column, 19 if cells.dtype.kind in "MO" else 12)
             write_text(sheet, 0, column, str(name))
-            for row, (cell, absent) in enumerate(zip(cells, cells.isna(), strict=True), start=1):
+            each = zip(cells.tolist(), cells.isna().tolist(), strict=True)
+            for row, (cell, absent) in enumerate(each, start=1):
                 if absent or (isinstance(cell, str) and not cell):
                     continue
-                if type(cell).__name__ == "bool":  # numpy's too
+                if isinstance(cell, str):
+                    write_text(sheet, row, column, str(cell))
+                elif type(cell).__name__ == "bool":  # numpy's too
                     sheet.write_boolean(row, column, bool(cell))
                 elif _fits_a_number_cell(cell):
                     sheet.write_number(row, column, cell)
@@ -136,9 +189,9 @@ def xlsx_bytes(frame: "DataFrame") -> bytes:
 
 
 def _fits_a_number_cell(cell: object) -> bool:
-    if isinstance(cell, Integral):
+    if not isinstance(cell, float) and isinstance(cell, Integral):  # the second is slow to ask
         return bool(abs(int(cell)) < 10**_EXACT_DIGITS)
-    return isinstance(cell, Real) and math.isfinite(cell)
+    return isinstance(cell, float | Real) and math.isfinite(cell)
 
 
 def _has_zone(cell: object) -> bool:
