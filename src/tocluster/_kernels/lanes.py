@@ -129,6 +129,23 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def gather(typing: Any, array: Any, places: Any, mask: Any) -> Any:
+    """The values of a flattened C-contiguous array at `places`, and 0 where `mask` is false."""
+    kind = _Type(array.dtype)
+
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        start = context.make_array(array)(context, builder, values[0]).data
+        at = builder.select(values[2], values[1], values[1].type(None))
+        lanes = nothing = context.get_constant_null(kind)
+        for i in map(_INDEX, range(LANES)):
+            value = builder.load(builder.gep(start, [builder.extract_element(at, i)]))
+            lanes = builder.insert_element(lanes, value, i)
+        return builder.select(values[2], lanes, nothing)
+
+    return (kind(array, places, mask), emit) if array.layout == "C" else None
+
+
+@_intrinsic
 def lanes_of(typing: Any, value: Any, dtype: Any) -> Any:
     """A number in every lane, or lanes of another type, as `dtype`."""
     wanted = _Type(dtype.dtype)
@@ -165,16 +182,18 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
     return kind(mask, yes, no), emit
 
 
-@_intrinsic
-def floor(typing: Any, lanes: Any) -> Any:
+def _each(operation: str) -> Callable[..., Any]:
     def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        name, kind = f"llvm.floor.v{LANES}f{lanes.dtype.bitwidth}", values[0].type
+        name, kind = f"llvm.{operation}.v{LANES}f{call.return_type.dtype.bitwidth}", values[0].type
         function = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(kind, [kind]), name
         )
         return builder.call(function, values)
 
-    return lanes(lanes), emit
+    return _intrinsic(lambda typing, lanes: (lanes(lanes), emit))
+
+
+floor, sqrt = _each("floor"), _each("sqrt")
 
 
 @_intrinsic

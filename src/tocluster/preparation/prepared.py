@@ -114,9 +114,10 @@ def redrawn(tables: Sequence[Prepared], again: int) -> FloatArray:
 
 
 def _orders(cells: FloatArray) -> IntArray:
-    scaled = Scaling.of(cells).apply(cells)
-    np.putmask(scaled, np.isnan(scaled), np.e)
-    return np.argsort(scaled @ np.sqrt(np.arange(cells.shape[2]) + np.pi), kind="stable")
+    """The emptiest rows come first, as the EM is quickest where like rows are together."""
+    scaled, gaps = Scaling.of(cells).apply(cells), np.isnan(cells)
+    np.putmask(scaled, gaps, np.e)
+    return np.lexsort((scaled @ np.sqrt(np.arange(cells.shape[2]) + np.pi), -gaps.sum(axis=2)))
 
 
 def _fillers(tables: Sequence[Prepared]) -> list[Filler]:
@@ -128,11 +129,8 @@ def _fillers(tables: Sequence[Prepared]) -> list[Filler]:
 def _filled(tables: Sequence[Prepared], draw: int) -> FloatArray:
     each = [table.filler for table in tables]
     cells, orders = stacked([x.cells for x in tables]), stacked([x._order for x in tables])
-    sets = np.arange(len(tables))[:, None]
-    incomplete = np.isnan(cells).any(axis=2)[sets, orders]
-    counts = incomplete.sum(axis=1).tolist()
-    # The incomplete rows come first, and the shorter lists end on complete ones.
-    rows = orders[sets, (~incomplete).argsort(kind="stable")[:, : max(counts)]]
+    counts = np.isnan(cells).any(axis=2).sum(axis=1).tolist()
+    sets, rows = np.arange(len(tables))[:, None], orders[:, : max(counts)]
     uniforms, normals = np.zeros(rows.shape), np.zeros((*rows.shape, max(x.width for x in each)))
     for s, (table, count) in enumerate(zip(tables, counts, strict=True)):
         rng, width = stream(table.seed, _KEY, draw), each[s].width

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.jit import exact_helper, helper, kernel
-from tocluster._kernels.lanes import zeros
+from tocluster._kernels.lanes import LANES, zeros
 from tocluster._kernels.mixture import continuous, discrete, gaps
 from tocluster._kernels.mixture.elementary import (
     CONVERGED,
@@ -44,7 +44,7 @@ def improve(
     totals: FloatArray,
     rounding: FloatArray,
     spheres: FloatArray,
-    missing: tuple[IntArray, IntArray] | None,
+    missing: tuple[IntArray, IntArray, int] | None,
     crossed: tuple[NDArray[np.uint32], IntArray, IntArray, FloatArray, IntArray, int] | None,
     settings: Settings,
     owners: IntArray,
@@ -77,10 +77,14 @@ def improve(
         places = max(length, len(values))
         table, tallies = zeros((k, count), real), zeros((k, count), real)
     if missing is not None:
-        first, which = missing
+        first, which, most = missing
         yes, no = k > 0, k < 0  # literals would each compile `gaps.mend`
         precisions = zeros((shapes, p, width if len(which) else 0), real)
-        leanings = zeros((k, p), real)
+        leanings, m = zeros((k, p), real), min(most, width)
+        room = (
+            zeros((6, m, LANES), real), zeros((m, m, LANES), real), zeros((m, m, LANES), real),
+            zeros((width if m else 0, n), real),
+        )  # fmt: skip
     ready, sums, masses = zeros((k, places), real), zeros((k, places), real), zeros(k, real)
     joint, squares, pulls = zeros((k, n), real), zeros((k, n), real), zeros((k, n), real)
     square, spare, seen = zeros((p, width), real), zeros((5, max(n, p)), real), zeros(n, real)
@@ -91,7 +95,7 @@ def improve(
         own, held = owners[start], min(given.shape[2], 1)
         hidden, total = rounding[own], totals[own]
         if missing is not None:
-            gapped = len(which) > 0 and first[own, tiles - 1, n] > first[own, 0, 0]
+            gapped = len(which) > 0 and first[own, tiles - 1, n // LANES] > first[own, 0, 0]
             if gapped:  # missing cells start at the overall mean, and need steps to reach their own
                 held *= 3
         for step in range(-held, steps + 1):
@@ -120,8 +124,7 @@ def improve(
                     for i in range(n):
                         joint[j, i], pulls[j, i], squares[j, i] = ready[j, SHARE], 1.0, 0.0
                 if missing is not None and gapped:
-                    for i in range(n):
-                        seen[i] -= first[own, t, i + 1] - first[own, t, i]
+                    gaps.count(first[own, t], which, p, seen)
                 if step < 0:
                     for j in range(k):
                         for i in range(n):
@@ -132,8 +135,8 @@ def improve(
                     continuous.distances(tile, ready, shapes, width, spare[0], squares)
                     if missing is not None and gapped:
                         gaps.mend(
-                            no, tile, first[own, t], which, ready, width, hidden, precisions,
-                            leanings, square, spare, squares, joint, pulls, sums,
+                            no, tile, first[own, t], which, ready, hidden, precisions,
+                            leanings, room, squares, joint, pulls, sums,
                         )  # fmt: skip
                     continuous.add_densities(ready, df, seen, squares, pulls, joint)
                     if crossed is not None and count:
@@ -163,8 +166,8 @@ def improve(
                 continuous.gather(tile, ready, shapes, width, pulls, spare, sums)
                 if missing is not None and gapped:
                     gaps.mend(
-                        yes, tile, first[own, t], which, ready, width, hidden, precisions,
-                        leanings, square, spare, squares, joint, pulls, sums,
+                        yes, tile, first[own, t], which, ready, hidden, precisions,
+                        leanings, room, squares, joint, pulls, sums,
                     )  # fmt: skip
                 if crossed is not None and count:
                     for j in range(k):

@@ -20,7 +20,7 @@ _AXES = 12
 _TILE = 256  # rows at a time, so that they stay in the cache
 NO_ROWS = np.empty((0, 0, 0))
 _NO_PLACES, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 0), np.int64)
-_NO_GAPS = np.empty((0, 0, 0), np.int64), _NO_PLACES
+_NO_GAPS = np.empty((0, 0, 0), np.int64), _NO_PLACES, 0
 _NO_CELLS = np.empty((0, 0, 0, 0), np.uint32), _NO_PLACES, _NO_PLACES, np.empty(0), _NO_PAIRS, 0
 
 
@@ -55,10 +55,7 @@ class Stack:
         self._missing = _NO_GAPS
         if np.count_nonzero(self._absent):
             self.standardised[self._absent] = 0
-            ends = np.cumsum(self._tiled(self._absent.sum(axis=2)))
-            tiles = np.arange(sets * self._tiles).reshape(sets, -1, 1)
-            places = tiles * self._length + np.arange(self._length + 1)
-            self._missing = np.append(0, ends)[places], np.flatnonzero(self._absent) % p
+            self._missing = self._gaps()
         self._numbers = self._tiled(self.standardised)
 
     @classmethod
@@ -240,6 +237,19 @@ class Stack:
         stacked = np.array([cells for cells, _, _ in blocks], dtype=np.uint32).transpose(1, 2, 0)
         values = np.concatenate([np.zeros(spans[0]), *counted])
         return self._tiled(stacked), bounds, spans, values, np.concatenate(links), count
+
+    def _gaps(self) -> tuple[IntArray, IntArray, int]:
+        """What the kernel's `gaps` describes, and the most cells that a row lacks."""
+        (sets, n, p), blocks = self._absent.shape, self._length // LANES
+        cells, counts = np.flatnonzero(self._absent), self._tiled(self._absent.sum(axis=2))
+        starts = np.append(0, LANES * counts.reshape(-1, LANES).max(axis=1).cumsum())
+        rows, features = np.divmod(cells, p)
+        rows += rows // n * (self._tiles * self._length - n)
+        earlier = np.arange(len(cells)) - (counts.cumsum() - counts.ravel())[rows]
+        which = np.full(starts[-1], p)
+        which[starts[rows // LANES] + LANES * earlier + rows % LANES] = features
+        tiles = np.arange(sets * self._tiles).reshape(sets, -1, 1)
+        return starts[tiles * blocks + np.arange(blocks + 1)], which, int(counts.max())
 
     def _tiled(self, array: np.ndarray) -> np.ndarray:
         """(sets, rows, ...) as (sets, tiles, ..., rows of a tile)."""

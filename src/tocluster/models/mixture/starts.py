@@ -120,6 +120,8 @@ def _finished(
     if finished < models.shape[1]:
         trial = max(_TRIAL_STEPS, round(_TRIAL_PART * steps))
         fits = fits.run(trial, tolerance).best(finished, _FAULTS)
+        fits.carry_on(np.flatnonzero(~fits.converged), steps, tolerance)
+        return fits
     return fits.run(steps, tolerance)
 
 
