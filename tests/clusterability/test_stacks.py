@@ -10,8 +10,11 @@ from scipy.spatial.distance import pdist, squareform
 
 from tocluster._core.stacks import in_stacks
 from tocluster._kernels.density import reach_trees
-from tocluster.clusterability.valley import valley_test, valley_tests
+from tocluster.clusterability.valley import draws, valley_test, valley_tests
+from tocluster.clusterability.valley.combine import Brief
 from tocluster.clusterability.valley.nearest import distances_to_nearest
+from tocluster.clusterability.valley.recording import find_recordings, ties_of
+from tocluster.clusterability.valley.search import Finding
 
 
 def _unlike_sets(rng, n, p):
@@ -71,3 +74,25 @@ def test_each_density_tree_is_the_minimum_spanning_tree_of_scipy(n, d):
         reach = np.hypot(np.maximum(apart, np.maximum.outer(own, own)), 1e-3**0.5 * apart)
         assert lengths[tree] == pytest.approx(reach[*ends[tree].T], rel=1e-5)
         assert lengths[tree].sum() == pytest.approx(minimum_spanning_tree(reach).sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize("alpha", [0.002, 0.05, 0.5])
+def test_draws_stop_only_once_no_further_one_could_change_the_decision(alpha, monkeypatch):
+    script = 10 ** np.random.default_rng(0).uniform(-3.2, 0, (300, 5))
+    turns = np.zeros(len(script), int)
+
+    def scripted(asked, sets, joint, own):
+        for s in sets:
+            turns[s] += 1
+            yield Finding(script[s, turns[s] - 1], None, 0.0), None
+
+    monkeypatch.setattr(draws, "_findings", scripted)
+    stack, rng = np.tile(np.arange(12.0) // 2, (300, 1))[:, :, None], np.random.default_rng(0)
+    ties, decisions, taken = ties_of(find_recordings(stack, rng, None), None), [], []
+    for enough in (0.0, alpha):
+        asked = draws.Question(ties, [Brief(None, enough, True)] * 300, 3, False, None)
+        decisions.append([one.pvalue <= alpha for one, _ in draws.middle_draws(asked, rng)])
+        taken.append(turns.sum())
+        turns[:] = 0
+    assert decisions[0] == decisions[1] and taken[1] <= taken[0]
+    assert alpha != 0.05 or taken[1] < 0.95 * taken[0]

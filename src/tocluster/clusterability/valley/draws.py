@@ -32,17 +32,20 @@ class Question:
     known: Depths | None
     """Of the features, where no draw changes them."""
 
+    def stopping_under(self, most: float) -> "Question":
+        briefs = [Brief(one.spread, min(one.enough, most), one.piled) for one in self.briefs]
+        return replace(self, briefs=briefs)
+
 
 def middle_draws(asked: Question, rng: np.random.Generator) -> list[Drawn]:
     """Draw the measured values until the answer is settled, and take the median p-value."""
     first, levels = asked.ties[0], [brief.enough for brief in asked.briefs]
     redrawn = first.tied and first.columns.size <= constants.MOST_VALUES_REDRAWN
     stages, sets = constants.SETTLED if redrawn else (), list(range(len(levels)))
-    if stages:
-        briefs = [replace(one, enough=min(one.enough, stages[0][0])) for one in asked.briefs]
-        asked = replace(asked, briefs=briefs)
     draws = Draws(asked.ties, rng)
-    found = [[one] for one in _findings(asked, sets, *draws.next(sets))]
+    # A single draw settles the answer only with a p-value that is far lower than enough.
+    alone = asked.stopping_under(stages[0][0]) if stages else asked
+    found = [[one] for one in _findings(alone, sets, *draws.next(sets))]
 
     def settled(s: int, low: float, high: float) -> bool:
         pvalues = [finding.pvalue for finding, _ in found[s]]
@@ -53,7 +56,8 @@ def middle_draws(asked: Question, rng: np.random.Generator) -> list[Drawn]:
     for bounds in stages:
         if sets := [s for s in sets if not settled(s, *bounds)]:
             both = map(np.concatenate, zip(draws.next(sets), draws.next(sets), strict=True))
-            for s, one in zip(2 * sets, _findings(asked, 2 * sets, *both), strict=True):
+            more = _findings(asked.stopping_under(stages[-1][1]), 2 * sets, *both)
+            for s, one in zip(2 * sets, more, strict=True):
                 found[s].append(one)
     return [sorted(own, key=lambda one: one[0].pvalue)[len(own) // 2] for own in found]
 
