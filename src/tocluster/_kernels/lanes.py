@@ -165,6 +165,22 @@ def lanes_of(typing: Any, value: Any, dtype: Any) -> Any:
 
 
 @_intrinsic
+def add_four(typing: Any, array: Any, target: Any, source: Any) -> Any:
+    """Add the four floats from the index `source` on to those from `target` on."""
+
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> None:
+        four = ir.VectorType(context.get_value_type(array.dtype), 4).as_pointer()
+        to, of = (
+            builder.bitcast(_address(context, builder, types.void(array, kind), own), four)
+            for kind, own in ((target, values[:2]), (source, values[::2]))
+        )
+        both = builder.fadd(builder.load(to, align=1), builder.load(of, align=1))
+        builder.store(both, to, align=1)
+
+    return (types.void(array, target, source), emit) if array.layout == "C" else None
+
+
+@_intrinsic
 def places(typing: Any) -> Any:
     """0, 1, 2 and so on, as 32-bit integers."""
     return _Type(types.int32)(), lambda *_: ir.VectorType(_INDEX, LANES)(list(range(LANES)))

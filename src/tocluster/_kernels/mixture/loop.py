@@ -75,7 +75,8 @@ def improve(
     if crossed is not None:
         cells, bounds, spans, values, links, count = crossed
         places = max(length, len(values))
-        table, tallies = zeros((k, count), real), zeros((k, count), real)
+        fours = (k + 3) // 4, count + places + n, np.int64(4)
+        table, tallies = zeros(fours, real), zeros(fours, real)
     if missing is not None:
         first, which, most = missing
         yes, no = k > 0, k < 0  # literals would each compile `gaps.mend`
@@ -111,10 +112,7 @@ def improve(
             if missing is not None and gapped:
                 gaps.prepare(ready, width, precisions, leanings)
             if crossed is not None and count:
-                discrete.prepare(model, bounds, spans, values, links, ready, table)
-                for j in range(k):
-                    for cell in range(count):
-                        tallies[j, cell] = 0.0
+                discrete.prepare(model, bounds, spans, values, links, count, table, tallies)
 
             for t in range(tiles):
                 tile, offset = numbers[own, t], t * n
@@ -140,10 +138,7 @@ def improve(
                         )  # fmt: skip
                     continuous.add_densities(ready, df, seen, squares, pulls, joint)
                     if crossed is not None and count:
-                        for block in range(cells.shape[2]):
-                            for j in range(k):
-                                for i in range(n):
-                                    joint[j, i] += table[j, cells[own, t, block, i]]
+                        discrete.add_densities(cells[own, t], table, joint)
                     likelihood += _normalise(weights[own, t], joint, spare)
                 for i in range(min(n, report.shape[1] - offset)):
                     report[start, offset + i, 2 * k] = spare[0, i]
@@ -170,10 +165,7 @@ def improve(
                         leanings, room, squares, joint, pulls, sums,
                     )  # fmt: skip
                 if crossed is not None and count:
-                    for j in range(k):
-                        for i in range(n):
-                            for block in range(cells.shape[2]):
-                                tallies[j, cells[own, t, block, i]] += joint[j, i]
+                    discrete.gather(cells[own, t], joint, tallies)
 
             if phase == 1:
                 state |= CONVERGED if abs(likelihood - before) < tolerance * total else 0
@@ -198,7 +190,9 @@ def improve(
                 sums, masses, shapes, width, proportional, shrinkage, hidden, sphere, model
             )
             if crossed is not None and count:
-                discrete.maximise(tallies, bounds, spans, values, links, smoothing, sums, model)
+                discrete.maximise(
+                    tallies, bounds, spans, values, links, count, smoothing, sums, model
+                )
             phase = (phase + 1) % 3 if step >= 0 else 0
             if phase == 2:
                 leap = _leap(

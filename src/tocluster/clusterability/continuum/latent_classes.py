@@ -125,15 +125,16 @@ def _is_sharp(classes: Fit) -> bool:
 
 def _left_out(answers: Answers, classes: Fit) -> float:
     """The log-likelihood of each row under the classes of the others, their memberships kept."""
-    memberships = classes.memberships
-    counts = (memberships.T * answers.weights) @ answers.indicators + answers.shares
-    sizes, asked = answers.weights @ memberships, answers.by_feature(counts)
-    pattern, category = np.nonzero(answers.indicators)
-    joint = np.log((sizes - memberships + 0.5) / (answers.total - 1 + classes.k / 2))
-    for j, own in enumerate(memberships[pattern].T):
-        chances = np.maximum(counts[j, category] - own, 1e-12) / (asked[j, category] - own)
-        joint[:, j] += np.bincount(pattern, np.log(chances), len(answers))
-    return float(answers.weights @ np.logaddexp.reduce(joint, axis=1))
+    own = np.ascontiguousarray(classes.memberships.T)
+    counts, asked = np.full((2, classes.k, len(answers.shares) + 1), 2.0)  # 2 of 2 if it is missing
+    counts[:, :-1] = (own * answers.weights) @ answers.indicators + answers.shares
+    asked[:, :-1] = answers.by_feature(counts[:, :-1])
+    chances = np.maximum(counts.take(answers.places.T, axis=1) - own[:, None], 1e-12)
+    chances /= asked.take(answers.places.T, axis=1) - own[:, None]
+    sizes = (own @ answers.weights + 0.5)[:, None] - own
+    joint = np.log(sizes / (answers.total - 1 + classes.k / 2)) + np.log(chances).sum(axis=1)
+    top = joint.max(axis=0)
+    return float(answers.weights @ (top + np.log(np.exp(joint - top).sum(axis=0))))
 
 
 def _integrated(
