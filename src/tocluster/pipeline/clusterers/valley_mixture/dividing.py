@@ -1,6 +1,7 @@
 """Divide rows until no part holds a valley."""
 
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Division:
 
     @lazy
     def k(self) -> int:
-        return int(self.labels.max()) + 1
+        return int(self.labels[self.labels.argmax()]) + 1
 
     @property
     def alternatives(self) -> tuple[int, ...]:
@@ -51,7 +52,7 @@ def divide(
 
     The `sides` of a valley are a start for the mixtures; all 0 where there is none.
     """
-    found, clusters = Division(values, np.zeros(len(values), np.int64)), []
+    found, clusters = Division(values, np.empty(len(values), np.int64)), count()
     scaled, axes = yield from together(_for_the_tree, values)
     waiting = [np.arange(len(values))]
     if axes is not None:
@@ -65,13 +66,13 @@ def divide(
     while waiting:
         rows = waiting.pop()
         if len(rows) < 2 * least:
-            clusters.append(rows)
+            found.labels[rows] = next(clusters)
             continue
         everything = len(rows) == len(values)
         thin = axes is not None and (yield from together(density.are_thin, points[rows]))
         part = values if everything else values.take(rows, axis=0)
         if thin and not (yield from _are_lines(part, least)):
-            clusters.append(rows)
+            found.labels[rows] = next(clusters)
             continue
         fits = yield from together(mixtures, part, *[sides] * everything)
         best, missed = yield from most_divided(part, fits, least, len(rows) / len(values), items)
@@ -81,16 +82,14 @@ def divide(
         elif best.margins:
             found.whole = found.axes = None
         found.missed = min(found.missed, missed)
-        if not best.margins:
-            clusters.append(rows)
-            continue
-        group = np.array(best.group_of)[best.candidate.labels]
+        numbers, cells = [], best.candidate.labels if best.margins else 0
         for one in range(len(best.margins) + 1):
             # A cell that lies in a valley joins its two sides; by themselves, they may part.
-            again = best.group_of.count(one) > 1 or best.candidate.k > 10
-            (waiting if again else clusters).append(rows[group == one])
-    for cluster, rows in enumerate(clusters):
-        found.labels[rows] = cluster
+            again = best.margins and (best.group_of.count(one) > 1 or best.candidate.k > 10)
+            numbers.append(0 if again else next(clusters))
+            if again:
+                waiting.append(rows[np.take(best.group_of, cells) == one])
+        found.labels[rows] = np.array([numbers[one] for one in best.group_of])[cells]
     if found.whole is None and max(found.margins, default=0) > constants.CLEAR:
         # Between small round groups, a line is far surer of a valley than the tree's balls were.
         links = yield from together(boundaries, values, found.labels, k=found.k, least=least)
