@@ -71,6 +71,13 @@ class Run:
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
         return other
 
+    def among(self, sets: IntArray) -> "Run":
+        """This run on some of its data sets, sharing the tests that it has made of them."""
+        other = replace(self, stack=self.stack[sets])
+        for name in {"tested", "valleys", "overlaps"} & set(vars(self)):
+            vars(other)[name] = tuple(vars(self)[name][index] for index in sets)
+        return other
+
     def on(self, stack: FloatArray, seed: int) -> "Run":
         """The pipeline on other numbers like `prepared`."""
         return Run(self.pipeline.replace(transform=False), stack, seed)

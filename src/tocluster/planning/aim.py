@@ -49,7 +49,7 @@ class Aim:
 
     @property
     def quick(self) -> "Aim":
-        """For sizes beside the answer, which do not need its false-positive rate again."""
+        """For sizes beside the answer, which are spared the checks that it has had."""
         return replace(self, n_sims=max(self.n_sims // _ASIDE, FEWEST_ASIDE), guarded=False)
 
     @property
@@ -120,7 +120,7 @@ class Aim:
                     power = point
                 for name, one in {"power": power, search.outcome: point}.items():
                     found |= {name: one.estimate, f"{name}_interval": one.interval}
-                found["falls_at"] = search.falls_after(x)
+                found["falls_at"] = search.falls_after(x) if self.guarded else None
         everything = search.total().merge(outcomes)
         everything.refuse_if_all_failed()
         population = trial.population

@@ -16,6 +16,8 @@ from tocluster.simulation.population import Population
 MOST_FEATURES = 200
 _MOST_MODELLED = 60
 """Features past which a class model is too slow to be tried unasked."""
+_STARTS = 6
+"""Of that model. BIC then chooses as it does with the usual 20 in 99 of 100 data sets."""
 _USUALLY_ENOUGH = 3.0
 """The Mahalanobis separation at which the search for one starts."""
 _MANY = 500
@@ -51,7 +53,9 @@ def with_class_model(aim: Aim, plan: Plan) -> Plan:
     if (plan.n or _MANY) < _MANY or plan.too_uncertain or not plan.usable:
         return plan
     covariance, candidates = class_covariance(population), range(1, population.k + 3)
-    pipeline = Pipeline(cluster="classes", rule="bic", covariance=covariance, k=candidates)
+    pipeline = Pipeline(
+        cluster="classes", rule="bic", covariance=covariance, k=candidates, starts=_STARTS
+    )
     quick = replace(aim.quick, pipeline=pipeline)
     search = quick.over_n(population, aim.fewest_rows(population), plan.n or round(plan.limit))
     return replace(plan, with_classes=quick.solve("n", search))

@@ -214,8 +214,11 @@ class Trial:
 
 def _found_k(run: Run, k: int) -> BoolArray:
     """Without clustering, where that cannot change the answer."""
-    detected = run.decisions.detected
-    return detected & (run.k == k) if detected.any() and not run.pipeline.fixed else detected
+    found = run.decisions.detected.copy()
+    if found.any() and not run.pipeline.fixed:
+        clustered = RULES[run.pipeline.rule].needs_clusters
+        found[found] = (run.k[found] if clustered else run.among(np.flatnonzero(found)).k) == k
+    return found
 
 
 def _recovery(run: Run, truth: IntArray, *, in_full: bool) -> dict[str, Any]:
