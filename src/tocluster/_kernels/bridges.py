@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import exact_kernel
 
 ORDERS = 6
@@ -13,6 +14,7 @@ MOST_ROWS = 4000
 _INNER = 0.9  # of a window's half-width, within which a row counts as inside it
 
 
+@ahead("f3 i1 f2 f3 f1 i2 i2 i2 f3")
 @exact_kernel
 def across_valleys(
     stack: FloatArray,
@@ -74,6 +76,7 @@ def across_valleys(
                 across[v, f, place] -= mean / m
 
 
+@ahead("f3 i3 i2 i2 f1 f1")
 @exact_kernel
 def unlike_a_blend(
     columns: FloatArray,

@@ -14,6 +14,8 @@ from typing import Any
 
 from numba.core import caching, serialize
 
+from tocluster._kernels.ahead import await_turn
+
 
 @cache
 def _sources() -> bytes:
@@ -45,3 +47,9 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, _sources())
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (found := super().load_overload(signature, context)) is not None:
+            return found
+        await_turn(self._py_func, signature)
+        return super().load_overload(signature, context)

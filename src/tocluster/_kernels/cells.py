@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import kernel
 from tocluster._kernels.lanes import zeros
 from tocluster._kernels.mixture.elementary import exp, invert_root
 
 
+@ahead("f3 i2 f2 f i2 f3 f3 f1 f1")
 @kernel
 def pool(
     stack: FloatArray,
@@ -63,6 +65,7 @@ def pool(
         levels[s] = invert_root(scatter, d, floors)
 
 
+@ahead("f3 f3 i2 i2 f1 f i3 b3 f3 f2 f2 f2")
 @kernel
 def neighbouring_cells(
     white: FloatArray,

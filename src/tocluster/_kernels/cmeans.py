@@ -1,10 +1,9 @@
 """The iteration of fuzzy c-means with m = 2 (Bezdek 1981)."""
 
-import numpy as np
-
 from tocluster._core.arrays import BoolArray, FloatArray
-from tocluster._kernels.distances import squared_distances
+from tocluster._kernels.distances import squared, squared_distances
 from tocluster._kernels.jit import kernel
+from tocluster._kernels.lanes import zeros
 
 _TINY = 1e-100  # keeps a row on a centre, or an empty cluster, from dividing by zero
 
@@ -24,8 +23,8 @@ def improve_memberships(
     """
     sets, p, n = stack.shape
     k = membership.shape[1]
-    centre, weights, total = np.empty(p), np.empty(n), np.empty(n)
-    closeness = np.empty((k, n))
+    centre, weights, total = zeros(p), zeros(n), zeros(n)
+    closeness = zeros((k, n))
     for s in range(sets):
         features, shares = stack[s], membership[s]
         for _ in range(steps):
@@ -52,6 +51,6 @@ def improve_memberships(
             for j in range(k):
                 for i in range(n):
                     share = closeness[j, i] * total[i]
-                    change += (share - shares[j, i]) ** 2
+                    change += squared(share - shares[j, i])
                     shares[j, i] = share
             loss[s], done[s] = objective, change < tolerance * tolerance

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.distances import squared_distances
+from tocluster._kernels.ahead import ahead
+from tocluster._kernels.distances import squared, squared_distances
 from tocluster._kernels.jit import kernel
 from tocluster._kernels.valley import excess
 
@@ -20,6 +21,7 @@ _PROBES = 32  # rows of a side about which others are counted; more would only c
 _TIE_BREAK = 1e-3  # among equal links, a row joins its nearest neighbour
 
 
+@ahead("s3 f3 s2 h2 i3 f2")
 @kernel
 def reach_trees(
     stack: Singles,
@@ -40,7 +42,7 @@ def reach_trees(
     for tree in range(len(ends)):
         s, place = tree // scales, 0
         for i in range(n):
-            row[i], source[i], best[i], own[i] = i, 0, np.inf, radii[s, tree % scales, i] ** 2
+            row[i], source[i], best[i], own[i] = i, 0, np.inf, squared(radii[s, tree % scales, i])
             squares[i] = 0
             for f in range(d):
                 outside[f, i] = stack[s, f, i]
@@ -51,7 +53,7 @@ def reach_trees(
             for f in range(d):
                 outside[f, place], x = outside[f, left], stack[s, f, newest]
                 for i in range(left):
-                    squares[i] += (outside[f, i] - x) ** 2
+                    squares[i] += squared(outside[f, i] - x)
             least = 0x7FFFFFFFFFFFFFFF
             for i in range(left):
                 square, radius, before, nearest = squares[i], own[i], best[i], source[i]
@@ -66,6 +68,7 @@ def reach_trees(
             lengths[tree, left - 1] = math.sqrt(best[place])
 
 
+@ahead("s3 f3 i1 i3 f2 i f f1 f1 f2 i2 i2 s2")
 @kernel
 def measure_links(
     stack: Singles,
@@ -108,7 +111,7 @@ def measure_links(
                 while inner + 1 < len(neighbours) and 2 * neighbours[inner + 1] <= rows:
                     inner += 1
                 i, at, step, probes, count, reach = side, 0, rows // _PROBES + 1, 0, 0.0, 0.0
-                near = np.float32(radius**2)
+                near = np.float32(radius * radius)
                 while i >= 0:
                     if at % step == 0:
                         for f in range(d):

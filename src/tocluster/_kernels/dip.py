@@ -8,9 +8,12 @@ same search then serves a histogram, whose line runs through the counts below ea
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.jit import exact_kernel
+from tocluster._kernels.ahead import ahead
+from tocluster._kernels.jit import exact_helper, exact_kernel
+from tocluster._kernels.lanes import zeros
 
 
+@ahead("f1")
 @exact_kernel
 def dip(ordered: FloatArray) -> tuple[float, int, int]:
     """The dip of sorted values, and the indices of the ends of their modal interval.
@@ -19,7 +22,7 @@ def dip(ordered: FloatArray) -> tuple[float, int, int]:
     values an infinitesimal apart.
     """
     n = ordered.size
-    ranks = np.empty(n)
+    ranks = zeros(n)
     for i in range(n):
         ranks[i] = i
     width, low, high = unimodal_band(ordered, ranks)
@@ -33,7 +36,7 @@ def unimodal_band(x: FloatArray, y: FloatArray) -> tuple[float, int, int]:
     Returns it with the indices of the ends of the curve's steepest stretch.
     """
     n = x.size
-    links = np.empty((4, n), np.int64)
+    links = zeros((4, n), np.int64)
     before, after, minorant, majorant = links[0], links[1], links[2], links[3]
     width, low, high = 0.0, n - n, n - 1  # a literal 0 would compile its callees twice
     _link_hull(x, y, before, low, high)
@@ -75,7 +78,7 @@ def unimodal_band(x: FloatArray, y: FloatArray) -> tuple[float, int, int]:
     return width, low, high
 
 
-@exact_kernel
+@exact_helper
 def _link_hull(x: FloatArray, y: FloatArray, link: IntArray, start: int, end: int) -> None:
     """Link each point to the previous corner of the hull of the points from `start` to it.
 
@@ -94,7 +97,7 @@ def _link_hull(x: FloatArray, y: FloatArray, link: IntArray, start: int, end: in
         link[i] = corner
 
 
-@exact_kernel
+@exact_helper
 def _above_chord(x: FloatArray, y: FloatArray, point: int, left: int, right: int) -> float:
     """How far `point` lies above the chord from `left` to `right`; 0 if the chord is upright."""
     run = x[right] - x[left]
@@ -106,7 +109,7 @@ def _above_chord(x: FloatArray, y: FloatArray, point: int, left: int, right: int
 @exact_kernel
 def dips_of_gaps(gaps: FloatArray) -> FloatArray:
     """The dip of each row's running sum, which overwrites the row."""
-    dips = np.empty(gaps.shape[0])
+    dips: FloatArray = zeros(gaps.shape[0])
     for row in range(gaps.shape[0]):
         for i in range(1, gaps.shape[1]):
             gaps[row, i] += gaps[row, i - 1]

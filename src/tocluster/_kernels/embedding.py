@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
-
 from tocluster._core.arrays import FloatArray
-from tocluster._kernels.distances import squared_distances
+from tocluster._kernels.distances import squared, squared_distances
 from tocluster._kernels.jit import kernel
+from tocluster._kernels.lanes import zeros
 
 
 @kernel
@@ -18,14 +17,14 @@ def guttman_transform(
     Returns the sum of squared differences between the points' distances and their targets.
     """
     dimensions, n = anchors.shape
-    point, ratios, stress = np.empty(dimensions), np.empty(n), 0.0
+    point, ratios, stress = zeros(dimensions), zeros(n), 0.0
     for i in range(points.shape[1]):
         for d in range(dimensions):
             point[d] = points[d, i]
         squared_distances(anchors, point, ratios)
         for j in range(n):
             distance = math.sqrt(ratios[j])
-            stress += (distance - targets[i, j]) ** 2
+            stress += squared(distance - targets[i, j])
             ratios[j] = targets[i, j] / (distance + 1e-100)
         for d in range(dimensions):
             own, pull = point[d], 0.0
@@ -41,7 +40,7 @@ def tsne_gradient(
 ) -> None:
     """Fill `out` with the gradient of the divergence of the points' affinities from `joint`."""
     dimensions, n = points.shape
-    point, closeness, repulsion = np.empty(dimensions), np.empty(n), np.empty((dimensions, n))
+    point, closeness, repulsion = zeros(dimensions), zeros(n), zeros((dimensions, n))
     total = -float(n)  # no point is its own neighbour
     for i in range(n):
         for d in range(dimensions):

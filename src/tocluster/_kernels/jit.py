@@ -14,37 +14,45 @@ import numba
 from numba.core import event
 
 from tocluster._kernels.cache import KernelCache
+from tocluster._kernels.compiler import Compiler
 
 F = TypeVar("F", bound=Callable[..., object])
 
 # Enough freedom to vectorise sums, while NaN and infinity keep their meaning.
 _VECTORISE = {"arcp", "contract", "nsz", "reassoc"}
-_COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Compiler,
+}
 # No entry from Python and no reference counts. The calling kernel's cache holds the code.
 _HELPER = _COMMON | {"no_cpython_wrapper": True, "_nrt": False}
 _ONCE, _QUIET_SECONDS = " for this computer; later runs start at once", 4.0
 
 
 def kernel(function: F) -> F:
-    """Compile `function`, letting the compiler reorder floating-point arithmetic."""
-    # A kernel that is called by another exists in two copies, which may round differently, and
-    # the order of loading decides which one runs. Inlined, a first run equals every later one.
-    return _compile(function, fastmath=_VECTORISE, forceinline=True)
+    """Compile `function`, letting the compiler reorder floating-point arithmetic.
+
+    No kernel calls one of these. It would exist in two copies, which may round differently, and the
+    order of loading would decide which one runs.
+    """
+    return _compile(function, fastmath=_VECTORISE)
 
 
 def exact_kernel(function: F) -> F:
     """Compile `function` with its arithmetic as written, for code that compares for equality."""
-    return _compile(function)
+    return _compile(function, fastmath=False)
 
 
 def helper(function: F) -> F:
-    """A `kernel` that only kernels call and that makes no array, which compiles far sooner."""
+    """A part of kernels, copied into each, which makes no array. It compiles far sooner."""
     return cast(F, numba.njit(**_HELPER, fastmath=_VECTORISE, forceinline=True)(function))
 
 
 def exact_helper(function: F) -> F:
-    """The same of an `exact_kernel`."""
-    return cast(F, numba.njit(**_HELPER)(function))
+    """The same with its arithmetic as written. Unless told, numba takes its first caller's."""
+    return cast(F, numba.njit(**_HELPER, fastmath=False, forceinline=False)(function))
 
 
 def inlined(function: F) -> F:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import helper, kernel
 from tocluster._kernels.lanes import (
     LANES,
@@ -38,6 +39,7 @@ _TOLERANCE = 1e-4  # of the centres' squared shift, relative to the mean varianc
 _BLOCK = 2 * LANES
 
 
+@ahead("f3 i1 f4 i3")
 @kernel
 def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: IntArray) -> None:
     """Fill `out` (sets, candidates, rows) from a centred, feature-major stack.
@@ -49,10 +51,10 @@ def kmeans_of_stack(stack: FloatArray, ks: IntArray, draws: FloatArray, out: Int
     count, width = -(-n // _BLOCK), (p // LANES + 1) * LANES
     blocks = zeros((count, p, _BLOCK), np.float32)
     rows = zeros((count * _BLOCK + LANES, p + 1), np.float32)
-    squares, cumulative = zeros((3, count * _BLOCK), np.float32), zeros(count * _BLOCK, np.float64)
-    centres, sums = zeros((most, width), np.float64), zeros((most, width), np.float64)
+    squares, cumulative = zeros((3, count * _BLOCK), np.float32), zeros(count * _BLOCK)
+    centres, sums = zeros((most, width)), zeros((most, width))
     normals, labels = zeros((most, width), np.float32), zeros((2, (count + 1) * _BLOCK), np.int32)
-    seeds, explained = zeros(most, np.int64), zeros(len(ks), np.float64)
+    seeds, explained = zeros(most, np.int64), zeros(len(ks))
     for s in range(sets):
         for j in range(most):
             for f in range(0, width, LANES):
@@ -202,6 +204,7 @@ def _lloyd(
     return between
 
 
+@ahead("f3 i1 i3 i")
 @kernel
 def hartigan(stack: FloatArray, ks: IntArray, out: IntArray, most: int) -> None:
     """Move single rows while that lowers the inertia; this also fills an empty cluster.
@@ -209,7 +212,7 @@ def hartigan(stack: FloatArray, ks: IntArray, out: IntArray, most: int) -> None:
     `most` is the largest k. A `stack` of fewer rows than `LANES` comes padded to so many.
     """
     (sets, p, length), n = stack.shape, out.shape[2]
-    centres, sizes = zeros((most, p), np.float64), zeros(most, np.float64)
+    centres, sizes = zeros((most, p)), zeros(most)
     labels = zeros(length, np.int32)
     for s in range(sets):
         features, tolerance = stack[s], 0.0

@@ -198,13 +198,13 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
     return kind(mask, yes, no), emit
 
 
-def _each(operation: str) -> Callable[..., Any]:
+def _each(name: str) -> Callable[..., Any]:
+    """One of LLVM's functions of a float, for each lane."""
+
     def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        name, kind = f"llvm.{operation}.v{LANES}f{call.return_type.dtype.bitwidth}", values[0].type
-        function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(kind, [kind]), name
-        )
-        return builder.call(function, values)
+        kind = ir.FunctionType(values[0].type, [values[0].type])
+        full = f"llvm.{name}.v{LANES}f{call.return_type.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), values)
 
     return _intrinsic(lambda typing, lanes: (lanes(lanes), emit))
 
@@ -264,10 +264,10 @@ highest_to_come = _across("max", lambda i, step: min(i + step, LANES - 1))
 
 
 @_intrinsic
-def zeros(typing: Any, shape: Any, dtype: Any) -> Any:
+def zeros(typing: Any, shape: Any, dtype: Any = None) -> Any:
     """`np.zeros` that starts on a cache line, is read faster for it, and compiles in no time."""
     several = isinstance(shape, types.BaseTuple)
-    kind = types.Array(dtype.dtype, len(shape) if several else 1, "C")
+    kind = types.Array(getattr(dtype, "dtype", types.float64), len(shape) if several else 1, "C")
 
     def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
         lengths = cgutils.unpack_tuple(builder, values[0]) if several else values[:1]
@@ -284,4 +284,5 @@ def zeros(typing: Any, shape: Any, dtype: Any) -> Any:
         )
         return array._getvalue()
 
-    return kind(types.UniTuple(types.intp, kind.ndim) if several else types.intp, dtype), emit
+    wanted = types.UniTuple(types.intp, kind.ndim) if several else types.intp
+    return kind(wanted, dtype or types.none), emit

@@ -3,10 +3,13 @@
 import math
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.jit import kernel
+from tocluster._kernels.ahead import ahead
+from tocluster._kernels.distances import squared
+from tocluster._kernels.jit import helper, kernel
 from tocluster._kernels.mixture.elementary import exp, invert_root, log
 
 
+@ahead("f3 f2 i1 f2 i2 f3 f2 f3")
 @kernel
 def draw_between(
     loadings: FloatArray,
@@ -46,7 +49,7 @@ def draw_between(
             drawn[i] = low if value < low else high if value > high else value
 
 
-@kernel
+@helper
 def _below(z: float) -> float:
     t = 1 / (1 + 0.2316419 * abs(z))
     series = 0.31938153 + t * (
@@ -56,6 +59,7 @@ def _below(z: float) -> float:
     return tail if z < 0 else 1 - tail
 
 
+@ahead("i1 f3 f3 f2 i1 f2 f2 f2")
 @kernel
 def refit_factors(
     sets: IntArray,
@@ -108,7 +112,7 @@ def refit_factors(
                 total = squares = 0.0
                 for i in range(n):
                     total += normal[s, f, i] * factors[j, i]
-                    squares += normal[s, f, i] ** 2
+                    squares += squared(normal[s, f, i])
                 loadings[s, f, j] = loading = total / math.sqrt(n * squares)
                 left -= loading * loading
             unique[s, f] = max(left, 1e-3)

@@ -3,9 +3,12 @@
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import kernel
+from tocluster._kernels.lanes import zeros
 
 
+@ahead("f1 f1 f f f1")
 @kernel
 def bin_linearly(
     points: FloatArray, weights: FloatArray, step: float, widest: float, grid: FloatArray
@@ -29,6 +32,7 @@ def bin_linearly(
     return node + 2
 
 
+@ahead("f2 f1 f1")
 @kernel
 def count_modes(counts: FloatArray, slopes: FloatArray, modes: FloatArray) -> None:
     """Fill `modes` with the number of modes of each row of `counts`, once smoothed.
@@ -36,7 +40,7 @@ def count_modes(counts: FloatArray, slopes: FloatArray, modes: FloatArray) -> No
     `slopes[j]` is the smoothing kernel's slope at j nodes before its centre.
     """
     size, reach = counts.shape[1], slopes.size
-    padded, slope = np.empty(size + 2 * reach), np.empty(size)
+    padded, slope = zeros(size + 2 * reach), zeros(size)
     for i in range(padded.size):
         padded[i] = 0.0
     for row in range(counts.shape[0]):
@@ -63,13 +67,14 @@ def count_modes(counts: FloatArray, slopes: FloatArray, modes: FloatArray) -> No
         modes[row] = peaks + rising
 
 
+@ahead("f2 f1 f2")
 @kernel
 def count_draws(uniform: FloatArray, cumulative: FloatArray, counts: FloatArray) -> None:
     """Add each row of `uniform` draws to that row of `counts`, by the `cumulative` chances.
 
     A guide table (Chen and Asau 1974) starts each search at or just before its bin.
     """
-    guide = np.empty(16 * cumulative.size, np.int64)
+    guide = zeros(16 * cumulative.size, np.int64)
     at = 0
     for g in range(guide.size):
         while cumulative[at] * guide.size < g:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.distances import squared_distances
 from tocluster._kernels.jit import kernel
+from tocluster._kernels.lanes import zeros
 
 
 @kernel
@@ -23,7 +24,7 @@ def nearest_squares(
     their rows. The boxes come from repeated halving, so that their number is a power of two.
     """
     count, p, size = boxes.shape
-    away, point, squares = np.empty(count), np.empty(p, np.float32), np.empty(size, np.float32)
+    away, point, squares = zeros(count), zeros(p, np.float32), zeros(size, np.float32)
     bits = squares.view(np.int32)  # in the same order, and a minimum of integers vectorises
     for q in range(queries.shape[0]):
         for box in range(count):
@@ -47,7 +48,7 @@ def nearest_squares(
                 continue
             for f in range(p):
                 point[f] = queries[q, f] - frames[2, f, box]
-            squared_distances(boxes[box], point, squares)  # type: ignore[arg-type]
+            squared_distances(boxes[box], point, squares)
             if 0 <= own[q] - box * size < size:
                 squares[own[q] - box * size] = np.inf
             least = bits[0]

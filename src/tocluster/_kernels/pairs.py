@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import kernel
 
 
+@ahead("f2 f2 f1")
 @kernel
 def list_distances(values: FloatArray, products: FloatArray, out: FloatArray) -> None:
     """Fill `out` with each pair's Euclidean distance, given the rows' inner `products`."""
@@ -54,4 +56,4 @@ def count_keys(
             count = np.uint16(counts[at] + 1)
             counts[at] = count
             if count == 0:
-                carried[at] += 2**16
+                carried[at] += 1 << 16

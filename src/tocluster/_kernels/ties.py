@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.jit import exact_kernel
+from tocluster._kernels.ahead import ahead
+from tocluster._kernels.jit import exact_helper, exact_kernel
+from tocluster._kernels.lanes import zeros
 
 FEW_LEVELS = 7
 """With no more levels than this, a tall one is a popular answer and not a heap."""
@@ -12,6 +14,7 @@ FEW_LEVELS = 7
 _GOLDEN = 0.6180339887498949  # steps of this size fill the unit interval evenly
 
 
+@ahead("f2 i2 h2")
 @exact_kernel
 def rank_levels(columns: FloatArray, order: IntArray, levels: NDArray[np.int32]) -> None:
     """Number each row of `columns`' distinct values, which `order` sorts, from 0."""
@@ -25,6 +28,7 @@ def rank_levels(columns: FloatArray, order: IntArray, levels: NDArray[np.int32])
             levels[j, i], last = level, x[i]
 
 
+@ahead("f2 h2 i1 i2 f2")
 @exact_kernel
 def spread_levels(
     columns: FloatArray,
@@ -47,7 +51,7 @@ def spread_levels(
         order, uniform = turns[c % len(turns)], draws[c % len(turns)]
         for i in range(n):
             m = max(m, level[i] + 1)
-        value, count, seen, reach = np.zeros(m), np.zeros(m), np.zeros(m), np.zeros(m)
+        value, count, seen, reach = zeros(m), zeros(m), zeros(m), zeros(m)
         for i in range(n):
             value[level[i]] = column[i]
             count[level[i]] += 1
@@ -58,7 +62,7 @@ def spread_levels(
         if low == high:
             low, high = 0, m - 1
         widest = 0.6 * (value[high] - value[low])  # two SDs, for a normal feature
-        holds = np.zeros(m)  # the rows that a level's present reach is good for
+        holds = zeros(m)  # the rows that a level's present reach is good for
         for i in order:
             at = level[i]
             if count[at] == 1:
@@ -90,7 +94,7 @@ def spread_levels(
             column[i] = value[at] + (share * (below + above) - below) / 2
 
 
-@exact_kernel
+@exact_helper
 def _about(count: float) -> float:
     """A count, plus what chance may have taken from it."""
     return float(count + 1 + count**0.5)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import helper, inlined, kernel
 from tocluster._kernels.lanes import (
     LANES,
@@ -60,6 +61,7 @@ class Problem(NamedTuple):
     """The precision of the slopes' prior."""
 
 
+@ahead([Problem, "u2 f1 f1 i1 f1 f2 f2 f1 f f"], ["f f i f"], "i i f2 f3 f1", rare=True)
 @kernel
 def climb(
     problem: Problem,
@@ -79,7 +81,7 @@ def climb(
     the relative `tolerance`.
     """
     (enough, hopeless, recent, tolerance), length = ending, trail.shape[1]
-    point, gradient = trail[0], zeros(length, np.float64)
+    point, gradient = trail[0], zeros(length)
     for turn in range(first, last):
         value, likelihood = _evaluate(problem, point, gradient)
         best = bests[turn] = likelihood if likelihood > bests[turn - 1] else bests[turn - 1]
@@ -136,11 +138,11 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
     places, weights, counts, bounds, units, normal, flatter, priors, most_skew, penalty = problem
     p, (count, q), width, unit = places.shape[1], normal.shape, len(counts), units[-1]
     shapes, likelihood = (count + 1) * width, 0.0
-    lines, chosen = zeros((count + 1, width + 1), np.float64), zeros((count, width + 1), np.float64)
-    by_shape, chances = zeros((2 * count, q), np.float64), zeros((width, q), np.float32)
+    lines, chosen = zeros((count + 1, width + 1)), zeros((count, width + 1))
+    by_shape, chances = zeros((2 * count, q)), zeros((width, q), np.float32)
     # A pattern's log density has a term for each trait, one for each feature that it lacks, and a
     # common one. `sums` gathers the derivative by each.
-    terms, sums = zeros((count + p + 2, q), np.float32), zeros((count + p + 1, q), np.float64)
+    terms, sums = zeros((count + p + 2, q), np.float32), zeros((count + p + 1, q))
 
     # A normal trait is blended with a uniform one, and then bent like a lognormal one.
     for t in range(count):
@@ -160,7 +162,7 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
             lines[t, c] = point[(t + 1) * width + c] * units[c]
 
     _categories(bounds, lines, priors, terms, chances)
-    likelihood += _patterns(places, weights, lines, terms, sums, chosen, zeros(count, np.float64))
+    likelihood += _patterns(places, weights, lines, terms, sums, chosen, zeros(count))
 
     value = likelihood
     for f in range(p):

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import helper, kernel
 from tocluster._kernels.lanes import (
     LANES,
@@ -68,6 +69,7 @@ def excess(
     return math.copysign(math.sqrt(max(deviance, 0.0)), high - low)
 
 
+@ahead("f2 i1 i", [Windows, "f f f f f f f"], "f2 f4 f1")
 @kernel
 def split_views(
     ordered: FloatArray,
@@ -146,6 +148,7 @@ def split_views(
         explained[view] = between / spread
 
 
+@ahead("f2 i1 i f f2 f4")
 @kernel
 def scan_views(
     ordered: FloatArray,
@@ -169,7 +172,8 @@ def scan_views(
         x, n = ordered[view], sizes[view]
         if n < 2 * least or x[n - 1] <= x[0]:
             continue
-        scale, bank, deepest, its_scale, its_bins = _BINS / 0.7 / (x[n - 1] - x[0]), 0, -1, 0.0, 0
+        scale, bank = _BINS / 0.7 / (x[n - 1] - x[0]), view % 2
+        deepest, its_scale, its_bins, its_left = -1, 0.0, 0, 0
         for _ in range(_MOST_WIDTHS):
             scale *= _ZOOM
             m = _count_up(x, n, scale, upto, bank)
@@ -230,8 +234,7 @@ def _count_up(x: FloatArray, n: int, scale: float, upto: NDArray[np.int32], bank
 
     The first row is in bin 8. Returns the number of windows, and gives up on too many.
     """
-    at: int = _BINS + 1
-    origin, bins = x[0], (x[n - 1] - x[0]) * scale
+    at, origin, bins = _BINS + 1, x[0], (x[n - 1] - x[0]) * scale
     for j in range(0, int(bins if bins < _MOST_BINS else _MOST_BINS) + 2 * _BINS, LANES):
         store(upto, (bank, j), 0)
     for i in range(0, n - 1, LANES):
@@ -241,7 +244,7 @@ def _count_up(x: FloatArray, n: int, scale: float, upto: NDArray[np.int32], bank
         ends = running_total(steps)
         own, at = ends - steps + at, at + lane(ends, LANES - 1)
         if at > _MOST_BINS:
-            return at
+            return _MOST_BINS
         if bits(steps > 0):
             for row in range(LANES):
                 upto[np.uint64(bank), np.uint32(lane(own, row))] = i + row + 1
@@ -252,4 +255,5 @@ def _count_up(x: FloatArray, n: int, scale: float, upto: NDArray[np.int32], bank
         rows = max(rows, lane(within, LANES - 1))
     store(upto, (bank, at), n)
     store(upto, (bank, at + LANES), n)
-    return at + _BINS - 2
+    windows: int = at + _BINS - 2
+    return windows

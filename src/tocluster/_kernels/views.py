@@ -3,10 +3,12 @@
 import math
 
 from tocluster._core.arrays import BoolArray, FloatArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import kernel
 from tocluster._kernels.mixture.elementary import exp, log
 
 
+@ahead("f2 f2 i b1 f2")
 @kernel
 def cut_in_two(
     starts: FloatArray, ordered: FloatArray, least: int, uneven: BoolArray, shares: FloatArray
@@ -36,6 +38,7 @@ def cut_in_two(
             fit[i] = starts[view, i] > cut
 
 
+@ahead("f3 f2 i f2 f2 f2")
 @kernel
 def discriminate(
     white: FloatArray,

@@ -2,16 +2,17 @@
 
 import math
 
-import numpy as np
-
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import exact_kernel
+from tocluster._kernels.lanes import zeros
 from tocluster._kernels.mixture.elementary import invert_root
 
 _PRIOR_ROWS = 2.0  # with the pooled variance, added to each part
 _LEAST_VARIANCE = 1e-12
 
 
+@ahead("f3 i3 f2")
 @exact_kernel
 def partition_gains(white: FloatArray, partitions: IntArray, gains: FloatArray) -> None:
     """Fill `gains` with each partition's lead in classification log-likelihood, for each row.
@@ -21,12 +22,12 @@ def partition_gains(white: FloatArray, partitions: IntArray, gains: FloatArray) 
     variances if those earn their number.
     """
     (sets, d, n), each = white.shape, partitions.shape[1]
-    within, floors = np.empty((d, d)), np.empty(d)
+    within, floors = zeros((d, d)), zeros(d)
     for turn in range(sets * each):
         s, index, k = turn // each, turn % each, 0
         for i in range(n):
             k = max(k, partitions[s, index, i] + 1)
-        sums = np.empty((k, 2 * d + 1))
+        sums = zeros((k, 2 * d + 1))
         for j in range(k):
             for place in range(2 * d + 1):
                 sums[j, place] = 0.0

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tocluster._core.arrays import FloatArray
-from tocluster._kernels.jit import exact_kernel, kernel
+from tocluster._kernels.jit import exact_helper, helper
 
 SHARE, SIZE, MEANS = range(3)
 HELD, SINGULAR, EMPTY, CONVERGED = 1, 2, 4, 8
@@ -15,7 +15,7 @@ TINY = 1e-100
 _LN2 = math.log(2)
 
 
-@kernel
+@helper
 def exp(x: float) -> float:
     """For x up to 0, and never under exp(-100). Unlike the library's, it vectorises."""
     x = x if x > -100.0 else -100.0
@@ -27,7 +27,7 @@ def exp(x: float) -> float:
     return series * power
 
 
-@kernel
+@helper
 def log(x: float) -> float:
     """For positive x. Unlike the library's, it vectorises."""
     bits = np.float64(x).view(np.int64)
@@ -40,7 +40,7 @@ def log(x: float) -> float:
     return result
 
 
-@exact_kernel
+@exact_helper
 def invert_root(matrix: FloatArray, p: int, floors: FloatArray) -> float:
     """Turn the lower triangle of `matrix[:p, :p]` into the inverse of its Cholesky factor.
 

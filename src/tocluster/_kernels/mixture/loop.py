@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy import float64 as real
 from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
+from tocluster._kernels.ahead import ahead
 from tocluster._kernels.jit import exact_helper, helper, kernel
 from tocluster._kernels.lanes import LANES, zeros
 from tocluster._kernels.mixture import continuous, discrete, gaps
@@ -37,6 +37,15 @@ class Settings(NamedTuple):
     smoothing: float
 
 
+@ahead("f4 f3 f1 f2 f2", None, None, [Settings, "b i b b f f"], "i1 f1 f3 i f f3 f1 i1 f3")
+@ahead(
+    "f4 f3 f1 f2 f2",
+    ["i3 i1 i"],
+    ["u4 i1 i1 f1 i2 i"],
+    [Settings, "b i b b f f"],
+    "i1 f1 f3 i f f3 f1 i1 f3",
+    rare=True,
+)
 @kernel
 def improve(
     numbers: FloatArray,
@@ -76,20 +85,20 @@ def improve(
         cells, bounds, spans, values, links, count = crossed
         places = max(length, len(values))
         fours = (k + 3) // 4, count + places + n, np.int64(4)
-        table, tallies = zeros(fours, real), zeros(fours, real)
+        table, tallies = zeros(fours), zeros(fours)
     if missing is not None:
         first, which, most = missing
         yes, no = k > 0, k < 0  # literals would each compile `gaps.mend`
-        precisions = zeros((shapes, p, width if len(which) else 0), real)
-        leanings, m = zeros((k, p), real), min(most, width)
+        precisions = zeros((shapes, p, width if len(which) else 0))
+        leanings, m = zeros((k, p)), min(most, width)
         room = (
-            zeros((6, m, LANES), real), zeros((m, m, LANES), real), zeros((m, m, LANES), real),
-            zeros((width if m else 0, n), real),
+            zeros((6, m, LANES)), zeros((m, m, LANES)), zeros((m, m, LANES)),
+            zeros((width if m else 0, n)),
         )  # fmt: skip
-    ready, sums, masses = zeros((k, places), real), zeros((k, places), real), zeros(k, real)
-    joint, squares, pulls = zeros((k, n), real), zeros((k, n), real), zeros((k, n), real)
-    square, spare, seen = zeros((p, width), real), zeros((5, max(n, p)), real), zeros(n, real)
-    trail = zeros((3, k, length), real)
+    ready, sums, masses = zeros((k, places)), zeros((k, places)), zeros(k)
+    joint, squares, pulls = zeros((k, n)), zeros((k, n)), zeros((k, n))
+    square, spare, seen = zeros((p, width)), zeros((5, max(n, p))), zeros(n)
+    trail = zeros((3, k, length))
 
     for start in range(len(models)):
         model, phase, reach, before, likelihood, state = models[start], 0, 1.0, -np.inf, 0.0, 0
@@ -181,7 +190,7 @@ def improve(
                         model[j, place] = trail[2, j, place]
                     trail[phase, j, place] = model[j, place]
             if undo:
-                phase, reach = 0, max(reach / _REACH**2, 1.0)
+                phase, reach = 0, max(reach / (_REACH * _REACH), 1.0)
                 continue
             for j in range(k if step < 0 or not fixed_shares else 0):
                 model[j, SHARE] = sums[j, SHARE] / total

@@ -9,8 +9,7 @@ import math
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.distances import aligned_zeros
+from tocluster._core.arrays import FloatArray, IntArray, aligned
 from tocluster._kernels.nearest import nearest_squares
 
 _VALUES_A_STEP = 1_000_000_000  # compared at worst between two chances to cancel
@@ -29,8 +28,7 @@ def nearest_distances(
     frames = np.array([grouped.min(axis=2).T, grouped.max(axis=2).T, origins.T], order="C")
     # Rows at infinity fill each box to a multiple of 16, so that each feature starts a cache line.
     size = members.shape[1]
-    room = aligned_zeros(origins.size * (size + -size % 16) // 2)
-    boxes = room.view(np.float32).reshape(*origins.shape, -1)
+    boxes = aligned((*origins.shape, size + -size % 16), np.float32)
     boxes.fill(np.inf)
     np.subtract(grouped, origins[:, :, None], out=boxes[:, :, :size], where=filled[:, None, :])
     place = np.empty(len(values), np.int64)
