@@ -25,12 +25,14 @@ from tocluster._core.seeds import sample_rows
 from tocluster._core.stacks import in_stacks, some, stacked
 from tocluster.models.discriminant import shrinkage
 from tocluster.models.mixture import Fits, Form, Mixture, Stack, completed, searches
+from tocluster.models.mixture.fitting import STEPS
 from tocluster.models.mixture.starts import START_ROWS
 from tocluster.table.schema import Column
 
 _CELLS_AT_ONCE = 1_000_000
 _BIC = attrgetter("bic")
 _MOST_COMPONENTS, _PATIENCE, _STARTS = 40, 2, 3
+_TRIAL_STEPS, _TOLERANCE = 2, 1e-3  # a longer trial of the starts finds no better fits
 _FAR_BETTER = 0.2  # log-likelihood for each row: a flat group gains up to 0.16, a curve from 0.25
 _APART = 0.05  # the entropy of a row's memberships, where components are separate groups
 _MOST_CURVED = 10  # features, up to which each component may have its own covariance
@@ -227,7 +229,8 @@ def _series(
         if not sets:
             break
         own = [rngs[s] for s in sets]
-        fits = searches(stack, np.array(sets), form, k, own, _STARTS, tolerance=1e-3)
+        fits = searches(stack, np.array(sets), form, k, own, _STARTS, _TRIAL_STEPS, _TOLERANCE)
+        fits.carry_on(np.flatnonzero(~fits.converged), STEPS, _TOLERANCE)
         for s, candidate in _candidates(fits).items():
             found[s].append(candidate)
     return found

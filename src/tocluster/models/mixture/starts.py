@@ -117,12 +117,12 @@ def _finished(
     owners, finished = sets.repeat(models.shape[1]), max(round(_FINISHED * models.shape[1]), 2)
     shrinkages = np.full(len(owners), float(form.shrinkage))
     fits = Fits(stack, form, models.reshape(-1, *models.shape[2:]), owners, shrinkages)
-    if finished < models.shape[1]:
-        trial = max(_TRIAL_STEPS, round(_TRIAL_PART * steps))
-        fits = fits.run(trial, tolerance).best(finished, _FAULTS)
-        fits.carry_on(np.flatnonzero(~fits.converged), steps, tolerance)
-        return fits
-    return fits.run(steps, tolerance)
+    trial = max(_TRIAL_STEPS, round(_TRIAL_PART * steps))
+    if finished >= models.shape[1] or trial >= steps:
+        return fits.run(steps, tolerance)
+    fits = fits.run(trial, tolerance).best(finished, _FAULTS)
+    fits.carry_on(np.flatnonzero(~fits.converged), steps, tolerance)
+    return fits
 
 
 def _sampled(rows: Rows, rng: np.random.Generator) -> tuple[IntArray, Rows]:
