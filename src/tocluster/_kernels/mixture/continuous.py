@@ -7,6 +7,8 @@ means that factor times them.
 
 import math
 
+import numpy as np
+
 from tocluster._core.arrays import FloatArray
 from tocluster._kernels.jit import exact_helper, helper
 from tocluster._kernels.mixture.elementary import (
@@ -44,11 +46,13 @@ def prepare(
     at, floors, pooled = MEANS + p, spare[0], spare[1]
     for s in range(-1 if shapes > 1 else 0, shapes):
         own, level, blur = s >= 0 and shapes > 1, 0.0, 0.0
-        for entry in range(p * width):
-            value = model[s, at + entry] if s >= 0 else 0.0
-            for j in range(k if s < 0 else 0):
-                value += model[j, SHARE] * model[j, at + entry]
-            square[entry // width, entry % width] = value
+        for f in range(p):
+            row = np.uint64(at + f * width)
+            for g in range(np.uint64(f + 1 if width > 1 else 1)):
+                value = model[s, row + g] if s >= 0 else 0.0
+                for j in range(k if s < 0 else 0):
+                    value += model[j, SHARE] * model[j, row + g]
+                square[f, g] = value
         rows = max(model[s, SHARE] * total - width, 1.0)
         for f in range(p):
             floors[f] = max(pooled[f] / (rows * rows), _NO_SPREAD) if own else _NO_SPREAD
@@ -66,13 +70,14 @@ def prepare(
                 pooled[f] = 1 / (square[f, last] * square[f, last])
                 continue
             model[s, at + f * width + last] += floors[f]
-            for g in range(last + 1):
-                ready[s, at + f * width + g] = square[f, g]
-                blur += square[f, g] * square[f, g] * hidden[f - last + g]
+            row, first = np.uint64(at + f * width), np.uint64(f - last)
+            for g in range(np.uint64(last + 1)):
+                ready[s, row + g] = square[f, g]
+                blur += square[f, g] * square[f, g] * hidden[first + g]
             for j in range(s, k if shapes == 1 else s + 1):
-                centre = 0.0
-                for g in range(last + 1):
-                    centre += square[f, g] * model[j, MEANS + f - last + g]
+                centre, means = 0.0, np.uint64(MEANS + f - last)
+                for g in range(np.uint64(last + 1)):
+                    centre += square[f, g] * model[j, means + g]
                 ready[j, MEANS + f] = centre
         for j in range(max(s, 0), k if shapes == 1 else s + 1):
             size = model[j, SIZE]
@@ -203,7 +208,7 @@ def maximise(
     sphere: FloatArray,
     model: FloatArray,
 ) -> None:
-    """The M step. `masses` sums each component's pulls.
+    """The M step, which uses up `sums`. `masses` sums each component's pulls.
 
     For spherical components, `sphere` holds the square of each feature's unit.
     """
@@ -217,14 +222,14 @@ def maximise(
         rows, variance = total if shapes == 1 else sums[s, SHARE], 0.0
         for f in range(p):
             last = f if width > 1 else 0
-            for g in range(last + 1):
-                scatter = sums[s, at + f * width + g]
-                for j in range(s, k if shapes == 1 else s + 1):
-                    product = sums[j, MEANS + f] * model[j, MEANS + f - last + g]
-                    scatter -= product / model[j, SIZE]
-                scatter /= rows
-                entry = scatter + hidden[f] if g == last else scatter * (1 - shrinkage)
-                model[s, at + f * width + g] = entry
+            row, means = np.uint64(at + f * width), np.uint64(MEANS + f - last)
+            for j in range(s, k if shapes == 1 else s + 1):
+                pulled = sums[j, MEANS + f] / model[j, SIZE]
+                for g in range(np.uint64(last + 1)):
+                    sums[s, row + g] -= pulled * model[j, means + g]
+            for g in range(np.uint64(last)):
+                model[s, row + g] = sums[s, row + g] * ((1 - shrinkage) / rows)
+            model[s, at + f * width + last] = sums[s, at + f * width + last] / rows + hidden[f]
             variance += model[s, at + f * width + last] * sphere[f] / p if len(sphere) else 0.0
         for f in range(len(sphere)):
             model[s, at + f] = variance / sphere[f]

@@ -45,27 +45,24 @@ def invert_root(matrix: FloatArray, p: int, floors: FloatArray) -> float:
     """Turn the lower triangle of `matrix[:p, :p]` into the inverse of its Cholesky factor.
 
     Each variance given the earlier features is raised to its floor, and `floors` receives what
-    was added. Returns the log of the factor's determinant.
+    was added. Returns the log of the factor's determinant. The upper triangle becomes 0.
     """
     level, product = 0.0, 1.0
     for f in range(p):
-        variance = matrix[f, f]
-        for g in range(f):
-            entry = matrix[f, g]
-            for h in range(g):
-                entry -= matrix[f, h] * matrix[g, h]
-            matrix[f, g] = entry = entry * matrix[g, g]
-            variance -= entry * entry
-        floor = floors[f]
+        variance, floor = matrix[f, f], floors[f]
         floors[f] = 0.0 if variance >= floor else floor - variance
-        root = math.sqrt(variance if variance >= floor else floor)
-        matrix[f, f], product = 1 / root, product * root
+        variance = variance if variance >= floor else floor
+        # Gauss's elimination, whose steps vectorise. A row holds the inverse up to `f`, and from
+        # there on the covariances given the earlier features.
+        matrix[f, f], inverse, root = 1.0, 1 / variance, math.sqrt(variance)
+        for later in range(np.uint64(f + 1), np.uint64(p)):
+            matrix[f, later], matrix[later, f] = matrix[later, f], 0.0
+            slope = matrix[f, later] * inverse
+            for g in range(later + np.uint64(1)):
+                matrix[later, g] -= slope * matrix[f, g]
+        for g in range(p):
+            matrix[f, g] *= root * inverse if g <= f else 0.0
+        product *= root
         if not TINY < product < 1 / TINY:
             level, product = level + math.log(product), 1.0
-    for f in range(p):
-        for g in range(f):
-            entry = 0.0
-            for h in range(g, f):
-                entry -= matrix[f, h] * matrix[h, g]
-            matrix[f, g] = entry * matrix[f, f]
     return level + math.log(product)
