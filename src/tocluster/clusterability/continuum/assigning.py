@@ -72,12 +72,12 @@ class Found:
 
 def assigned(table: Table, found: Sequence[Found]) -> Search[Overlap | None]:
     """The one of the `found` classes whose mixture describes all the features best."""
-    cells, best = table.cells, None
+    cells, best, rival = table.cells, None, math.inf
     for one in found:
-        own = cells[one.rows], one.memberships
+        own = cells[one.rows], one.memberships, rival * len(one.rows)
         fit = yield from together(_of_cells, *own, features=tuple(table.features))
-        if best is None or fit.bic / len(one.rows) < best[0].bic / len(best[1].rows):
-            best = fit, one
+        if best is None or fit.bic < rival * len(one.rows):
+            best, rival = (fit, one), fit.bic / len(one.rows)
     if best is None:
         return None
     fit, one = best
@@ -92,10 +92,13 @@ def assigned(table: Table, found: Sequence[Found]) -> Search[Overlap | None]:
     return Overlap(one.evidence, ordered, memberships[:, order])
 
 
-def _of_cells(cells: FloatArray, memberships: FloatArray, features: Sequence[Column]) -> list[Fit]:
+def _of_cells(
+    cells: FloatArray, memberships: FloatArray, rivals: FloatArray, features: Sequence[Column]
+) -> list[Fit]:
     """Each set's mixture of all features that best describes its classes, refined if they hold.
 
-    Once some mixture holds them, those that are too far behind it to catch up are left alone.
+    One that is too far behind a mixture that holds, or behind the BIC of the set's rival, is left
+    as it is.
     """
     # Counts as numbers, since their skew may have been taken out.
     columns = [one if one.categorical else replace(one, kind="continuous") for one in features]
@@ -113,8 +116,8 @@ def _of_cells(cells: FloatArray, memberships: FloatArray, features: Sequence[Col
             best[s] = min(best.get(s, own), own, key=lambda entry: entry[:2])
         return np.array([one.bic for one in each])
 
-    def could_win(lowest: FloatArray, sets: IntArray) -> IntArray:
-        return np.flatnonzero(lowest < [math.inf if best[s][0] else best[s][1] for s in sets])
+    def holding(sets: IntArray) -> list[float]:
+        return [math.inf if best[s][0] else best[s][1] for s in sets.tolist()]
 
     covariances = ["tied-diagonal", "diagonal"] if p else ["diagonal"]
     covariances += ["tied", "full"] if 1 < p <= tuned.MOST_PROFILED else []
@@ -124,11 +127,12 @@ def _of_cells(cells: FloatArray, memberships: FloatArray, features: Sequence[Col
         form, sets = Form(name, shrinkage=shrunk, smoothing=tuned.SMOOTHING), np.arange(len(cells))
         if name == "full":  # shrunk correlations gain no more than this, however strong they are
             reach, price = n * p * (1 - math.log(shrunk)), k * p * (p - 1) / 2 * math.log(n)
-            sets = could_win(started["diagonal"] + price - reach - by_moving, sets)
+            sets = sets[started["diagonal"] + price - reach - by_moving < holding(sets)]
         if len(sets):
             fits = Fits.of(stack, form, some(memberships, sets).mT, sets, steps=0)
             started[name] = bics(fits)
-            if len(places := could_win(started[name] - by_moving, sets)):
+            behind = started[name] - np.minimum(holding(sets), rivals[sets])
+            if len(places := np.flatnonzero(behind < by_moving)):
                 bics(fits.take(places).run(STEPS, tuned.TOLERANCE))
     return [best[s][2] for s in range(len(cells))]
 

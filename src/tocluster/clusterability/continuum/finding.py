@@ -106,10 +106,10 @@ def _fixed(table: Table, k: int) -> Iterator[Found]:
         yield Found(rows, memberships(patterns, ANSWERED)[answers.pattern_of])
     if (measured := table.measurements()) is not None:
         rows, scaled = measured[0], standardize(measured[1])
+        yield Found(rows, memberships(Rows.of(scaled), Form("tied-diagonal")))
         axes = Rows.of(comparing.on_axes(scaled))
         for covariance in ("tied", "full"):
             yield Found(rows, memberships(axes, Form(covariance)))
-        yield Found(rows, memberships(Rows.of(scaled), Form("tied-diagonal")))
 
 
 def _if_large(overlap: Overlap | None, least: int) -> Overlap | None:
