@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ TOLERANCE = 1e-5
 """The gain in log-likelihood, for each row, under which EM stops."""
 _WORK_AT_A_TIME = 2_000_000_000  # multiplications between two looks at the cancel switch
 _FIRST_DISPERSION = 0.1
+_DEGENERATE = EMPTY | SINGULAR
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Fit:
     @property
     def bic(self) -> float:
         """Schwarz (1978); lower is better."""
-        return self.n_parameters * math.log(self.rows.total) - 2 * self.log_likelihood
+        return float(_bic(self.log_likelihood, self.n_parameters, self.rows.total))
 
     @property
     def converged(self) -> bool:
@@ -56,7 +58,7 @@ class Fit:
     @property
     def degenerate(self) -> bool:
         """A component is empty, or in some direction the features do not vary within any."""
-        return bool(self.flags & (EMPTY | SINGULAR))
+        return bool(self.flags & _DEGENERATE)
 
     @property
     def collapsed(self) -> bool:
@@ -142,12 +144,33 @@ class Fits:
         given = np.ascontiguousarray(memberships, dtype=np.float64)
         return cls(stack, form, models, owners, shrinkages).run(steps, tolerance, given)
 
+    @classmethod
+    def gathered(cls, each: list[Fit]) -> "Fits":
+        """Of fits to sets of one stack."""
+        parts = (
+            (x.model, x.rows.place, float(x.form.shrinkage), x.log_likelihood, x.flags)
+            for x in each
+        )
+        models, owners, shrinkages, likelihoods, flags = map(np.array, zip(*parts, strict=True))
+        fits = cls(each[0].rows.stack, each[0].form, models, owners, shrinkages)
+        fits.likelihoods, fits.flags = likelihoods, flags
+        return fits
+
     def __len__(self) -> int:
         return len(self.models)
 
     @property
     def converged(self) -> BoolArray:
         return self.flags & CONVERGED > 0
+
+    @property
+    def degenerate(self) -> BoolArray:
+        return self.flags & _DEGENERATE > 0
+
+    @property
+    def bic(self) -> FloatArray:
+        free = self.stack.features.parameters(self.form, self.models.shape[1])
+        return np.asarray(_bic(self.likelihoods, free, self.stack.totals[self.owners]))
 
     def __getitem__(self, index: int) -> Fit:
         form, shrinkage = self.form, float(self.shrinkages[index])
@@ -196,7 +219,7 @@ class Fits:
             self.models[places] = some.models
             self.likelihoods[places], self.flags[places] = some.likelihoods, some.flags
 
-    def best(self, count: int = 1, faults: int = EMPTY | SINGULAR) -> "Fits":
+    def best(self, count: int = 1, faults: int = _DEGENERATE) -> "Fits":
         """Set by set, so many of its likeliest fits; those with the flags `faults` come last."""
         if len(self) == 1:
             return self
@@ -212,6 +235,10 @@ class Fits:
         models = self.models.copy(), self.owners, self.shrinkages
         self.stack.improve(self.form, *models, 0, report=report)
         return report
+
+
+def _bic(likelihood: FloatArray | float, parameters: int, rows: FloatArray | float) -> Any:
+    return parameters * np.log(rows) - 2 * likelihood
 
 
 def _blank(features: Features, form: Form, count: int, k: int) -> FloatArray:

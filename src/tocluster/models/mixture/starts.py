@@ -75,15 +75,26 @@ def searches(
     steps: int = STEPS,
     tolerance: float = TOLERANCE,
     fewer: Fits | None = None,
+    partitions: IntArray | None = None,
 ) -> Fits:
     """What `search` finds for each of some rising `sets` of equal weight, with its own generator.
 
-    Starts compete on all the rows, so there should be no more than `START_ROWS`.
+    Any `partitions` are (sets, any, rows).
     """
     if k == 1:
         return Fits.of(stack, form, np.ones((len(sets), 1, stack.rows)), sets, steps, tolerance)
+    if stack.rows > START_ROWS:  # each set samples its own rows
+        found = []
+        for at, (place, rng) in enumerate(zip(sets.tolist(), rngs, strict=True)):
+            own, less = None if partitions is None else partitions[at], fewer[at] if fewer else None
+            found.append(
+                search(Rows(stack, place), form, k, rng, starts, own, steps, tolerance, less)
+            )
+        return Fits.gathered(found)
     divided = None if fewer is None else fewer.report[..., : k - 1].mT
-    return _finished(stack, sets, form, k, rngs, starts, steps, tolerance, divided).best(1, _FAULTS)
+    given = [] if partitions is None else [indicator(partitions, k)]
+    fits = _finished(stack, sets, form, k, rngs, starts, steps, tolerance, divided, *given)
+    return fits.best(1, _FAULTS)
 
 
 def _finished(

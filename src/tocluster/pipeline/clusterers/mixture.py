@@ -1,12 +1,17 @@
 """Gaussian mixtures of the prepared features."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
 from tocluster._core import progress
 from tocluster._core.arrays import BoolArray, FloatArray, IntArray, indicator
+from tocluster._core.stacks import some
 from tocluster.models.assigner import Assigner
 from tocluster.models.kmeans import Centres, kmeans_labels
-from tocluster.models.mixture import Fit, Form, Rows, search
+from tocluster.models.mixture import Fits, Form, Stack, searches
+from tocluster.models.mixture.fitting import STEPS
 from tocluster.pipeline.clusterers import soft
 from tocluster.pipeline.steps import Partitions, Request
 from tocluster.table.schema import MOST_LEVELS, Column, is_item
@@ -14,6 +19,7 @@ from tocluster.table.schema import MOST_LEVELS, Column, is_item
 SHAPES = ("full", "tied", "diagonal", "spherical")
 _ROUGH, _FINE = 1e-4, 1e-6  # gains in the mean log-likelihood at which EM stops
 _NEAR = 20.0  # a k whose BIC is this near to the best could still become the best
+_CELLS_AT_ONCE = 500_000  # of the starts' memberships
 
 _DROPPED = "The Gaussian mixture left out features that are constant or follow from the others."
 _ROUNDED = (
@@ -33,25 +39,26 @@ def gmm(
     sets, form, ks = len(stack), Form(covariance), [1, *request.ks.tolist()]
     used, grain = _informative(stack, form.structure.correlated), _grain(stack)
     hard = kmeans_labels(_centred(stack), request.ks, starts, request.rng)
-    fits = []
-    with progress.task("Fitting Gaussian mixtures", sets) as advance:
-        for one, values in enumerate(stack):
-            columns = [
-                Column("", "continuous", "feature" if use else "unused") for use in used[one]
-            ]
-            rows = Rows.of(values, columns, grain=grain[one])
-            fits.append(_fits(rows, form, ks, hard[one], starts, request.rng))
-            advance(1)
-    bic = np.array([[fit.bic if fit else np.inf for fit in own] for own in fits])
+
+    bic, fitted = np.full((sets, len(ks)), np.inf), {}
     solutions = [indicator(hard[:, candidate], k) for candidate, k in enumerate(ks[1:])]
-    for one, own in enumerate(fits):
-        for solution, fit in zip(solutions, own[1:], strict=True):
-            if fit:
-                solution[one] = fit.memberships.T
+    with progress.task("Fitting Gaussian mixtures", sets) as advance:
+        for alike in _alike(used, _CELLS_AT_ONCE // (starts * ks[-1] * stack.shape[1]) + 1):
+            roles = ["feature" if use else "unused" for use in used[alike[0]]]
+            columns = [Column("", "continuous", role) for role in roles]
+            own = Stack.of(some(stack, alike), columns, grain=grain[alike])
+            for at, fits in _fits(own, form, ks, some(hard, alike), starts, request.rng).items():
+                sound = np.flatnonzero(~fits.degenerate)
+                bic[alike[sound], at] = fits.bic[sound]
+                if at and len(sound):
+                    solutions[at - 1][alike[sound]] = fits.take(sound).report[..., : ks[at]].mT
+                    fitted |= {(alike[place], at - 1): (fits, place) for place in sound.tolist()}
+            advance(len(alike))
 
     def model(one: int, candidate: int) -> Assigner:
-        if fit := fits[one][candidate + 1]:
-            return fit.mixture
+        if (one, candidate) in fitted:
+            fits, place = fitted[one, candidate]
+            return fits[place].mixture
         filled = np.where(np.isnan(stack[one]), np.nanmean(stack[one], axis=0), stack[one])
         return Centres.of(filled, solutions[candidate][one])
 
@@ -71,24 +78,33 @@ def gmm(
     )
 
 
+def _alike(used: BoolArray, most: int) -> Iterator[IntArray]:
+    """Sets that use the same features, at most so many at a time."""
+    kinds = np.unique(used, axis=0, return_inverse=True)[1].ravel()
+    for kind in range(kinds.max() + 1):
+        sets = np.flatnonzero(kinds == kind)
+        yield from np.split(sets, range(most, len(sets), most))
+
+
 def _fits(
-    rows: Rows, form: Form, ks: list[int], hard: IntArray, starts: int, rng: np.random.Generator
-) -> list[Fit | None]:
-    """For each k, from 1; None where it cannot be fitted. One start is k-means' `hard` labels."""
+    stack: Stack, form: Form, ks: list[int], hard: IntArray, starts: int, rng: np.random.Generator
+) -> dict[int, Fits]:
+    """By the place of each k that can be fitted. One start is k-means' `hard` labels."""
     # With fewer values for each parameter, chance gains more than BIC's penalty takes. A tied
     # mixture needs most, since it pays least for each further component.
-    most = rows.standardised.size / (4 if form.structure == (True, True) else 2)
-    rough = {
-        k: search(rows, form, k, rng, starts - 1, hard[None, place - 1], tolerance=_ROUGH)
-        for place, k in enumerate(ks)
-        if most and rows.features.parameters(form, k) <= most
+    most = stack.standardised[0].size / (4 if form.structure == (True, True) else 2)
+    search, rngs = partial(searches, stack, np.arange(len(stack)), form), [rng] * len(stack)
+    fitted = {
+        at: search(k, rngs, starts - 1, tolerance=_ROUGH, partitions=hard[:, at - 1, None])
+        for at, k in enumerate(ks)
+        if most and stack.features.parameters(form, k) <= most
     }
-    least = min((fit.bic for fit in rough.values() if not fit.degenerate), default=0.0)
-    fine = {
-        k: fit.continued(tolerance=_FINE) if k > 1 and fit.bic < least + _NEAR else fit
-        for k, fit in rough.items()
-    }
-    return [fine[k] if k in fine and not fine[k].degenerate else None for k in ks]
+    sound = [np.where(fits.degenerate, np.inf, fits.bic) for fits in fitted.values()]
+    least = np.nan_to_num(np.min(sound, axis=0, initial=np.inf), posinf=0.0)
+    for at, fits in fitted.items():
+        if at:
+            fits.carry_on(np.flatnonzero(fits.bic < least + _NEAR), STEPS, _FINE)
+    return fitted
 
 
 def _centred(stack: FloatArray) -> FloatArray:
