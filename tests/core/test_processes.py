@@ -86,3 +86,21 @@ def test_a_script_runs_once_and_its_worker_ends_with_it(tmp_path):
             return True
 
     _until(ended)
+
+
+@pytest.mark.parametrize(
+    ("n_sims", "n_jobs", "first_run", "starts"),
+    [(500, 2, False, True), (50, 2, False, False), (500, 1, False, False), (500, 2, True, False)],
+)
+def test_a_full_plan_starts_its_worker_before_its_first_data_set(
+    monkeypatch, n_sims, n_jobs, first_run, starts
+):
+    team = processes.Team()
+    monkeypatch.setattr(team, "_start", lambda practice: None)
+    monkeypatch.setattr(processes, "team", lambda: team)
+    monkeypatch.setattr(processes, "SECONDS_BEFORE", 1.5)
+    monkeypatch.setattr(replicates, "workers", lambda n_jobs: n_jobs % 3)
+    monkeypatch.setattr(replicates, "first_run", lambda: first_run)
+    with pytest.raises(tc.InputError, match="takes roughly"):
+        tc.sample_size(tc.Population(), n_sims=n_sims, n_jobs=n_jobs, max_hours=1e-9)
+    assert team._started == starts

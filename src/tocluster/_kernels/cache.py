@@ -14,13 +14,19 @@ from typing import Any
 
 from numba.core import caching, serialize
 
-from tocluster._kernels.ahead import await_turn
+from tocluster._kernels.ahead import JOBS, await_turn
 
 
 @cache
 def _sources() -> bytes:
     files = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+def first_run() -> bool:
+    """Whether the default's kernels are yet to be compiled."""
+    kept = (job.kernel._cache for job in JOBS if not job.rare)
+    return not any(isinstance(one, KernelCache) and one._cache_file._load_index() for one in kept)
 
 
 class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]

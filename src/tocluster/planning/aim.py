@@ -159,6 +159,7 @@ class Aim:
         """A rough guess, as the answer may lie anywhere on the ladder."""
         typical = search.trial_at(search.rungs[len(search.rungs) // 3])
         sets = 1.7 * self.n_sims
+        typical.foresee(sets, self.n_jobs)
         seconds = sets * duration.seconds_per_data_set(typical, self.n_jobs, sets)
         longer = f"A large answer takes longer. A lower {option('n_sims')} is quicker."
         duration.announce("search", seconds, self.max_hours, resume=longer)

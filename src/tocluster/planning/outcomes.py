@@ -21,7 +21,7 @@ from tocluster.planning import nulls
 from tocluster.planning.tally import ARMS, Record
 from tocluster.simulation.correlations import MOST_CORRELATED
 from tocluster.simulation.population import Population
-from tocluster.simulation.replicates import Batch, replicate, with_processes
+from tocluster.simulation.replicates import Batch, foresee, replicate, with_processes
 
 FEWEST_ROWS = 4
 MOST_VALUES = 100_000_000
@@ -30,9 +30,11 @@ _STREAMS = dict(zip(ARMS, (0, 1, 2, 0), strict=True))
 """The other direction meets the data sets that it would meet had it been asked for."""
 _STREAM_OF_NULLS = 3
 _MOST_STACKED = 50
-_MOST_WORK, _LEAST_WORK = 200_000, 15_000
+_MOST_WORK, _LEAST_WORK = 200_000, 6_000
 """Of a batch of valley tests, in rows times ten more than the features. The most takes a twentieth
-of a second; less than the least gains less from a thread than its calls cost."""
+of a second; less than the least gains less from a second core than its calls cost."""
+_SECONDS_A_SET = 0.002
+"""Of the default, roughly, at a size where it finds the groups only most of the time."""
 _MISSED = ("correct_k", "found_k", "accuracy", "adjusted_rand")
 
 
@@ -136,6 +138,11 @@ class Trial:
     def _in_processes(self) -> bool:
         """Large data sets leave the interpreter free, and steps of the user's own stay here."""
         return self._stacked and self._compiled and self.batch > 1
+
+    def foresee(self, sets: float, n_jobs: int) -> None:
+        """Say that so many data sets like these are to come."""
+        if self._in_processes:
+            foresee(self.simulate, sets * _SECONDS_A_SET, n_jobs)
 
     def run(
         self,

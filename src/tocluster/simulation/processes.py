@@ -48,12 +48,16 @@ class Team:
             with self._lock:
                 self._started, self._seconds = self._started - 1, 0.0
         start, result = time.monotonic(), job()
+        self.count(time.monotonic() - start, job, most)
+        return result
+
+    def count(self, seconds: float, job: Callable[[], object], most: int) -> None:
+        """Work like `job`, done or foreseen. Once there is enough of it, workers start."""
         with self._lock:
-            self._seconds += time.monotonic() - start
+            self._seconds += seconds
             while self._seconds > SECONDS_BEFORE and self._started < most:
                 self._started += 1
                 threading.Thread(target=self._start, args=(job,), daemon=True).start()
-        return result
 
     def _start(self, practice: Callable[[], object]) -> None:
         """The `practice` loads the kernels, so that no batch waits for that."""

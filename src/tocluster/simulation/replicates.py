@@ -14,6 +14,7 @@ import numpy as np
 
 from tocluster._core import checks, progress
 from tocluster._core.seeds import stream
+from tocluster._kernels.cache import first_run
 from tocluster.simulation import processes
 
 MOST_THREADS = 1024
@@ -64,8 +65,18 @@ def with_processes(run: Batch[T], n_jobs: int) -> Batch[T]:
     """The same batches, which all threads but one may hand to a worker process."""
     if _remote.get() is not None:
         return run
-    most = min(workers(n_jobs), workers(-1)) - 1
+    most = _most_processes(n_jobs)
     return lambda rng, count: processes.team().run(partial(run, rng, count), most)
+
+
+def foresee(run: Batch[T], seconds: float, n_jobs: int) -> None:
+    """Start the processes for so much work now, so that they load while this one does."""
+    if not first_run():  # they would all compile the same kernels
+        processes.team().count(seconds, partial(run, stream(0), 4), _most_processes(n_jobs))
+
+
+def _most_processes(n_jobs: int) -> int:
+    return min(workers(n_jobs), workers(-1)) - 1
 
 
 def replicate(
