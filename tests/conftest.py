@@ -11,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tocluster.cli import run
+from tocluster.reporting import gallery
 from tocluster.simulation import processes
 from tocluster.table.reading import read
 
@@ -24,6 +25,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 processes.SECONDS_BEFORE = np.inf  # a worker would not see what a test has patched
+gallery.MOST_CELLS = 0
 
 
 class Ran(NamedTuple):

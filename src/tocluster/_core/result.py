@@ -70,7 +70,7 @@ class Result:
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
-_NO_EFFECT = ("data", "n_jobs", "on_verdict")
+_NO_EFFECT = ("data", "n_jobs", "on_verdict", "on_clusters")
 
 
 def recording_its_call(function: Callable[P, R]) -> Callable[P, R]:

@@ -40,12 +40,13 @@ from tocluster.pipeline.run import Run
 from tocluster.pipeline.scores import SILHOUETTE_ROWS, silhouette_widths
 from tocluster.pipeline.steps import UNASSIGNED
 from tocluster.planning.sensitivity import what_could_be_found
-from tocluster.simulation.replicates import check_jobs
+from tocluster.simulation.replicates import check_jobs, keeping_to_its_jobs
 from tocluster.table.dataset import Dataset
 from tocluster.table.reading import as_dataset
 
 
 @recording_its_call
+@keeping_to_its_jobs
 def analyze(
     data: Any,
     *,
@@ -59,6 +60,7 @@ def analyze(
     rng: Seed = 0,
     n_jobs: int = -1,
     on_verdict: Callable[[Verdict], object] | None = None,
+    on_clusters: Callable[[Analysis], object] | None = None,
 ) -> Analysis:
     """Find out whether there are clusters, how many, who is in which, and how far to trust them.
 
@@ -83,8 +85,9 @@ def analyze(
         For the clusters' stability: up to 50, fewer where each is costly or they agree; 0 skips it.
     rng, n_jobs
         The seed, and the number of threads, which does not change the result.
-    on_verdict
-        Called with the verdict as soon as that is known.
+    on_verdict, on_clusters
+        Called with the verdict as soon as that is known; and with the analysis as it stands before
+        its stability and its doubts are, whose figures are final.
 
     Examples
     --------
@@ -120,7 +123,7 @@ def analyze(
     notes = [*run.reduction.notes, *run.partitions.notes] if evidence else []
 
     if model.k > 1:
-        found = _judged(run, model, found_labels, memberships, dataset.weights, resamples, n_jobs)
+        found = _judged(run, model, found_labels, memberships, dataset.weights)
         found["descriptors"] = _descriptors(dataset, found_labels)
         if given is None and run.partitions.parted is not None:
             found["holds_classes"] = model.k > (run.partitions.parted(0) or model.k)
@@ -158,7 +161,17 @@ def analyze(
         rows=dataset.rows,
         dataset=dataset,
     )
-    return replace(result, doubts=_doubts(result)) if model.k > 1 else result
+    if on_clusters is not None:
+        on_clusters(result)
+    if model.placing is None:
+        return result
+    if resamples != 0:
+        classes = isinstance(model.placing.assigner, Classes)
+        stable = stability(run, found_labels, resamples, n_jobs, classes=classes)
+        each = zip(result.clusters, stable.jaccard, strict=True)
+        clusters = tuple(replace(cluster, stability=jaccard) for cluster, jaccard in each)
+        result = replace(result, stability=stable, clusters=clusters)
+    return replace(result, doubts=_doubts(result))
 
 
 def _one_group(run: Run) -> dict[str, Any]:
@@ -175,18 +188,13 @@ def _judged(
     labels: IntArray,
     memberships: FloatArray,
     weights: FloatArray | None,
-    resamples: int | None,
-    n_jobs: int,
 ) -> dict[str, Any]:
     """The fields of an `Analysis` that describe and validate its clusters."""
-    assert model.placing is not None
     rng, detected = run.rng("describe"), bool(run.decisions.detected[0])
     rows = sample_keeping_groups(labels, SILHOUETTE_ROWS, rng)
     widths = silhouette_widths(some(run.reduction.values[0], rows)[None], labels[None, None, rows])[
         0, 0
     ]
-    classes = isinstance(model.placing.assigner, Classes)
-    stable = None if resamples == 0 else stability(run, labels, resamples, n_jobs, classes=classes)
     clusters = tuple(
         Cluster(
             name=name,
@@ -194,7 +202,7 @@ def _judged(
             share=float(np.average(labels == label, weights=weights)),
             silhouette=float(widths[labels[rows] == label].mean()),
             certainty=float(memberships[labels == label, label].mean()),
-            stability=None if stable is None else stable.jaccard[label],
+            stability=None,
         )
         for label, name in enumerate(model.names)
     )
@@ -205,6 +213,7 @@ def _judged(
     # A plane chosen to part the segments of a continuum would suggest gaps that are not there.
     projection = project(run, np.setdiff1d(rows, outliers), labels, rng, parting=detected)
     values, names = run.stack[0], [feature.name for feature in model.features]
+    assert model.placing is not None
     by_rows = isinstance(model.placing.assigner, Neighbours)
     return {
         "outliers": outliers,
@@ -214,7 +223,6 @@ def _judged(
         "clusters": clusters,
         "silhouette": float(np.average([c.silhouette for c in clusters], weights=sizes)),
         "pairs": separations(run.prepared[0, kept], labels[kept], rng),
-        "stability": stable,
         "profiles": profiles(
             values[kept],
             model.features,

@@ -23,6 +23,7 @@ from tocluster.pipeline.one_group import OneGroup
 from tocluster.pipeline.pipeline import Pipeline, check_pipeline
 from tocluster.pipeline.run import Run
 from tocluster.preparation.prepared import Prepared
+from tocluster.simulation.replicates import keeping_to_its_jobs
 from tocluster.table.dataset import Dataset, DataSummary
 
 _KEY = 71  # a stream of the seed that nothing else uses
@@ -76,6 +77,7 @@ class Replication(Result):
     model: Model = field(metadata=UNSAVED)
 
 
+@keeping_to_its_jobs
 def replicate(
     model: Model | StrPath,
     data: Any,

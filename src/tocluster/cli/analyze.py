@@ -61,11 +61,14 @@ def command(
     """
     from tocluster.analysis.analyze import analyze
     from tocluster.planning.study import load_pipeline
+    from tocluster.simulation.replicates import check_jobs, workers
 
     output = output or Output()
     output.check(file, study, table=out, tables=[table1], also=[save_model])
     chosen = (pipeline or PipelineOptions()).pipeline(load_pipeline(study) if study else None)
     dataset = compute(lambda: (reading or ReadOptions()).read(file, labels=labels))
+    if workers(check_jobs(jobs)) > 1:
+        output.gallery.expect(output.image_formats, dataset.origin.sheet.numbers.size)
     result = compute(
         lambda: analyze(
             dataset,
@@ -76,6 +79,7 @@ def command(
             resamples=resamples,
             rng=seed,
             n_jobs=jobs,
+            on_clusters=output.gallery.order,
         )
     )
     save = partial(result.model.save, include_rows=include_rows)

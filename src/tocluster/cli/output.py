@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -16,6 +16,7 @@ from tocluster._core.result import Result
 from tocluster._core.text import printable
 from tocluster.reporting import figures, present
 from tocluster.reporting.document import Block, Chart
+from tocluster.reporting.gallery import Gallery
 
 File: TypeAlias = tuple[Path | None, Callable[[Path], object]]
 """A path, or None where none was asked for, and what writes it."""
@@ -34,6 +35,15 @@ class Output:
     """Save the figures in this folder."""
     figure_format: str = "png"
     """png, svg or pdf."""
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery()
+
+    @property
+    def image_formats(self) -> list[str]:
+        wanted = ("svg", self.report), (self.figure_format, self.figures)
+        return sorted({image_format for image_format, path in wanted if path})
 
     def check(
         self,
@@ -78,11 +88,12 @@ class Output:
 
     def write(self, result: Result, *, also: Iterable[File] = ()) -> None:
         """Write every file that can be written, and only then refuse for those that cannot."""
-        files, faults = [*also, (self.report, result.report)], []
+        report = partial(present.write_report, result, image=self.gallery.image)
+        files, faults = [*also, (self.report, report)], []
         if self.figures is not None:
             for chart in present.charts_of(result):
                 path = self.figures / f"{chart.name}.{self.figure_format}"
-                files.append((path, partial(_write_figure, chart)))
+                files.append((path, partial(_write_figure, chart, self.gallery)))
         for target, write in files:
             if target is None:
                 continue
@@ -111,9 +122,9 @@ def _write_frame(result: Any, path: Path) -> None:
     write_table(result.to_frame(), path)
 
 
-def _write_figure(chart: Chart, path: Path) -> None:
+def _write_figure(chart: Chart, gallery: Gallery, path: Path) -> None:
     expanded(path).parent.mkdir(exist_ok=True)
-    figures.save(chart, path)
+    figures.save(chart, path, gallery.image)
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:

@@ -8,7 +8,6 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from tocluster._core import progress
 
@@ -46,6 +45,14 @@ def _follow(
     task: progress.Task, watcher: progress.Watcher, worker: threading.Thread, console: Console
 ) -> None:
     """Show one task's bar until it ends."""
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeRemainingColumn,
+    )
+
     label = TextColumn("{task.description}", markup=False)
     columns = label, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:

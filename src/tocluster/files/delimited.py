@@ -122,7 +122,7 @@ class _Reader:
         self.empty: list[int] = []
         rows, lines = self.dialect.split(self.dialect.unpadded(head), 1, self.empty)
         self.layout = find_layout(rows, lines, "line", options)
-        self.width = len(self.layout.names)
+        self.width, self.short = len(self.layout.names), n_heads * len(head) < BLOCK / 2
         rows, lines = rows[self.layout.start :], lines[self.layout.start :]
         expected = int(n_heads * len(rows))
         if expected * self.width > 2 * limits.MAX_CELLS:  # the first rows may be the shortest
@@ -153,7 +153,8 @@ class _Reader:
         if aligned := bool(self.dialect.padding or self.dialect.wrapped):
             block = np.frombuffer(self.dialect.unpadded(_decoded(block)).encode(), np.uint8)
         n_lines = _count(block, "\n") + (bytes(block[-1:]) != b"\n")
-        if not (regular := self._add_regular(block, n_lines)):
+        # A short file is read sooner than Arrow is imported.
+        if not (regular := not self.short and self._add_regular(block, n_lines)):
             text = _decoded(block)
             self._add_rows(*self.dialect.split(text, self.next_line, self.empty))
             n_lines = text.count("\n")

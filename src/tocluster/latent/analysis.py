@@ -28,7 +28,7 @@ from tocluster.pipeline.model import Model
 from tocluster.pipeline.pipeline import Pipeline
 from tocluster.pipeline.placing import Placing
 from tocluster.preparation.encoding import Encoding
-from tocluster.simulation.replicates import check_jobs
+from tocluster.simulation.replicates import check_jobs, keeping_to_its_jobs
 from tocluster.table.dataset import Dataset
 from tocluster.table.reading import as_dataset
 
@@ -36,6 +36,7 @@ _STANDINGS = {"separated": "clusters", "overlapping": "classes"}
 
 
 @recording_its_call
+@keeping_to_its_jobs
 def classes(
     data: Any,
     k: int | Iterable[int] = ClassOptions.k,

@@ -14,6 +14,7 @@ from tocluster.models.mixture import reports
 from tocluster.preparation.encoding import Encoding
 from tocluster.preparation.filling import Filler
 from tocluster.preparation.skew import Logarithm, transformed
+from tocluster.simulation.replicates import side_by_side
 
 _CELLS_AT_ONCE = 500_000
 _FIRST_DRAWS, _DRAWS = 2, 24
@@ -32,12 +33,12 @@ class Placing:
 
     def place(self, values: FloatArray) -> tuple[IntArray, FloatArray]:
         """Each row's cluster, or -1; and its memberships, (rows, clusters)."""
-        step = max(_CELLS_AT_ONCE // values.shape[1], len(values) // 10, 1)
-        parts = []
+        step = max(_CELLS_AT_ONCE // values.shape[1], len(values) // 20, 1)
+        blocks, parts = [values[at : at + step] for at in range(0, len(values), step)], []
         with progress.task("Assigning rows", len(values)) as advance:
-            for start in range(0, len(values), step):
-                parts.append(self.memberships(values[start : start + step]))
-                advance(len(parts[-1]))
+            for part in side_by_side(self.memberships, blocks):
+                parts.append(part)
+                advance(len(part))
         shares = np.concatenate(parts)
         return shares.argmax(axis=1) - self.first_is_none, shares[:, int(self.first_is_none) :]
 

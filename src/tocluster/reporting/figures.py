@@ -4,7 +4,7 @@ import io
 import threading
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
@@ -25,6 +25,9 @@ GREY = "#8A8F98"
 SIDES = ("#44505E", "#A9B4C2")
 """Of a valley: neutral, as its sides need not be two of the clusters."""
 FORMATS = ("png", "svg", "pdf")
+
+Render = Callable[[Chart, str], bytes]
+"""`render`, or something that has its answer already."""
 
 _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
@@ -88,20 +91,20 @@ def render(chart: Chart, image_format: str) -> bytes:
     return _encode(figure, image_format, dpi=300)
 
 
-def save(chart: Chart, path: StrPath) -> None:
+def save(chart: Chart, path: StrPath, image: Render = render) -> None:
     """Write the chart in the format that the file's suffix names."""
     with atomic(path) as scratch:
         image_format = checks.choice("figure_format", scratch.suffix[1:].lower(), FORMATS)
-        scratch.write_bytes(render(chart, image_format))
+        scratch.write_bytes(image(chart, image_format))
 
 
-def archive(charts: Iterable[Chart]) -> bytes:
+def archive(charts: Iterable[Chart], image: Render = render) -> bytes:
     """A zip file of the charts, each in every format."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as files:
         for chart in charts:
             for image_format in FORMATS:
-                files.writestr(f"{chart.name}.{image_format}", render(chart, image_format))
+                files.writestr(f"{chart.name}.{image_format}", image(chart, image_format))
     return buffer.getvalue()
 
 

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import jinja2
 
@@ -30,8 +30,8 @@ def to_html(blocks: Sequence[Block]) -> str:
     return to_article(blocks, [])
 
 
-def _embedded(chart: Chart) -> str:
-    return "data:image/svg+xml;base64," + b64encode(figures.render(chart, "svg")).decode()
+def _embedded(chart: Chart, image: figures.Render = figures.render) -> str:
+    return "data:image/svg+xml;base64," + b64encode(image(chart, "svg")).decode()
 
 
 def to_article(
@@ -54,8 +54,10 @@ def to_article(
     )
 
 
-def to_report(blocks: Sequence[Block], charts: Sequence[Chart], *, version: str) -> str:
+def to_report(
+    blocks: Sequence[Block], charts: Sequence[Chart], image: figures.Render, *, version: str
+) -> str:
     """A whole document that needs no other file, and no network."""
     template = templates().get_template("report.html")
-    article = to_article(blocks, charts, folded=False)
+    article = to_article(blocks, charts, partial(_embedded, image=image), folded=False)
     return template.render(first=blocks[0], article=article, version=version)

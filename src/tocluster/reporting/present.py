@@ -70,16 +70,16 @@ def as_json(result: Result) -> str:
     return json.dumps(result.to_dict(), indent=2, allow_nan=False)
 
 
-def as_report(result: Result) -> str:
+def as_report(result: Result, image: figures.Render = figures.render) -> str:
     from tocluster.reporting.html import to_report
 
-    return to_report(in_full(result), charts_of(result), version=result.version)
+    return to_report(in_full(result), charts_of(result), image, version=result.version)
 
 
-def write_report(result: Result, path: StrPath) -> None:
+def write_report(result: Result, path: StrPath, image: figures.Render = figures.render) -> None:
     source = getattr(getattr(result, "data", None), "path", None)
     with atomic(path, inputs=[source]) as scratch:
-        scratch.write_text(as_report(result), encoding="utf-8")
+        scratch.write_text(as_report(result, image), encoding="utf-8")
 
 
 def plot(result: Result, name: str | None = None) -> "Figure":

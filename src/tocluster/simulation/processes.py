@@ -40,13 +40,8 @@ class Team:
 
     def run(self, job: Callable[[], T], most: int) -> T:
         """On an idle worker, or else here. There are to be at `most` so many."""
-        with self._lock:
-            worker = self.idle.pop() if most and self.idle else None
-        if worker is not None:
-            if answer := self._ask(worker, job):
-                return answer[0]
-            with self._lock:
-                self._started, self._seconds = self._started - 1, 0.0
+        if most and (answer := self.offer(job)):
+            return answer[0]
         start, result = time.monotonic(), job()
         self.count(time.monotonic() - start, job, most)
         return result
@@ -57,9 +52,19 @@ class Team:
             self._seconds += seconds
             while self._seconds > SECONDS_BEFORE and self._started < most:
                 self._started += 1
-                threading.Thread(target=self._start, args=(job,), daemon=True).start()
+                threading.Thread(target=self.start, args=(job,), daemon=True).start()
 
-    def _start(self, practice: Callable[[], object]) -> None:
+    def offer(self, job: Callable[[], T]) -> list[T]:
+        """The job's result, if a worker is idle and can do it; or else nothing."""
+        with self._lock:
+            worker = self.idle.pop() if self.idle else None
+        answer = [] if worker is None else self._ask(worker, job)
+        if worker is not None and not answer:
+            with self._lock:
+                self._started, self._seconds = self._started - 1, 0.0
+        return answer
+
+    def start(self, practice: Callable[[], object]) -> None:
         """The `practice` loads the kernels, so that no batch waits for that."""
         command = (
             sys.executable,

@@ -3,12 +3,12 @@
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import lru_cache, partial
-from typing import Any, Protocol, TypeVar
+from functools import lru_cache, partial, wraps
+from typing import Any, ParamSpec, Protocol, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from tocluster.simulation import processes
 
 MOST_THREADS = 1024
 
+P = ParamSpec("P")
+S = TypeVar("S")
 T = TypeVar("T")
 Batch = Callable[[np.random.Generator, int], T]
 
@@ -35,6 +37,7 @@ class Remote(Protocol):
 
 _thread = threading.local()
 _remote: ContextVar[Remote | None] = ContextVar("remote", default=None)
+_jobs: ContextVar[int] = ContextVar("jobs", default=-1)
 
 
 @contextmanager
@@ -59,6 +62,38 @@ def workers(n_jobs: int, useful: int | None = None) -> int:
     if (remote := _remote.get()) is not None:
         return remote.threads
     return min(int(cpu_count()), useful or MOST_THREADS) if n_jobs == -1 else n_jobs
+
+
+def keeping_to_its_jobs(function: Callable[P, T]) -> Callable[P, T]:
+    """For a function with a keyword `n_jobs`, which then also holds for `side_by_side`."""
+
+    @wraps(function)
+    def keeping(*arguments: P.args, **keywords: P.kwargs) -> T:
+        token = _jobs.set(check_jobs(keywords.get("n_jobs", -1)))
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            _jobs.reset(token)
+
+    return keeping
+
+
+def spare_threads() -> int:
+    """How many threads one long step may use here. Within a replicate, all are taken."""
+    if getattr(_thread, "in_replicate", False) or _remote.get() is not None:
+        return 1
+    return workers(_jobs.get())
+
+
+def side_by_side(step: Callable[[S], T], parts: Sequence[S]) -> Iterator[T]:
+    """`map` on the `spare_threads`, for parts that each take milliseconds outside Python."""
+    if len(parts) < 2 or (threads := min(spare_threads(), len(parts))) < 2:
+        yield from map(step, parts)
+        return
+    watcher = progress.silent()
+    jobs = (partial(_as_replicate, partial(step, part), watcher) for part in parts)
+    with in_order(jobs, threads) as results:
+        yield from results
 
 
 def with_processes(run: Batch[T], n_jobs: int) -> Batch[T]:
@@ -163,10 +198,14 @@ def ahead(items: Iterable[T], lead: int) -> Iterator[T]:
 def _run_batch(
     run: Batch[T], seed: int, key: tuple[int, ...], count: int, watcher: progress.Watcher
 ) -> T:
+    return _as_replicate(partial(run, stream(seed, *key), count), watcher)
+
+
+def _as_replicate(job: Callable[[], T], watcher: progress.Watcher) -> T:
     nested, _thread.in_replicate = getattr(_thread, "in_replicate", False), True
     try:
         with progress.watching(watcher):
             progress.stop_if_cancelled()
-            return run(stream(seed, *key), count)
+            return job()
     finally:
         _thread.in_replicate = nested

@@ -1,7 +1,7 @@
 """A result on the page: its words, its figures and its files, all of them the library's."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from tocluster._core.result import Result
@@ -10,6 +10,7 @@ from tocluster.pipeline import model_file
 from tocluster.pipeline.assigned import Assigned
 from tocluster.pipeline.model import Model
 from tocluster.reporting import figures, html, present
+from tocluster.reporting.gallery import Gallery
 
 MODEL = "model.json"
 
@@ -24,13 +25,15 @@ class Shown:
         self.result, self.address = result, address
         charts = present.charts_of(result)
         # The browser asks for the figures later, so the words do not wait for their drawing.
-        self.figures = {f"{x.name}.svg": cache(partial(figures.render, x, "svg")) for x in charts}
+        image = Gallery().image
+        self.figures = {f"{x.name}.svg": partial(image, x, "svg") for x in charts}
         self.article = html.to_article(
             [*present.blocks_of(result), *present.methods_of(result)],
             charts,
             lambda chart: f"{address}/{chart.name}.svg",
         )
-        self.downloads = {"report.html": Download("Report", partial(present.as_report, result))}
+        report = partial(present.as_report, result, image)
+        self.downloads = {"report.html": Download("Report", report)}
         if isinstance(result, Assigned):
             for suffix, title in (".xlsx", "Your rows (Excel)"), (".csv", "Your rows (CSV)"):
                 self.downloads[f"rows{suffix}"] = Download(title, partial(result.to_bytes, suffix))
@@ -38,7 +41,9 @@ class Shown:
             table = partial(result.table1_bytes, ".xlsx")
             self.downloads["table1.xlsx"] = Download("Table 1", table)
         if charts:
-            self.downloads["figures.zip"] = Download("Figures", partial(figures.archive, charts))
+            self.downloads["figures.zip"] = Download(
+                "Figures", partial(figures.archive, charts, image)
+            )
         if self.model:
             title = "Model, with rows of your data in it" if self.model.holds_rows else "Model"
             self.downloads[MODEL] = Download(title, partial(model_file.as_bytes, self.model))

@@ -15,11 +15,13 @@ from tocluster.models.mixture.layout import Features, Layout
 from tocluster.models.mixture.model import Mixture
 from tocluster.models.mixture.rows import Rows
 from tocluster.models.mixture.stack import NO_ROWS, Stack
+from tocluster.simulation.replicates import side_by_side, spare_threads
 
 STEPS = 200
 TOLERANCE = 1e-5
 """The gain in log-likelihood, for each row, under which EM stops."""
 _WORK_AT_A_TIME = 2_000_000_000  # multiplications between two looks at the cancel switch
+_WORK_TO_SHARE = 50_000_000  # a few milliseconds, from which on threads share the models
 _FIRST_DISPERSION = 0.1
 _DEGENERATE = EMPTY | SINGULAR
 
@@ -188,9 +190,13 @@ class Fits:
     def run(self, steps: int, tolerance: float, memberships: FloatArray = NO_ROWS) -> "Fits":
         """Go on in place, in pieces between which the work can be cancelled."""
         vars(self).pop("report", None)
-        piece = max(_WORK_AT_A_TIME // (max(self.stack.rows, 1) * self.models[0].size), 10)
-        count, found = max(piece // max(steps, 1), 1), []
-        for first in range(0, len(self), count):
+        work = max(self.stack.rows, 1) * self.models[0].size
+        piece = max(_WORK_AT_A_TIME // work, 10)
+        count = max(piece // max(steps, 1), 1)
+        if work * steps * len(self) > _WORK_TO_SHARE and (threads := spare_threads()) > 1:
+            count = min(count, -(-len(self) // (2 * threads)))
+
+        def improve(first: int) -> tuple[FloatArray, IntArray]:
             some = slice(first, first + count)
             models = self.models[some], self.owners[some], self.shrinkages[some]
             for taken in range(0, max(steps, 1), piece):
@@ -199,7 +205,9 @@ class Fits:
                 reached = self.stack.improve(self.form, *models, now, tolerance, given)
                 if reached[1][0] & CONVERGED:  # where there are several pieces, there is one model
                     break
-            found.append(reached)
+            return reached
+
+        found = list(side_by_side(improve, range(0, len(self), count)))
         whole = found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
         self.likelihoods, self.flags = whole
         return self

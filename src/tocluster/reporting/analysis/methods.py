@@ -59,8 +59,8 @@ def _solution(result: Analysis) -> list[str]:
         "cross-fitted discriminant scores to remove the bias of clustering first.",
         (
             "Stability is each cluster's mean Jaccard similarity over "
-            f"{count(resamples, 'bootstrap resample')} (Hennig 2007), beside that of clusters cut "
-            "from one normal group with the data's covariance."
+            f"{count(resamples, 'random subset')} of 63% of the rows (Hennig 2007), beside that "
+            "of clusters cut from one normal group with the data's covariance."
         )
         * bool(resamples),
         f"Separations and profiles leave out {count(len(result.outliers), 'outlier')}."

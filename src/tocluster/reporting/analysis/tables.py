@@ -133,7 +133,7 @@ def _stability(result: Analysis) -> list[Block]:
     of = f" of a sample of {stability.rows:,} rows" * (stability.rows < len(result.labels))
     text = (
         "Stability is a cluster's mean overlap (Jaccard) with its best match when the pipeline "
-        f"is run on {count(stability.resamples, 'bootstrap resample')}{of}; {STABLE} or more is "
+        f"is run on {count(stability.resamples, 'resample')}{of}; {STABLE} or more is "
         "usually called stable."
     )
     if stability.reference is not None and stability.reference_interval is not None:
