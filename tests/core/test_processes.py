@@ -96,7 +96,7 @@ def test_a_full_plan_starts_its_worker_before_its_first_data_set(
     monkeypatch, n_sims, n_jobs, first_run, starts
 ):
     team = processes.Team()
-    monkeypatch.setattr(team, "_start", lambda practice: None)
+    monkeypatch.setattr(team, "start", lambda practice: None)
     monkeypatch.setattr(processes, "team", lambda: team)
     monkeypatch.setattr(processes, "SECONDS_BEFORE", 1.5)
     monkeypatch.setattr(replicates, "workers", lambda n_jobs: n_jobs % 3)

@@ -32,7 +32,7 @@ STABILITY_ROWS = 5_000
 _FEWEST, _ENOUGH, _MOST = 10, 15, 50
 _PRECISE = 0.015  # a standard error of every cluster's mean at which `_ENOUGH` resamples are enough
 _FEWEST_REFERENCES = 4
-_STACK, _STACK_CELLS = 12, 80_000  # the most resamples, and cells of theirs, in one job
+_STACK, _STACK_CELLS = 12, 40_000  # the most resamples, and cells of theirs, in one job
 _KEY = 100  # streams of the analysis's seed that no stage of the pipeline uses
 
 
