@@ -76,23 +76,31 @@ def test_each_density_tree_is_the_minimum_spanning_tree_of_scipy(n, d):
         assert lengths[tree].sum() == pytest.approx(minimum_spanning_tree(reach).sum(), rel=1e-5)
 
 
-@pytest.mark.parametrize("alpha", [0.002, 0.05, 0.5])
-def test_draws_stop_only_once_no_further_one_could_change_the_decision(alpha, monkeypatch):
-    script = 10 ** np.random.default_rng(0).uniform(-3.2, 0, (300, 5))
-    turns = np.zeros(len(script), int)
+def _middle_draws(script, enough, monkeypatch, bridged=False):
+    """The p-value that counts for each row of a script of draws, and how many were taken."""
+    sets, rng = len(script), np.random.default_rng(0)
+    turns = np.zeros(sets, int)
 
     def scripted(asked, sets, joint, own):
         for s in sets:
             turns[s] += 1
-            yield Finding(script[s, turns[s] - 1], None, 0.0), None
+            yield Finding(script[s][turns[s] - 1], None, 0.0, bridged=bridged), None
 
     monkeypatch.setattr(draws, "_findings", scripted)
-    stack, rng = np.tile(np.arange(12.0) // 2, (300, 1))[:, :, None], np.random.default_rng(0)
-    ties, decisions, taken = ties_of(find_recordings(stack, rng, None), None), [], []
-    for enough in (0.0, alpha):
-        asked = draws.Question(ties, [Brief(None, enough, True)] * 300, 3, False, None)
-        decisions.append([one.pvalue <= alpha for one, _ in draws.middle_draws(asked, rng)])
-        taken.append(turns.sum())
-        turns[:] = 0
-    assert decisions[0] == decisions[1] and taken[1] <= taken[0]
-    assert alpha != 0.05 or taken[1] < 0.95 * taken[0]
+    stack = np.tile(np.arange(12.0) // 2, (sets, 1))[:, :, None]
+    ties = ties_of(find_recordings(stack, rng, None), None)
+    asked = draws.Question(ties, [Brief(None, enough, True)] * sets, 3, False, None)
+    return np.array([one.pvalue for one, _ in draws.middle_draws(asked, rng)]), turns.sum()
+
+
+@pytest.mark.parametrize("alpha", [0.002, 0.05, 0.5])
+def test_draws_stop_only_once_no_further_one_could_change_the_decision(alpha, monkeypatch):
+    script = 10 ** np.random.default_rng(0).uniform(-3.2, 0, (300, 5))
+    (full, many), (early, few) = (_middle_draws(script, x, monkeypatch) for x in (0.0, alpha))
+    assert ((full <= alpha) == (early <= alpha)).all()
+    assert few <= (0.95 if alpha == 0.05 else 1) * many
+
+
+@pytest.mark.parametrize(("bridged", "pvalue"), [(False, 1.0), (True, 1e-4)])
+def test_one_draw_in_which_a_bridge_undid_a_valley_settles_nothing(bridged, pvalue, monkeypatch):
+    assert _middle_draws([[1.0, 1e-6, 1e-5, 1e-4, 0.01]], 0.0, monkeypatch, bridged)[0] == pvalue

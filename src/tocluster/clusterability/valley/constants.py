@@ -80,7 +80,8 @@ FURTHER_SWEEPS = 4
 """The steps from one draw to the next."""
 SETTLED = ((1e-3, 0.9), (0.005, 0.3))
 """Undoing ties is random. After one draw and after three, two more follow unless all p-values lie
-below the first bound or all above the second. The median counts."""
+below the first bound or all above the second; one draw with a bridge settles no "no". The median
+counts."""
 MOST_VALUES_REDRAWN = 500_000
 """With more values than this, one draw is steady enough."""
 

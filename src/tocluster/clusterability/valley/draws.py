@@ -51,7 +51,9 @@ def middle_draws(asked: Question, rng: np.random.Generator) -> list[Drawn]:
         pvalues = [finding.pvalue for finding, _ in found[s]]
         if levels[s] and len(pvalues) > len(stages):  # more than half of all there could be
             low, high = max(low, levels[s]), min(high, levels[s])
-        return max(pvalues) <= low or min(pvalues) > high
+        # Whether a bridge undoes a deep valley can hang on the draw, however high that leaves it.
+        unsure = len(pvalues) == 1 and found[s][0][0].bridged
+        return max(pvalues) <= low or (min(pvalues) > high and not unsure)
 
     for bounds in stages:
         if sets := [s for s in sets if not settled(s, *bounds)]:
