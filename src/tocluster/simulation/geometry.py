@@ -80,7 +80,7 @@ def distances(points: FloatArray) -> FloatArray:
 
 def bayes_accuracy(centres: FloatArray, weights: tuple[float, ...]) -> float:
     """How often a row's likeliest group is its own, for standard normal groups; within 0.002."""
-    centres = np.linalg.qr((centres - centres[0]).T, mode="r").T  # in the space that they span
+    centres = np.linalg.qr((centres - centres[0]).T)[1].T  # in the space that they span
     rng = stream(0)
     groups = np.repeat(np.arange(len(centres)), rng.multinomial(_BAYES_ROWS, weights))
     rows = centres[groups] + rng.standard_normal((_BAYES_ROWS, centres.shape[1]))
