@@ -19,14 +19,16 @@ import tocluster as tc
 from tocluster._core.lockstep import in_lockstep
 from tocluster._kernels.traits import PAIRS, climb
 from tocluster._kernels.wilks import partition_gains
-from tocluster.clusterability.continuum import find_classes, single_group
-from tocluster.clusterability.continuum.answers import Answers
+from tocluster.clusterability.continuum import Table, classes_of, find_classes, single_group
+from tocluster.clusterability.continuum.answers import Answers, coded
 from tocluster.clusterability.continuum.comparing import among_measurements
+from tocluster.clusterability.continuum.latent_classes import ANSWERED, _left_out
 from tocluster.clusterability.continuum.margins import normalised
 from tocluster.clusterability.continuum.screen import just_two, promising
 from tocluster.clusterability.continuum.traits import _problem, fit_traits
+from tocluster.models.mixture import Rows, search
 from tocluster.reporting import present
-from tocluster.table.schema import column_of_numbers
+from tocluster.table.schema import Column, column_of_numbers
 
 
 def features(values):
@@ -229,6 +231,59 @@ def test_the_screen_of_a_set_does_not_depend_on_its_companions():
     for screen in (just_two, partial(promising, items=True)):
         alone = [screen(values[None]).item() for values in stack]
         assert screen(stack).tolist() == alone and 0 < sum(alone) < len(alone)
+
+
+@pytest.mark.parametrize("graded", [False, True])
+def test_the_classes_of_a_set_do_not_depend_on_its_companions(graded):
+    rng, labels = np.random.default_rng(0), np.arange(64) % 2
+    cuts = [-2, -0.7, 0.7, 2] if graded else [0]
+    stack = [
+        np.digitize(rng.normal((labels[:, None] - 0.5) * d, 1, (64, 8)), cuts) * 1.0
+        for d in np.linspace(1, 2.6, 10)
+    ]
+    stack[-1][:, 0] = 0
+    declared = features(np.vstack(stack))
+    tables = [
+        [Table(x, declared, partial(np.random.default_rng, s)) for s, x in enumerate(stack)]
+        for _ in range(2)
+    ]
+    together, alone = classes_of(tables[0], None), [classes_of([x], None)[0] for x in tables[1]]
+    assert [x is None for x in together] == [x is None for x in alone]
+    assert 1 < alone.count(None) < 9
+    for one, other in zip(filter(None, together), filter(None, alone), strict=True):
+        assert one.evidence.lead == pytest.approx(other.evidence.lead, abs=1e-6)
+        assert one.memberships == pytest.approx(other.memberships, abs=1e-6)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=7), st.sampled_from(["ordinal", "nominal"]))
+def test_a_rare_category_joins_the_nearest_common_one_or_the_other_rare_ones(counts, kind):
+    common = [level for level, count in enumerate(counts) if count >= 5]
+    if kind == "ordinal" and len(common) > 1:
+        joined = [min(common, key=lambda to: abs(to - level)) for level in range(len(counts))]
+    else:
+        joined = [level if level in common else -1 for level in range(len(counts))]
+    column = np.append(3.0 * np.arange(len(counts)).repeat(counts), np.nan)
+    cells = np.c_[np.arange(len(column)) % 2, column]
+    codes = coded(cells, [Column("a", "binary"), Column("b", kind)], banded=True)[:, 1]
+    expected = np.unique(joined, return_inverse=True)[1].repeat(counts)
+    np.testing.assert_array_equal(codes, np.append(expected, np.nan))
+
+
+def test_leaving_one_out_equals_refitting_without_each_row():
+    rng = np.random.default_rng(0)
+    codes = np.where(rng.random((40, 4)) < 0.1, np.nan, rng.integers(3, size=(40, 4)))
+    answers = Answers.of(codes)
+    rows = Rows(answers.stack(answers.codes[None], answers.weights[None]))
+    fitted = search(rows, ANSWERED, 2, rng)
+    own, chosen = fitted.memberships[answers.pattern_of], answers.indicators[answers.pattern_of]
+    expected = 0.0
+    for i in range(40):
+        others = np.delete(own, i, axis=0)
+        counts = (others.T @ np.delete(chosen, i, axis=0) + answers.shares).reshape(2, 4, 3)
+        chances = (counts / counts.sum(axis=2, keepdims=True)).reshape(2, 12)
+        expected += np.log((others.sum(axis=0) + 0.5) / 40 @ (chances ** chosen[i]).prod(axis=1))
+    assert _left_out(answers, fitted) == pytest.approx(expected)
 
 
 def test_graded_items_show_classes_that_their_many_probabilities_would_hide():

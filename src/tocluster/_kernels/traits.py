@@ -18,6 +18,7 @@ from tocluster._kernels.jit import helper, inlined, kernel
 from tocluster._kernels.lanes import (
     LANES,
     Lanes,
+    add_four,
     floor,
     highest,
     lanes_of,
@@ -35,6 +36,7 @@ Singles = NDArray[np.float32]
 PAIRS = 16
 """So many steps are remembered, each with the change of the gradient along it."""
 _LEAST_RISE, _STEEP = 1e-3, 0.9  # Wolfe's conditions, as shares of the slope where a step began
+_LINE = 8  # room for more than the most traits
 _LN2 = math.log(2)
 _LONGER = 4.0  # the next step, after one along which the likelihood did not bend down
 
@@ -138,7 +140,8 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
     places, weights, counts, bounds, units, normal, flatter, priors, most_skew, penalty = problem
     p, (count, q), width, unit = places.shape[1], normal.shape, len(counts), units[-1]
     shapes, likelihood = (count + 1) * width, 0.0
-    lines, chosen = zeros((count + 1, width + 1)), zeros((count, width + 1))
+    levels, slopes = zeros(width), zeros((width, count))
+    lines = zeros((width + 1 + len(places), _LINE))  # the categories, a missing one, the patterns
     by_shape, chances = zeros((2 * count, q)), zeros((width, q), np.float32)
     # A pattern's log density has a term for each trait, one for each feature that it lacks, and a
     # common one. `sums` gathers the derivative by each.
@@ -156,19 +159,32 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
             by_shape[t, g] = (grown * blended - node) * bending
             by_shape[count + t, g] = grown * flatter[t, g] * blending
     for c in range(width):
-        lines[count, c] = point[c] * units[c]
-        likelihood += counts[c] * lines[count, c]
+        levels[c] = point[c] * units[c]
+        likelihood += counts[c] * levels[c]
         for t in range(count):
-            lines[t, c] = point[(t + 1) * width + c] * units[c]
+            lines[c, t] = slopes[c, t] = point[(t + 1) * width + c] * units[c]
+    _categories(bounds, levels, slopes, priors, terms, chances)
 
-    _categories(bounds, lines, priors, terms, chances)
-    likelihood += _patterns(places, weights, lines, terms, sums, chosen, zeros(count))
+    # Each pattern adds up its answers' slopes, and each category its patterns' expected traits.
+    lines[width, count] = 1
+    for four in range(0, count + 1, 4):
+        for f in range(p):
+            for i in range(len(places)):
+                add_four(lines, (width + 1 + i, four), (places[i, f], four))
+    likelihood += _patterns(places, weights, width, terms, sums, lines[width + 1 :])
+    for c in range(width):
+        for t in range(count):
+            lines[c, t] = 0.0
+    for four in range(0, count, 4):
+        for i in range(len(places)):
+            for f in range(p):
+                add_four(lines, (places[i, f], four), (width + 1 + i, four))
 
     value = likelihood
     for f in range(p):
         for c in range(bounds[f], bounds[f + 1]):
             for t in range(count):
-                slope, expected = lines[t, c], lanes_of(0, np.float64)
+                slope, expected = slopes[c, t], lanes_of(0, np.float64)
                 along = expected
                 for g in range(0, q, LANES):
                     asked = load(sums, (count + p, g)) - load(sums, (count + f, g))
@@ -177,7 +193,7 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
                     along += rows * lanes_of(load(terms, (t, g)), np.float64)
                     store(sums, (t, g), load(sums, (t, g)) - slope * rows)
                 gradient[c] = (counts[c] - total(expected)) * units[c]
-                pull = chosen[t, c] - total(along) - penalty * slope
+                pull = lines[c, t] - total(along) - penalty * slope
                 gradient[(t + 1) * width + c] = pull * units[c]
                 value -= penalty * slope * slope / 2
     for shape in range(2 * count):
@@ -190,17 +206,22 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
 
 @helper
 def _categories(
-    bounds: IntArray, lines: FloatArray, priors: FloatArray, terms: Singles, chances: Singles
+    bounds: IntArray,
+    levels: FloatArray,
+    slopes: FloatArray,
+    priors: FloatArray,
+    terms: Singles,
+    chances: Singles,
 ) -> None:
     """Fill the `chances` of each category at each node, and the `terms` after the traits'."""
-    p, count, q = len(bounds) - 1, len(lines) - 1, len(priors)
+    p, count, q = len(bounds) - 1, slopes.shape[1], len(priors)
     for f in range(p):
         for g in range(0, q, LANES):
             top, odds = lanes_of(-np.inf, np.float32), lanes_of(0, np.float32)
             for c in range(bounds[f], bounds[f + 1]):
-                logit = lanes_of(lines[count, c], np.float32)
+                logit = lanes_of(levels[c], np.float32)
                 for t in range(count):
-                    logit += lines[t, c] * load(terms, (t, g))
+                    logit += slopes[c, t] * load(terms, (t, g))
                 store(chances, (c, g), logit)
                 top = where(logit > top, logit, top)
             for c in range(bounds[f], bounds[f + 1]):
@@ -223,33 +244,34 @@ def _categories(
 def _patterns(
     places: NDArray[np.uint32],
     weights: FloatArray,
-    lines: FloatArray,
+    missing: int,
     terms: Singles,
     sums: FloatArray,
-    chosen: FloatArray,
     scores: FloatArray,
 ) -> float:
-    """Gather `sums`, and in `chosen` the traits of those who chose each category.
+    """Gather `sums`, and turn each pattern's `scores` into its expected traits times its weight.
 
-    Returns the log-likelihood, but for the intercepts. `scores` and the last of `terms` are spare.
+    Past the traits' scores is the number of its missing answers. The last of `terms` is spare.
+    Returns the log-likelihood, but for the intercepts.
     """
-    (n, p), count, q, missing = places.shape, len(chosen), terms.shape[1], lines.shape[1] - 1
+    (n, p), count, q = places.shape, len(sums) - places.shape[1] - 1, terms.shape[1]
     common, own, likelihood = count + p, count + p + 1, 0.0
     for i in range(n):
-        for t in range(count):
-            score = 0.0
-            for f in range(p):
-                score += lines[t, places[i, f]]
-            scores[t] = score
-            for g in range(0, q, LANES):
-                before = load(terms, (own if t else common, g))
-                store(terms, (own, g), before + score * load(terms, (t, g)))
-        for f in range(p):
-            for g in range(0, q if places[i, f] == missing else 0, LANES):
-                store(terms, (own, g), load(terms, (own, g)) + load(terms, (count + f, g)))
+        lacking = p if scores[i, count] else 0
         tops, densities = lanes_of(-np.inf, np.float32), lanes_of(0, np.float32)
         for g in range(0, q, LANES):
-            tops = where(load(terms, (own, g)) > tops, load(terms, (own, g)), tops)
+            level = load(terms, (common, g))
+            for t in range(count):
+                level += scores[i, t] * load(terms, (t, g))
+            store(terms, (own, g), level)
+            tops = where(level > tops, level, tops)
+        for f in range(lacking):
+            if places[i, f] == missing:
+                tops = lanes_of(-np.inf, np.float32)
+                for g in range(0, q, LANES):
+                    level = load(terms, (own, g)) + load(terms, (count + f, g))
+                    store(terms, (own, g), level)
+                    tops = where(level > tops, level, tops)
         top = highest(tops)
         for g in range(0, q, LANES):
             store(terms, (own, g), _exp(load(terms, (own, g)) - top))
@@ -259,14 +281,13 @@ def _patterns(
         share = weights[i] / density
         _add(share, terms, own, sums, common)
         for t in range(count):
-            _add(share * scores[t], terms, own, sums, t)
-            means = lanes_of(0, np.float32)
+            means, factor = lanes_of(0, np.float32), share * scores[i, t]
             for g in range(0, q, LANES):
-                means += load(terms, (own, g)) * load(terms, (t, g))
-            mean = share * total(means)
-            for f in range(p):
-                chosen[t, places[i, f]] += mean
-        for f in range(p):
+                part = load(terms, (own, g))
+                means += part * load(terms, (t, g))
+                store(sums, (t, g), load(sums, (t, g)) + factor * lanes_of(part, np.float64))
+            scores[i, t] = share * total(means)
+        for f in range(lacking):
             if places[i, f] == missing:
                 _add(share, terms, own, sums, count + f)
     return likelihood

@@ -21,7 +21,7 @@ from tocluster.table.schema import Column
 class Answers:
     """Each distinct row once, with its weight, in an order that ignores how the rows came.
 
-    Repeats of no weight round the patterns up to a number that many data sets share.
+    The first few come again with no weight, to make up a number that many data sets share.
     """
 
     codes: FloatArray
@@ -37,16 +37,18 @@ class Answers:
     def of(cls, codes: FloatArray, weights: FloatArray | None = None) -> "Answers":
         whole = np.fmax(codes.T, -1).astype(np.int32)
         _, first, pattern_of = np.unique(row_keys(whole), return_index=True, return_inverse=True)
-        count = len(first) + -len(first) % LANES
-        weights = np.bincount(pattern_of, weights, count).astype(np.float64)
+        weights = np.bincount(pattern_of, weights, len(first) + -len(first) % LANES).astype(float)
+        patterns = codes.take(first.take(np.arange(len(weights)), mode="wrap"), axis=0)
         levels = whole.max(axis=1, initial=0).astype(np.int64) + 1
-        bounds = np.concatenate([[0], levels.cumsum()])
-        return cls(
-            codes[first.take(np.arange(count), mode="wrap")], levels, bounds, weights, pattern_of
-        )
+        return cls(patterns, levels, np.concatenate([[0], levels.cumsum()]), weights, pattern_of)
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    @property
+    def n_parameters(self) -> int:
+        """Of one set of probabilities."""
+        return len(self.shares) - len(self.levels)
 
     @lazy
     def total(self) -> float:

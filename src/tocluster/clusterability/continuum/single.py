@@ -185,8 +185,7 @@ def _answered(feature: Column, column: FloatArray) -> bool:
 
 
 def _independent(answers: Answers) -> SingleGroup:
-    likelihood = answers.weights @ answers.indicators @ np.log(answers.shares)
-    return SingleGroup(float(likelihood), int((answers.levels - 1).sum()), 0)
+    return SingleGroup(float(answers.counts @ np.log(answers.shares)), answers.n_parameters, 0)
 
 
 def _both(group: SingleGroup, more: SingleGroup) -> SingleGroup:

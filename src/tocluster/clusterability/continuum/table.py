@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -54,13 +55,14 @@ class Table:
         if len(free) < 3 or np.count_nonzero(self._items[free]) < tuned.CATEGORICAL * len(free):
             return None
         rows = self.recording.rows[sample_rows(len(self.recording.rows), tuned.MOST_ROWS, self.rng)]
-        values = np.where(np.isnan(self.cells[rows]), np.nan, self.recording.values[rows])
-        codes = coded(values[:, free], [self.features[j] for j in free.tolist()], banded=True)
+        values, cells = (x.take(rows, axis=0) for x in (self.recording.values, self.cells))
+        values[np.isnan(cells)] = np.nan
+        codes = coded(values.take(free, 1), list(compress(self.features, self._free)), banded=True)
         width = int(np.fmax.reduce(codes, initial=0).sum()) + len(free)
         if width > tuned.MOST_INDICATORS:
             return None
         some = sample_rows(len(rows), tuned.MOST_CELLS // width, self.rng)
-        return rows[some], Answers.of(codes[some])
+        return rows[some], Answers.of(codes.take(some, axis=0))
 
     def measurements(self) -> tuple[IntArray, FloatArray] | None:
         """Some rows that are no outliers, and their features of many values, with ties undone."""

@@ -39,7 +39,7 @@ def fit_traits(answers: Answers, count: int, enough: float = np.inf) -> tuple[fl
 
 def trait_parameters(answers: Answers, count: int) -> int:
     """Intercepts, slopes but for their rotation, and each trait's skew and flatness."""
-    return int((answers.levels - 1).sum()) * (count + 1) + 2 * count - count * (count - 1) // 2
+    return answers.n_parameters * (count + 1) + 2 * count - count * (count - 1) // 2
 
 
 def _problem(answers: Answers, count: int) -> tuple[Problem, FloatArray]:

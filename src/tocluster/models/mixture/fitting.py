@@ -44,11 +44,11 @@ class Fit:
     def k(self) -> int:
         return len(self.model)
 
-    @property
+    @lazy
     def n_parameters(self) -> int:
         return self.rows.features.parameters(self.form, self.k)
 
-    @property
+    @lazy
     def bic(self) -> float:
         """Schwarz (1978); lower is better."""
         return float(_bic(self.log_likelihood, self.n_parameters, self.rows.total))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -210,7 +211,8 @@ class Stack:
         bounds = np.append(0, np.cumsum(self.features.levels))
         counted = [distinct for distinct, _ in self._counted]
         spans = np.cumsum([bounds[-1] + 2 * len(counted), *map(len, counted)])
-        starts, sizes = [*bounds[:-1], *spans[:-1]], [*np.diff(bounds), *np.diff(spans)]
+        starts = [*bounds[:-1].tolist(), *spans[:-1].tolist()]
+        sizes = [*self.features.levels.tolist(), *map(len, counted)]
         features = zip(
             [*self.answers, *(own for _, own in self._counted)], starts, sizes, strict=True
         )
@@ -229,11 +231,9 @@ class Stack:
             parts.append((start, size))
         links, count = [], 0
         for cells, radices, parts in blocks:
-            grid, (first, size) = np.indices(radices).reshape(len(radices), -1).T, np.array(parts).T
-            cell, feature = np.nonzero(grid < size)
-            links.append(np.column_stack([cell + count, grid[cell, feature] + first[feature]]))
+            links.append(_links(tuple(radices), tuple(parts), count))
             cells += count
-            count += len(grid)
+            count += math.prod(radices)
         stacked = np.array([cells for cells, _, _ in blocks], dtype=np.uint32).transpose(1, 2, 0)
         values = np.concatenate([np.zeros(spans[0]), *counted])
         return self._tiled(stacked), bounds, spans, values, np.concatenate(links), count
@@ -262,6 +262,14 @@ class Stack:
             tiled[:, whole:] = 0
             by_row[:, whole, : n - whole * length] = array[:, whole * length :]
         return tiled
+
+
+@lru_cache(256)
+def _links(radices: tuple[int, ...], parts: tuple[tuple[int, int], ...], count: int) -> IntArray:
+    """Of a block whose cells are numbered from `count`; `parts` are (first place, places)."""
+    grid, (first, size) = np.indices(radices).reshape(len(radices), -1).T, np.array(parts).T
+    cell, feature = np.nonzero(grid < size)
+    return np.column_stack([cell + count, grid[cell, feature] + first[feature]])
 
 
 def standard(numbers: FloatArray) -> tuple[FloatArray, FloatArray]:
