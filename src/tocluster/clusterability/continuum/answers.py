@@ -57,7 +57,9 @@ class Answers:
     @lazy
     def places(self) -> NDArray[np.uint32]:
         """The codes among all categories; a missing one is past the last."""
-        return np.fmin(self.codes + self.bounds[:-1], self.bounds[-1]).astype(np.uint32, order="C")
+        return np.array(
+            np.fmin(self.codes + self.bounds[:-1], self.bounds[-1]), np.uint32, order="C"
+        )
 
     @lazy
     def indicators(self) -> FloatArray:

@@ -121,7 +121,8 @@ def _of_cells(
 
     covariances = ["tied-diagonal", "diagonal"] if p else ["diagonal"]
     covariances += ["tied", "full"] if 1 < p <= tuned.MOST_PROFILED else []
-    by_moving, started = 2 * (1 - tuned.STAYING) * n * max(len(features), tuned.MOVING), {}
+    by_moving = 2 * (1 - tuned.STAYING) * n * max(len(features), tuned.MOVING)
+    started: dict[str, FloatArray] = {}
     for name in covariances:
         shrunk = shrinkage(n // k if name == "full" else n, p)
         form, sets = Form(name, shrinkage=shrunk, smoothing=tuned.SMOOTHING), np.arange(len(cells))
@@ -144,4 +145,4 @@ def _steps(numbers: FloatArray) -> FloatArray:
     gaps.sort()
     count = np.count_nonzero(gaps > 0, axis=2, keepdims=True)
     middle = np.take_along_axis(gaps, np.concatenate([count - 1, count], axis=2) // 2, axis=2)
-    return np.nan_to_num((middle / 2).sum(axis=2))
+    return np.asarray(np.nan_to_num((middle / 2).sum(axis=2)))
