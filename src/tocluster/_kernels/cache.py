@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 from tocluster._kernels.ahead import JOBS, await_turn
 
@@ -55,7 +56,10 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, _sources())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (found := super().load_overload(signature, context)) is not None:
+        # numba would first import all that it can compile, which takes longer than the loading.
+        # Compiled code needs only its memory allocator, and compiling imports the rest itself.
+        rtsys.initialize(context)
+        if (found := self._load_overload(signature, context)) is not None:
             return found
         await_turn(self._py_func, signature)
-        return super().load_overload(signature, context)
+        return self._load_overload(signature, context)

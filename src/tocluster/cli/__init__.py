@@ -112,7 +112,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(100_000)  # imports make many objects, and no garbage
+    gc.set_threshold(500_000)  # imports make many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page without Δ
