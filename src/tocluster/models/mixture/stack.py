@@ -23,6 +23,7 @@ NO_ROWS = np.empty((0, 0, 0))
 _NO_PLACES, _NO_PAIRS = np.empty(0, np.int64), np.empty((0, 0), np.int64)
 _NO_GAPS = np.empty((0, 0, 0), np.int64), _NO_PLACES, 0
 _NO_CELLS = np.empty((0, 0, 0, 0), np.uint32), _NO_PLACES, _NO_PLACES, np.empty(0), _NO_PAIRS, 0
+_Described = tuple[FloatArray, Any, Any, loop.Settings]
 
 
 class Stack:
@@ -46,7 +47,7 @@ class Stack:
         self._tiles = max(-(-n // _TILE), 1)
         self._length = -(-n // (self._tiles * LANES)) * LANES
         self._weights = self._tiled(self.weights)
-        self._arguments: dict[Form, tuple[tuple[Any, ...], FloatArray]] = {}
+        self._arguments: dict[Form, tuple[_Described, FloatArray]] = {}
 
         numbers = values if p == every else values[..., features.continuous]
         self.standardised: FloatArray = numbers - centre[:, None]
@@ -126,7 +127,7 @@ class Stack:
         )  # fmt: skip
         return likelihoods, flags
 
-    def _described(self, form: Form) -> tuple[Any, ...]:
+    def _described(self, form: Form) -> _Described:
         """The kernel's `spheres`, `missing`, `crossed` and `settings`."""
         shared, correlated = form.structure
         settings = loop.Settings(

@@ -20,6 +20,7 @@ SHAPES = ("full", "tied", "diagonal", "spherical")
 _ROUGH, _FINE = 1e-4, 1e-6  # gains in the mean log-likelihood at which EM stops
 _NEAR = 20.0  # a k whose BIC is this near to the best could still become the best
 _CELLS_AT_ONCE = 500_000  # of the starts' memberships
+_COLUMNS = Column("", "continuous", "unused"), Column("", "continuous", "feature")
 
 _DROPPED = "The Gaussian mixture left out features that are constant or follow from the others."
 _ROUNDED = (
@@ -40,12 +41,12 @@ def gmm(
     used, grain = _informative(stack, form.structure.correlated), _grain(stack)
     hard = kmeans_labels(_centred(stack), request.ks, starts, request.rng)
 
-    bic, fitted = np.full((sets, len(ks)), np.inf), {}
+    bic = np.full((sets, len(ks)), np.inf)
+    fitted: dict[tuple[int, int], tuple[Fits, int]] = {}
     solutions = [indicator(hard[:, candidate], k) for candidate, k in enumerate(ks[1:])]
     with progress.task("Fitting Gaussian mixtures", sets) as advance:
         for alike in _alike(used, _CELLS_AT_ONCE // (starts * ks[-1] * stack.shape[1]) + 1):
-            roles = ["feature" if use else "unused" for use in used[alike[0]]]
-            columns = [Column("", "continuous", role) for role in roles]
+            columns = [_COLUMNS[use] for use in used[alike[0]].tolist()]
             own = Stack.of(some(stack, alike), columns, grain=grain[alike])
             for at, fits in _fits(own, form, ks, some(hard, alike), starts, request.rng).items():
                 sound = np.flatnonzero(~fits.degenerate)

@@ -18,7 +18,6 @@ from tocluster.pipeline.clusterers.valley_mixture.candidates import (
     scores,
 )
 
-_FORM = Form("proportional", constants.DEGREES_OF_FREEDOM)
 _TRIAL_STEPS, _MOST_STEPS = 6, 60
 _TOLERANCE = 2e-4  # of the log-likelihood, for each row
 # These save time. Trials are not carried on if so far behind the best, for each row; and the last
@@ -43,8 +42,9 @@ def mixtures(
     flat = columns.reshape(count, -1)
     flat /= np.sqrt(np.vecdot(flat, flat) / n + 1e-300)[:, None]
     cells = Cells(columns, np.zeros((count, n), np.int64), 1)
+    form = Form("proportional", constants.DEGREES_OF_FREEDOM)
     ones, sets = np.ones((count, 1, n)), np.arange(count)
-    race = _Race(Fits.of(stack, _FORM, ones, sets, _TRIAL_STEPS, _TOLERANCE, _shrinkages(cells)))
+    race = _Race(Fits.of(stack, form, ones, sets, _TRIAL_STEPS, _TOLERANCE, _shrinkages(cells)))
     bars = [-math.inf] * count  # the crispness that a start needs, two past the best number
     for k in _counts(min(n // 3, most)):
         last, places = race.last, [at for at, s in enumerate(race.sets) if race.behind[s] < 2]
@@ -69,11 +69,11 @@ def mixtures(
         tried = [[enough] * len(starts) for enough in crisp]
         if k == 2 and sides is not None:
             starts.append(sides[:, None])
-            tried = [[*x, y] for x, y in zip(tried, sides.any(axis=1).tolist(), strict=True)]
+            tried = [[*x, y] for x, y in zip(tried, map(bool, sides.max(axis=1)), strict=True)]
         partitions = np.concatenate(starts, axis=1)
         which, _ = at = _different(partitions, k, tried).nonzero()
         given = indicator(partitions[at], k), sets[which], _TRIAL_STEPS, _TOLERANCE
-        race.enter(Fits.of(stack, _FORM, *given, _shrinkages(plain)[which]).best())
+        race.enter(Fits.of(stack, form, *given, _shrinkages(plain)[which]).best())
     return race.candidates
 
 
