@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._kernels.ahead import ahead
-from tocluster._kernels.jit import exact_helper, helper, kernel
+from tocluster._kernels.jit import helper, kernel
 from tocluster._kernels.lanes import LANES, zeros
 from tocluster._kernels.mixture import continuous, discrete, gaps
 from tocluster._kernels.mixture.elementary import (
@@ -235,7 +235,7 @@ def _normalise(weights: FloatArray, joint: FloatArray, spare: FloatArray) -> flo
     return likelihood
 
 
-@exact_helper
+@helper
 def _leap(trail: FloatArray, model: FloatArray, discrete_at: int, reach: float) -> float:
     """Carry `model` on along its last two steps, and return how far; 1 leaves it as it is."""
     k, length = model.shape

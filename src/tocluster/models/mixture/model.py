@@ -226,7 +226,7 @@ def completed(
 
     first, filled, gaps = mixtures[0], values.copy(), np.isnan(values)
     report, continuous = reports(mixtures, values, slice(-1)), first.continuous
-    sets, rows = gaps.any(axis=2).nonzero()
+    sets, rows = np.nonzero(gaps.any(axis=2))
     labels = _chosen(report[sets, rows, : first.k], uniforms[sets, rows])
     for f in [*first.categories, *first.counts]:
         for s, mixture in enumerate(mixtures):

@@ -31,7 +31,7 @@ def solve(
     rows, detected = seen.rows, valley.pvalue <= alpha
     if (piles := valley.recording.piles) is not None:
         labels = np.unique(piles[rows], return_inverse=True)[1]
-        found = Division(seen.narrowed(seen.values[rows]), labels)
+        found = Division(seen.narrowed(seen.values), labels)
         return Solutions(values, seen, found, (), valley.ties, None)
     least = valley.min_group * len(rows) // len(values)
     least = max(least, min(valley.min_group, constants.A_FEW))
@@ -55,8 +55,7 @@ def solve(
 
 def _draw(seen: Seen, valley: Valley, sides: IntArray, least: int, turn: int) -> Search[Division]:
     """The clusters in one draw of the ties, without which a repeated value would be one."""
-    values = seen.values.take(seen.rows, axis=0)
-    spread = seen.narrowed(values)
+    values, spread = seen.values, seen.narrowed(seen.values)
     if valley.ties:
         spread = yield from together(_spread, spread, turn=turn)
     measured = spread

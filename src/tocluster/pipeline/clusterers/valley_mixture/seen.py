@@ -22,7 +22,7 @@ class Seen:
     centre: FloatArray
     unit: float
     values: FloatArray
-    """All rows, from the `centre` and in that `unit`."""
+    """Those rows, from the `centre` and in that `unit`."""
     axes: FloatArray | None
     """Of wide data, the way to fewer dimensions."""
 
@@ -30,18 +30,17 @@ class Seen:
     def of(values: FloatArray, valley: Valley) -> Search["Seen"]:
         rows = _rows_that_count(valley)
         centre, unit, values = yield from together(_centred, values, rows)
-        return Seen(rows, centre, unit, values, narrowing(values, valley))
+        return Seen(rows, centre, unit, values.take(rows, axis=0), narrowing(values, valley))
 
     def narrowed(self, values: FloatArray) -> FloatArray:
         return values if self.axes is None else values @ self.axes
 
 
 def _centred(values: FloatArray, rows: IntArray) -> list[tuple[FloatArray, float, FloatArray]]:
-    sets, n, p = values.shape
-    counted = values.reshape(-1, p).take(rows + np.arange(0, sets * n, n)[:, None], axis=0)
+    counted = values[np.arange(len(values))[:, None], rows]
     centres = np.full(rows.shape[1], 1 / rows.shape[1]) @ counted
-    centred = values - centres[:, None]
-    flat = centred.reshape(sets, -1)
+    centred = np.subtract(values, centres[:, None], order="C")
+    flat = centred.reshape(len(values), -1)
     units = np.maximum(flat.max(axis=1), -flat.min(axis=1))
     units[units == 0] = 1
     flat /= units[:, None]

@@ -77,7 +77,8 @@ class Solutions:
             return assigned
         # The model is then the mixture as it was fitted.
         if len(seen.rows) < n or self._spread or one.k > k:
-            values = seen.values if (axes := self._axes(k)) is None else seen.values @ axes
+            values, axes = (self._all - seen.centre) / seen.unit, self._axes(k)
+            values = values if axes is None else values @ axes
             return (yield from together(one.round.assigned, one.place, values, group_of))
         labels = np.empty(n, np.int64)
         labels[seen.rows] = group_of[one.labels]
