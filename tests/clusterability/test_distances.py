@@ -58,6 +58,14 @@ def test_ten_thousand_rows_take_little_memory_and_bound_the_error(kind):
     assert result.n_values == 49_995_000 and 0 < result.dip_error <= 1e-5 and peak < 100e6
 
 
+@pytest.mark.parametrize(("n", "p"), [(1536, 3), (1537, 1), (1538, 32), (1539, 33)])
+def test_each_pair_is_counted_once_in_its_own_bin(n, p):
+    values = normal(n, p)
+    line, exact = pairs.euclidean_line(values), np.sort(pdist(values))
+    assert line.n == exact.size
+    assert np.abs(np.cumsum(line.weights) - np.searchsorted(exact, line.edges[1:])).max() <= 1
+
+
 def test_near_rows_keep_their_digits_beside_far_ones():
     values = shifted(normal(40, 3), 20, 1e8)
     assert pairs.euclidean_line(values).points == pytest.approx(np.sort(pdist(values)), rel=1e-9)

@@ -36,7 +36,7 @@ def unimodal_band(x: FloatArray, y: FloatArray) -> tuple[float, int, int]:
     Returns it with the indices of the ends of the curve's steepest stretch.
     """
     n = x.size
-    links = zeros((4, n), np.int64)
+    links = np.empty((4, n), np.int64)
     before, after, minorant, majorant = links[0], links[1], links[2], links[3]
     width, low, high = 0.0, n - n, n - 1  # a literal 0 would compile its callees twice
     _link_hull(x, y, before, low, high)
@@ -86,10 +86,10 @@ def _link_hull(x: FloatArray, y: FloatArray, link: IntArray, start: int, end: in
     """
     step = 1 if end >= start else -1
     link[start] = start
-    for i in range(start + step, end + step, step):
-        corner = i - step
-        while corner != start:
-            back = link[corner]
+    for point in range(start + step, end + step, step):
+        i, corner = np.uint64(point), np.uint64(point - step)  # unsigned indices need no wrapping
+        while corner != np.uint64(start):
+            back = np.uint64(link[corner])
             rise, run = y[corner] - y[back], x[corner] - x[back]
             if rise * (x[i] - x[corner]) < (y[i] - y[corner]) * run:
                 break

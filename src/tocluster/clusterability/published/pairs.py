@@ -1,14 +1,14 @@
 """The distances between all pairs of rows, in little memory however many there are."""
 
+import math
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tocluster._core import progress
 from tocluster._core.arrays import FloatArray, IntArray
-from tocluster._kernels.pairs import count_keys, list_distances
+from tocluster._kernels.pairs import BLOCK, Bins, count_squares, count_values, list_distances
 from tocluster.clusterability.published.line import Line
 
 Between: TypeAlias = Callable[[slice, slice], FloatArray]
@@ -17,7 +17,6 @@ Between: TypeAlias = Callable[[slice, slice], FloatArray]
 MOST_LISTED = 1500
 """Up to this many rows every distance is kept; past it they are counted into bins."""
 
-_BLOCK = 256  # rows: a block and the counts fit a processor's second cache together
 _BINS = 200_000
 _CELLS = 2**12
 _FEWEST_BINS_A_CELL = 4
@@ -25,7 +24,8 @@ _EVEN_BINS = (
     10_000  # across the pilot's range: the places of the rarest distances decide a bandwidth
 )
 _PILOT_ROWS = 20
-_ABOVE_DIAGONAL = ~np.tri(_BLOCK, dtype=np.bool_)
+_MOST_FUSED = 32  # features; with more, the product is most of the work, and BLAS does it best
+_ABOVE_DIAGONAL = ~np.tri(BLOCK, dtype=np.bool_)
 
 
 def euclidean_line(values: FloatArray) -> Line:
@@ -41,7 +41,8 @@ def euclidean_line(values: FloatArray) -> Line:
     lengths, ones = np.einsum("ij,ij->i", centred, centred), np.ones(n)
     left = np.column_stack([centred, lengths, ones])
     right = np.column_stack([-2 * centred, ones, lengths])
-    edges, counts = histogram(lambda rows, others: left[rows] @ right[others].T, n)
+    points = np.ascontiguousarray(centred) if values.shape[1] <= _MOST_FUSED else None
+    edges, counts = histogram(lambda rows, others: left[rows] @ right[others].T, n, points)
     return Line.of_bins(np.sqrt(edges), counts)
 
 
@@ -56,26 +57,33 @@ def listed(between: Between, n: int) -> FloatArray:
     return np.concatenate(parts)
 
 
-def histogram(between: Between, n: int) -> tuple[FloatArray, FloatArray]:
+def histogram(
+    between: Between, n: int, points: FloatArray | None = None
+) -> tuple[FloatArray, FloatArray]:
     """The edges and counts of bins that hold about equally many of the pairs' distances.
 
     The bits of a positive float rise with its logarithm, so they place a distance in a coarse
     cell at any scale. The distances from a few rows tell how finely to cut each cell.
+    Squared distances between `points` are counted as they are worked out, which is quicker.
     """
     low, shift, first_bin = _plan_bins(between(slice(0, n, n // _PILOT_ROWS), slice(0, n)).ravel())
-    lines = _lines(first_bin)
-    counts, carried = np.zeros(first_bin[-1], np.uint16), np.zeros(first_bin[-1], np.int64)
+    bins = _empty_bins(low, shift, first_bin)
     with progress.task("Computing distances", n * (n - 1) / 2) as advance:
-        for start in range(0, n, _BLOCK):
-            for other in range(start, n, _BLOCK):
-                block = between(slice(start, start + _BLOCK), slice(other, other + _BLOCK))
+        for start in range(0, n, BLOCK):
+            if points is not None:
+                count_squares(points, start, bins)
+                advance(math.comb(n - start, 2) - math.comb(max(n - start - BLOCK, 0), 2))
+                continue
+            for other in range(start, n, BLOCK):
+                block = between(slice(start, start + BLOCK), slice(other, other + BLOCK))
                 if other == start:
                     block = block[_ABOVE_DIAGONAL[: len(block), : len(block)]]
-                count_keys(block.ravel().view(np.int64), low, shift, lines, counts, carried)
+                count_values(block.ravel(), bins)
                 advance(block.size)
-    edges = np.interp(np.arange(counts.size + 1), first_bin, _cell_edges(low, shift, lines.size))
+    cell_edges = _cell_edges(low, shift, bins.lines.size)
+    edges = np.interp(np.arange(first_bin[-1] + 1), first_bin, cell_edges)
     edges[0] = 0
-    return edges, (carried + counts).astype(np.float64)
+    return edges, np.add(bins.carried, bins.counts, dtype=np.float64)
 
 
 def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
@@ -90,9 +98,8 @@ def _plan_bins(pilot: FloatArray) -> tuple[int, int, IntArray]:
     shift = ((high - low) // _CELLS).bit_length()
     low = low >> shift << shift
     cells = ((high - low) >> shift) + 1
-    seen, carried = np.zeros(cells, np.uint16), np.zeros(cells, np.int64)
-    count_keys(pilot.view(np.int64), low, shift, _lines(np.arange(cells + 1)), seen, carried)
-    bins = _FEWEST_BINS_A_CELL + (carried + seen) * _BINS // pilot.size
+    count_values(pilot, seen := _empty_bins(low, shift, np.arange(cells + 1)))
+    bins = _FEWEST_BINS_A_CELL + (seen.carried + seen.counts) * _BINS // pilot.size
     edges, most = _cell_edges(low, shift, cells), positive.max()
     widths = np.diff(np.clip(edges, 2 * small - most, 2 * most - small))
     bins += (_EVEN_BINS * widths / (most - small or 1.0)).astype(np.int64)
@@ -103,8 +110,9 @@ def _cell_edges(low: int, shift: int, cells: int) -> FloatArray:
     return (low + (np.arange(cells + 1) << shift)).view(np.float64)
 
 
-def _lines(first_bin: IntArray) -> NDArray[np.uint64]:
-    """For `count_keys`. An intercept below 0 wraps round, and so does the sum that it enters."""
+def _empty_bins(low: int, shift: int, first_bin: IntArray) -> Bins:
+    """An intercept below 0 wraps round, and so does the sum that it enters."""
     slopes: IntArray = np.diff(first_bin)
     intercepts: IntArray = (first_bin[:-1] - slopes * np.arange(slopes.size)) << 32
-    return (intercepts | slopes).view(np.uint64)
+    lines, size = (intercepts | slopes).view(np.uint64), first_bin[-1]
+    return Bins(low, shift, lines, np.zeros(size, np.uint16), np.zeros(size, np.int64))
