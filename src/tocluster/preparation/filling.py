@@ -79,17 +79,22 @@ class Factors:
 
     def complete(self, scaled: FloatArray, normals: FloatArray) -> FloatArray:
         """Draw all of a row, and move the draw by what the observed cells say of the factors."""
-        seen, count = ~np.isnan(scaled), self.loadings.shape[1]
-        weighted, filled = self.loadings / self.unique[:, None], scaled.copy()
-        whole = weighted.T @ weighted + np.eye(count)
-        for row in np.flatnonzero(~seen.all(axis=1)):
-            drawn = self.centre + self.unique * normals[row, :-count]
-            drawn += self.loadings @ normals[row, -count:]
-            lacking = weighted[~seen[row]]
-            surprise = np.nan_to_num((scaled[row] - drawn) / self.unique) @ weighted
-            drawn += self.loadings @ np.linalg.solve(whole - lacking.T @ lacking, surprise)
-            np.copyto(filled[row], drawn, where=~seen[row])
-        return filled
+        absent, count = np.isnan(scaled), self.loadings.shape[1]
+        weighted = self.loadings / self.unique[:, None]
+        lacking = (weighted[np.flatnonzero(row)] for row in absent)
+        grams = weighted.T @ weighted + np.eye(count) - np.array([one.T @ one for one in lacking])
+        work, own = scaled - self.centre, normals[:, :-count]
+        work /= self.unique
+        work -= own
+        work[absent] = 0
+        scores = np.linalg.solve(grams, (work @ weighted + normals[:, -count:])[..., None])
+        rows, columns = np.divmod(np.flatnonzero(absent), scaled.shape[1])
+        drawn = np.matmul(scores[..., 0], self.loadings.T, out=work)[rows, columns]
+        work[:] = scaled
+        work[rows, columns] = (
+            drawn + self.centre[columns] + self.unique[columns] * own[rows, columns]
+        )
+        return work
 
 
 @dataclass(frozen=True, eq=False)
