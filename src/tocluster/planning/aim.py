@@ -150,8 +150,8 @@ class Aim:
 
     def _other_outcomes(self, trial: Trial) -> Record:
         count = max(self.n_sims // _ASIDE, 20)
-        arms = [replace(trial, recovery=True), *trial.on_a_continuum()]
-        arms += [] if self.guarded else [trial.without_groups()]
+        other = replace(trial, recovery=True) if self.guarded else trial.without_groups()
+        arms = [other, *trial.on_a_continuum()]
         records = (arm.run(count, seed=self.seed, key=(0, 0), n_jobs=self.n_jobs) for arm in arms)
         return Record().merge(*records)
 

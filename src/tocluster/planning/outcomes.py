@@ -137,7 +137,8 @@ class Trial:
     @property
     def _in_processes(self) -> bool:
         """Large data sets leave the interpreter free, and steps of the user's own stay here."""
-        return self._stacked and self._compiled and self.batch > 1
+        interpreted = self._stacked or self.pipeline.cluster == "classes"
+        return interpreted and self._compiled and self.batch > 1
 
     def foresee(self, sets: float, n_jobs: int) -> None:
         """Say that so many data sets like these are to come."""

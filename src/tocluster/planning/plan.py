@@ -49,7 +49,8 @@ class Plan(Simulated):
     needed_features
         The number of such features that would be enough instead, if any is.
     with_classes
-        Where 500 rows are not enough: a quick plan for a class model, which needs no valley.
+        Where 500 rows are not enough: a quick plan for a class model, which needs no valley. It
+        has no `accuracy`, `entropy`, `correct_k` or `falls_at`.
     other_direction
         A quicker plan for differences of alternating sign, where no direction was chosen and it
         changes the separation by more than a tenth.
