@@ -127,8 +127,8 @@ def test_a_margin_comes_close_to_the_true_density_and_does_not_pass_it(law, slac
 
 def test_normal_margins_are_left_alone():
     values = stats.norm.ppf((np.arange(200) + 0.5) / 200)[:, None]
-    margins = normalised(values, np.ones(200))
-    assert (margins.n_parameters, margins.jacobian) == (0, 0)
+    margins = normalised(values[None], np.ones(200))
+    assert (margins.n_parameters[0], margins.jacobians[0]) == (0, 0)
 
 
 def test_a_factor_model_has_scikit_learns_likelihood():

@@ -9,7 +9,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -70,18 +70,20 @@ def among_measurements(values: FloatArray, rng: np.random.Generator) -> Search[P
     scaled, correlated = standardize(values), ("tied", "full")
     turned = on_axes(scaled)
     fits = yield from together(_supported, turned, rng, names=correlated, most=tuned.MOST_ON_AXES)
-    if found := _ahead("axes", fits):
+    if found := (yield from _ahead("axes", fits)):
         # Axes mix the features' own shapes, which the single group must be free to take out first.
-        margins = normalised(scaled, np.ones(len(scaled)))
-        if not margins.n_parameters:
+        margins = normalised(scaled[None], np.ones(len(scaled)))
+        if not margins.n_parameters[0]:
             return found
-        axes = Rows.of(on_axes(standardize(margins.scores)))
+        axes = Rows.of(on_axes(standardize(margins.scores[0])))
         again = [_from(found.memberships, axes, name) for name in correlated]
-        if _ahead("axes", [one for one in again if _sound(one, one.memberships.sum(0).min())]):
+        sound = [one for one in again if _sound(one, one.memberships.sum(axis=0).min())]
+        if (yield from _ahead("axes", sound)):
             return found
     if scaled.shape[1] > tuned.MOST_PROFILED:
         return None
-    return _ahead("features", (yield from _profiles(scaled, rng)))
+    fits = yield from _profiles(scaled, rng)
+    return (yield from _ahead("features", fits))
 
 
 def rising(
@@ -175,10 +177,11 @@ def _from(memberships: FloatArray, rows: Rows, covariance: str) -> Fit:
     return fit(rows, Form(covariance), memberships.T, tolerance=tuned.TOLERANCE)
 
 
-def _ahead(on: Compared, fits: list[Fit]) -> Profiles | None:
+def _ahead(on: Compared, fits: list[Fit]) -> Search[Profiles | None]:
     """The best of these classes, if they beat one group."""
     from scipy.special import entr
 
+    @cache
     def score(one: Fit) -> float:
         price = tuned.PLAIN_OVERLAP if one.form.covariance == "tied-diagonal" else 1.0
         return one.log_likelihood - one.n_parameters - price * float(entr(one.memberships).sum())
@@ -189,7 +192,8 @@ def _ahead(on: Compared, fits: list[Fit]) -> Profiles | None:
     needed = tuned.LEAD + tuned.LEAD_A_ROW * len(rows)
     # On a few axes a free direction would take two classes for one flat cause.
     blended = on == "features" or classes.k > 2
-    single = of_measurements(rows.values, rows.weights, score(classes) - needed, blended=blended)
+    enough = score(classes) - needed
+    single = yield from together(of_measurements, rows.values, enough, blended=blended)
     # Among those that lead, a further class has to earn its parameters at BIC's price.
     leading = [one for one in fits if score(one) - single.score > needed]
     extra = np.log(len(rows)) / 2 - 1

@@ -103,8 +103,9 @@ SLICES = 24
 DEGREES_OF_FREEDOM = (12.0, 5.0, 2.5)
 """The joint tails that are tried, for as long as heavier ones fit better."""
 
-MOST_FACTORS, FACTOR_STEPS = 8, 12
-"""Of the factor models that stand in for a covariance with too many parameters."""
+MOST_FACTORS, FACTOR_STEPS, FACTOR_TOLERANCE = 8, 12, 0.005
+"""Of the factor models that stand in for a covariance with too many parameters; the tolerance is a
+step's gain in log-likelihood."""
 
 MOST_SOURCES, ROWS_A_SOURCE, SOURCE_STEPS = 12, 30, 15
 """So many features may be blends of skewed causes, if each has so many rows to show its cause's

@@ -8,57 +8,62 @@ from statistics import NormalDist
 import numpy as np
 
 from tocluster._core import progress
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster.clusterability.continuum.constants import ANCHORS, SKEWS, SLICES, TAILS
 
 _SHAPE_PARAMETERS = 2
 # Slices are thinnest at the ends, where a few rows decide the tails.
 _EDGES = np.sin(np.linspace(0, np.pi / 2, SLICES + 1)) ** 2
+_WIDTHS = np.diff(_EDGES)
 _ENDS = np.array([ANCHORS, [1 - share for share in ANCHORS]])
 _AT_A_TIME = 50  # columns, for which all shapes together stay in the cache
 
 
 @dataclass(frozen=True)
 class Margins:
-    """Columns made normal. A log-likelihood of `scores` plus `jacobian` is that of the values."""
+    """Columns made normal. A set's log-likelihood is that of its scores plus its Jacobian."""
 
     scores: FloatArray
-    jacobian: float
-    n_parameters: int
+    """(sets, rows, columns)."""
+    jacobians: FloatArray
+    n_parameters: IntArray
 
 
 def normalised(scaled: FloatArray, weights: FloatArray) -> Margins:
-    """Give each standardised column the shape that fits it best, where one earns its parameters."""
-    parts = np.split(scaled.T, range(_AT_A_TIME, scaled.shape[1], _AT_A_TIME))
-    shapes = np.hstack([_likeliest(columns, weights) for columns in parts])
-    known, counted = np.nan_to_num(scaled.T), weights * ~np.isnan(scaled.T)
+    """Give each standardised column of a stack its best shape, where one earns its parameters."""
+    sets, n, p = scaled.shape
+    columns = scaled.mT.reshape(-1, n)
+    parts = np.split(columns, range(_AT_A_TIME, len(columns), _AT_A_TIME))
+    shapes, seen = np.hstack([_likeliest(part, weights) for part in parts]), ~np.isnan(columns)
+    known, counted = np.where(seen, columns, 0), weights * seen
     scores, jacobians = _bent(known, counted, *shapes[:, :, None])
-    gains = jacobians - _cost(scores, counted) + _cost(known, counted)
-    shaped = gains > _SHAPE_PARAMETERS
+    shaped = jacobians - _cost(scores, counted) + _cost(known, counted) > _SHAPE_PARAMETERS
     return Margins(
-        np.where(shaped & ~np.isnan(scaled), scores.T, scaled),
-        float(jacobians[shaped].sum()),
-        _SHAPE_PARAMETERS * int(shaped.sum()),
+        np.where(shaped[:, None] & seen, scores, columns).reshape(sets, p, n).mT,
+        np.where(shaped, jacobians, 0).reshape(sets, p).sum(axis=1),
+        _SHAPE_PARAMETERS * shaped.reshape(sets, p).sum(axis=1),
     )
 
 
 def _likeliest(columns: FloatArray, weights: FloatArray) -> FloatArray:
     """Each column's shape, (4, columns), judged on the mean of each slice of its sorted values."""
     progress.stop_if_cancelled()
-    means, ends = np.empty((len(columns), SLICES)), np.empty((len(columns), *_ENDS.shape))
-    for j, order in enumerate(columns.argsort(axis=1)):
-        order = order[~np.isnan(columns[j, order])]
-        values, own = np.append(0, columns[j, order]), np.append(0, weights[order])
-        own /= own.sum() + 1e-300
-        passed = own.cumsum()
-        means[j] = np.diff(np.interp(_EDGES, passed, (own * values).cumsum())) / np.diff(_EDGES)
-        ends[j] = values[np.minimum(passed.searchsorted(_ENDS), len(order))]
+    values, own = np.zeros((2, len(columns), columns.shape[1] + 1))
+    values[:, 1:], own[:, 1:] = np.sort(columns), weights[columns.argsort()]
+    missing = np.isnan(values)
+    values[missing] = own[missing] = 0
+    own /= own.sum(axis=1, keepdims=True) + 1e-300
+    passed, sums, each = own.cumsum(axis=1), (own * values).cumsum(axis=1), np.arange(len(own))
+    starts = 2.0 * each[:, None]  # each column has a stretch of one line, so that one call serves
+    means = np.diff(np.interp(starts + _EDGES, (starts + passed).ravel(), sums.ravel())) / _WIDTHS
+    places = np.count_nonzero(passed[:, None, None, :-1] < _ENDS[..., None], axis=3)
+    ends = values[each[:, None, None], places]
     anchor, first, last, skews, tails = _shapes()
     low, high = ends[:, 0, anchor.astype(np.int64)], ends[:, 1, anchor.astype(np.int64)]
     slopes = (last - first) / np.maximum(high - low, 0.01)
     shapes = np.array(np.broadcast_arrays(first - low * slopes, slopes, skews, tails))
-    scores, jacobians = _bent(means[:, None], np.diff(_EDGES), *shapes[..., None])
-    best = (jacobians - _cost(scores, np.diff(_EDGES))).argmax(axis=1)
+    scores, jacobians = _bent(means[:, None], _WIDTHS, *shapes[..., None])
+    best = (jacobians - _cost(scores, _WIDTHS)).argmax(axis=1)
     return np.asarray(shapes[:, np.arange(len(columns)), best])
 
 

@@ -1,19 +1,22 @@
 """The best single group: the rival that classes have to beat."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 
-from tocluster._core.arrays import FloatArray
+from tocluster._core.arrays import FloatArray, IntArray
 from tocluster._core.axes import principal_axes
 from tocluster._core.scaling import standardize
+from tocluster._core.stacks import in_stacks, some
 from tocluster.clusterability.continuum import constants as tuned
 from tocluster.clusterability.continuum.answers import Answers, coded
 from tocluster.clusterability.continuum.margins import normalised
 from tocluster.clusterability.continuum.traits import fit_traits, trait_parameters
-from tocluster.models.mixture import Form, Rows, fit
+from tocluster.models.mixture import Fits, Form, Stack
 from tocluster.table.schema import Column, is_item
 
 
@@ -33,6 +36,10 @@ class SingleGroup:
         return self.log_likelihood - self.n_parameters
 
 
+_Groups: TypeAlias = Iterator[tuple[int, SingleGroup]]
+"""Groups, each with the set of a stack that it was fitted to."""
+
+
 def single_group(
     values: FloatArray,
     features: Sequence[Column],
@@ -46,9 +53,13 @@ def single_group(
     answers and the measurements' quartiles.
     """
     weights = np.ones(len(values)) if weights is None else weights
+
+    def of_columns(columns: FloatArray) -> SingleGroup:
+        return of_measurements(columns[None], np.array([math.inf]), weights, price)[0]
+
     answered = np.array(list(map(_answered, features, values.T)))
     if not answered.any():
-        return of_measurements(values, weights, price=price)
+        return of_columns(values)
     codes = coded(values, features, banded=False)
     traits = of_answers(Answers.of(codes[:, answered], weights), price=price)
     if answered.all():
@@ -58,10 +69,9 @@ def single_group(
     bands = _independent(Answers.of(codes[:, ~answered], weights))
     within = SingleGroup(-bands.log_likelihood, -bands.n_parameters)
     for column in measured.T:
-        within = _both(within, of_measurements(column[:, None], weights, price=price))
+        within = _both(within, of_columns(column[:, None]))
     linked = _both(of_answers(Answers.of(codes, weights), price=price), within)
-    apart = _both(traits, of_measurements(measured, weights, price=price))
-    return _best(iter([linked, apart]), math.inf, price)
+    return _best([linked, _both(traits, of_columns(measured))], math.inf, price)
 
 
 def of_answers(answers: Answers, enough: float = math.inf, price: float = 1.0) -> SingleGroup:
@@ -85,98 +95,151 @@ def of_answers(answers: Answers, enough: float = math.inf, price: float = 1.0) -
 
 def of_measurements(
     values: FloatArray,
-    weights: FloatArray,
-    enough: float = math.inf,
+    enough: FloatArray,
+    weights: FloatArray | None = None,
     price: float = 1.0,
     *,
     blended: bool = True,
-) -> SingleGroup:
-    """Any margins, correlations and tails. The search ends with the first that is `enough`.
+) -> list[SingleGroup]:
+    """For each set of a stack: any margins, correlations and tails, until one is `enough`.
 
-    If `blended`, the features may also be blends of skewed causes.
+    The sets share their `weights`, and are all complete or not. If `blended`, the features may also
+    be blends of skewed causes.
     """
-
-    def fits() -> Iterator[SingleGroup]:
-        rows = Rows.of(values, weights=weights)
-        yield from _elliptical(rows)
-        margins = normalised((values - rows.centre) / rows.units, weights)
-        if margins.n_parameters:
-            scaling = weights @ ~np.isnan(values) @ np.log(rows.units)
-            shapes = SingleGroup(margins.jacobian - float(scaling), margins.n_parameters)
-            for group in _elliptical(Rows.of(margins.scores, weights=weights)):
-                yield _both(group, shapes)
-        most = min(len(rows) / tuned.ROWS_A_SOURCE, tuned.MOST_SOURCES)
-        if blended and _plain(rows) and 1 < values.shape[1] <= most:
-            yield from _sources(rows)
-
-    return _best(fits(), enough, price)
-
-
-def _elliptical(rows: Rows) -> Iterator[SingleGroup]:
-    """Normal and Student groups, with no, all or a few factors' correlations."""
-    (n, p), everyone = rows.values.shape, np.ones((1, len(rows)))
-    for covariance in ("diagonal", "full") if 1 < p < n / 2 else ("diagonal",):
-        most = -math.inf
-        for df in (0.0, *tuned.DEGREES_OF_FREEDOM):
-            one = fit(rows, Form(covariance, df), everyone, tolerance=tuned.TOLERANCE)
-            if one.log_likelihood < most or one.degenerate:
-                break
-            most = one.log_likelihood
-            yield SingleGroup(
-                most, one.n_parameters + (df > 0), None if covariance == "full" else 0
-            )
-    if _plain(rows):
-        yield from _factors(rows)
-
-
-def _plain(rows: Rows) -> bool:
-    return not np.isnan(rows.values).any() and bool(np.ptp(rows.weights) == 0)
-
-
-def _sources(rows: Rows) -> Iterator[SingleGroup]:
-    """Features that blend independent causes, each of any skew and tails (Comon 1994)."""
-    p = rows.values.shape[1]
-    variances, axes = principal_axes(rows.standardised, p)
-    if variances[-1] < 1e-8:
-        return
-    sources = white = rows.standardised @ axes / np.sqrt(variances)
-    for _ in range(
-        tuned.SOURCE_STEPS
-    ):  # towards the most skew and kurtosis (Jones and Sibson 1987)
-        squares = sources * sources
-        skew, excess = (squares * sources).mean(axis=0), (squares * squares).mean(axis=0) - 3
-        pull = skew * squares + excess.clip(-2, 2) / 3 * (squares - 3) * sources
-        left, _, right = np.linalg.svd(white.T @ pull)
-        sources = white @ (left @ right)
-    margins = normalised(sources, rows.weights)
-    volume = np.log(2 * math.pi * math.e * variances * rows.units**2 * margins.scores.var(axis=0))
-    likelihood = margins.jacobian - rows.total / 2 * float(volume.sum())
-    yield SingleGroup(likelihood, p * (p + 1) + margins.n_parameters)
-
-
-def _factors(rows: Rows) -> Iterator[SingleGroup]:
-    """Factor models of rising size, for as long as they gain (Lawley and Maxwell 1971)."""
-    (n, p), scaled = rows.values.shape, standardize(rows.values)
-    correlations = scaled.T @ scaled / (n - 1)
-    constant = p * math.log(2 * math.pi) + 2 * np.log(rows.units).sum()
-    unique, best = np.full(p, 0.6), SingleGroup(-math.inf, 0)
-    for count in range(1, min(tuned.MOST_FACTORS, p // 3) + 1):
-        for _ in range(tuned.FACTOR_STEPS):
-            root = np.sqrt(unique)
-            variances, axes = np.linalg.eigh(correlations / np.outer(root, root))
-            common = np.maximum(variances[-count:], 1)
-            deviance = np.log(unique).sum() + variances.sum() + (np.log(common) + 1 - common).sum()
-            unique = np.maximum(1 - unique * (axes[:, -count:] ** 2 @ (common - 1)), 0.005)
-        free = p * (2 + count) - count * (count - 1) // 2
-        group = SingleGroup(-rows.total / 2 * float(constant + deviance), free, count)
-        if group.score < best.score:
+    weights = np.ones(values.shape[1]) if weights is None else weights
+    stack, best = _stack(values, weights), [SingleGroup(-math.inf, 0)] * len(values)
+    sets = np.arange(len(values))
+    for kind in (_elliptical, _factors, _shaped, _sources)[: 3 + blended]:
+        for s, group in kind(stack, sets):
+            best[s] = _best([best[s], group], math.inf, price)
+        sets = np.flatnonzero([one.score for one in best] < enough)
+        if not len(sets):
             break
-        best, scores = group, scaled / root @ axes[:, -count:]
-        yield group
-    if best.traits:  # the factors themselves may be skewed or flat
-        margins = normalised(standardize(scores), rows.weights)
-        gain = margins.jacobian - rows.total / 2 * np.log(margins.scores.var(axis=0, ddof=1)).sum()
-        yield _both(best, SingleGroup(gain, margins.n_parameters))
+    return best
+
+
+def _elliptical(stack: Stack, sets: IntArray) -> _Groups:
+    """Normal and Student groups, with no or all correlations."""
+    _, n, p = stack.values.shape
+    for covariance in ("diagonal", "full") if 1 < p < n / 2 else ("diagonal",):
+        going, most = sets, np.full(len(sets), -math.inf)
+        for df in (0.0, *tuned.DEGREES_OF_FREEDOM):
+            form, everyone = Form(covariance, df), np.ones((len(going), 1, n))
+            fits = Fits.of(stack, form, everyone, going, tolerance=tuned.TOLERANCE)
+            gained = ~((fits.likelihoods < most) | fits.degenerate)
+            going, most = going[gained], fits.likelihoods[gained]
+            free = stack.features.parameters(form, 1) + (df > 0)
+            yield from _each(going, most, free, None if covariance == "full" else 0)
+            if not len(going):
+                break
+
+
+def _shaped(stack: Stack, sets: IntArray) -> _Groups:
+    """The same and factor models, once each margin has been made normal."""
+    values, weights, units = stack.values[sets], stack.weights[0], stack.units[sets]
+    margins = normalised((values - stack.centre[sets, None]) / units[:, None], weights)
+    gains = margins.jacobians - np.vecdot(weights @ ~np.isnan(values), np.log(units))
+    if len(bent := np.flatnonzero(margins.n_parameters)):
+        shapes = list(_each(sets[bent], gains[bent], margins.n_parameters[bent]))
+        normal = _stack(some(margins.scores, bent), weights), np.arange(len(bent))
+        for place, group in chain(_elliptical(*normal), _factors(*normal)):
+            yield shapes[place][0], _both(group, shapes[place][1])
+
+
+def _sources(stack: Stack, sets: IntArray) -> _Groups:
+    """Features that blend independent causes, each of any skew and tails (Comon 1994)."""
+    _, n, p = stack.values.shape
+    if not (_plain(stack) and 1 < p <= min(n / tuned.ROWS_A_SOURCE, tuned.MOST_SOURCES)):
+        return
+    variances, axes = principal_axes(stack.standardised[sets], p)
+    if not (full := variances[:, -1] >= 1e-8).any():
+        return
+    sets, variances = sets[full], variances[full]
+    sources = white = (
+        stack.standardised[sets] @ (axes[full] / np.sqrt(variances[:, None]))
+    ).mT.copy()
+    # Towards the most skew and kurtosis (Jones and Sibson 1987).
+    for _ in range(tuned.SOURCE_STEPS):
+        squares = sources * sources
+        skew, excess = (np.vecdot(squares, x)[..., None] / n for x in (sources, squares))
+        pull = skew * squares + (excess - 3).clip(-2, 2) / 3 * (squares - 3) * sources
+        left, _, right = np.linalg.svd(pull @ white.mT)
+        sources = left @ right @ white
+    margins = normalised(sources.mT, stack.weights[0])
+    spreads = variances * stack.units[sets] ** 2 * margins.scores.var(axis=1)
+    volumes = np.log(2 * math.pi * math.e * spreads).sum(axis=1)
+    likelihoods = margins.jacobians - stack.totals[0] / 2 * volumes
+    yield from _each(sets, likelihoods, p * (p + 1) + margins.n_parameters)
+
+
+def _factors(stack: Stack, sets: IntArray) -> _Groups:
+    """Factor models of rising size, for as long as they gain (Lawley and Maxwell 1971)."""
+    (_, n, p), total = stack.values.shape, stack.totals[0]
+    if p < 3 or not _plain(stack):
+        return
+    scaled = standardize(some(stack.values, sets))
+    correlations, unique = scaled.mT @ scaled / (n - 1), np.full((len(sets), p), 0.6)
+    constants = p * math.log(2 * math.pi) + 2 * np.log(stack.units[sets]).sum(axis=1)
+    going, scores = np.arange(len(sets)), np.full(len(sets), -math.inf)
+    best: dict[int, tuple[SingleGroup, FloatArray]] = {}
+    for count in range(1, min(tuned.MOST_FACTORS, p // 3) + 1):
+        deviances, unique, axes = _factored(correlations[going], unique, count, total)
+        likelihoods = -total / 2 * (constants[going] + deviances)
+        free = p * (2 + count) - count * (count - 1) // 2
+        gained = likelihoods - free >= scores
+        going, unique, scores = going[gained], unique[gained], likelihoods[gained] - free
+        groups = _each(going, likelihoods[gained], free, count)
+        for (place, group), own in zip(groups, axes[gained], strict=True):
+            best[place] = group, scaled[place] @ own
+            yield int(sets[place]), group
+        if not len(going):
+            break
+
+    def shaped(factors: list[FloatArray]) -> list[SingleGroup]:
+        """The factors themselves may be skewed or flat."""
+        margins = normalised(standardize(np.array(factors)), stack.weights[0])
+        spreads = np.log(margins.scores.var(axis=1, ddof=1)).sum(axis=1)
+        gains = margins.jacobians - total / 2 * spreads
+        return list(map(SingleGroup, gains.tolist(), margins.n_parameters.tolist()))
+
+    shapes = in_stacks(shaped, [factors for _, factors in best.values()], np.shape)
+    for (place, (group, _)), shape in zip(best.items(), shapes, strict=True):
+        yield int(sets[place]), _both(group, shape)
+
+
+def _factored(
+    correlations: FloatArray, unique: FloatArray, count: int, total: float
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Each set's deviance for each row, its new `unique` variances, and its factors' weights."""
+    deviances, weights = np.full(len(unique), math.inf), np.empty((*unique.shape, count))
+    going = np.arange(len(unique))
+    for _ in range(tuned.FACTOR_STEPS):
+        own = unique[going]
+        root = np.sqrt(own)[..., None]
+        variances, axes = np.linalg.eigh(correlations[going] / (root * root.mT))
+        common, axes = np.maximum(variances[:, -count:], 1), axes[..., -count:]
+        now = (np.log(own) + variances).sum(axis=1) + (np.log(common) + 1 - common).sum(axis=1)
+        moved = np.abs(deviances[going] - now) * total / 2 > tuned.FACTOR_TOLERANCE
+        deviances[going], weights[going] = now, axes / root
+        unique[going] = np.maximum(1 - own * np.vecdot(axes**2, common[:, None] - 1), 0.005)
+        if not len(going := going[moved]):
+            break
+    return deviances, unique, weights
+
+
+def _stack(values: FloatArray, weights: FloatArray) -> Stack:
+    return Stack.of(values, weights=np.tile(weights, (len(values), 1)))
+
+
+def _plain(stack: Stack) -> bool:
+    return not np.isnan(stack.values).any() and bool(np.ptp(stack.weights) == 0)
+
+
+def _each(
+    sets: IntArray, likelihoods: FloatArray, free: int | IntArray, traits: int | None = None
+) -> _Groups:
+    each = sets.tolist(), likelihoods.tolist(), (free + 0 * sets).tolist()
+    return ((s, SingleGroup(own, count, traits)) for s, own, count in zip(*each, strict=True))
 
 
 def _answered(feature: Column, column: FloatArray) -> bool:
@@ -196,7 +259,7 @@ def _both(group: SingleGroup, more: SingleGroup) -> SingleGroup:
     )
 
 
-def _best(fits: Iterator[SingleGroup], enough: float, price: float) -> SingleGroup:
+def _best(fits: Iterable[SingleGroup], enough: float, price: float) -> SingleGroup:
     best = SingleGroup(-math.inf, 0)
     for group in fits:
         more = group.n_parameters - best.n_parameters
