@@ -16,6 +16,7 @@ from tocluster.table.schema import Column
 
 _FEWEST_VALUES = 20
 _QUANTILES = np.array([0.023, 0.159, 0.5, 0.841, 0.977])  # one SD apart in a normal variable
+_SIDES = np.array([[1], [-1]])
 _STRONG = 2.3
 """How much longer the upper half must be than the lower: as in a lognormal of skewness 1.4."""
 _WITHIN_HALF = 1.25
@@ -57,12 +58,10 @@ def logarithms(values: FloatArray, measured: Callable[[int], bool]) -> tuple[Log
     found, step = [], max(1, _CELLS_AT_ONCE // len(values))
     for first in range(0, values.shape[1], step):
         ordered = np.array(values[:, first : first + step].T, order="C")
-        for side in (1.0, -1.0):
-            ordered.sort(axis=1)
-            for j, quantiles in _skewed(ordered):
-                if measured(first + j) and (shape := _shape(ordered[j], quantiles)):
-                    found.append(Logarithm(first + j, side, *shape))
-            np.negative(ordered, out=ordered)
+        ordered.sort()
+        for j, side, quantiles in _skewed(ordered):
+            if measured(first + j) and (shape := _shape(np.sort(side * ordered[j]), quantiles)):
+                found.append(Logarithm(first + j, side, *shape))
     # Piles at both ends can make a feature look skewed either way. Then it is neither.
     sides = np.bincount([one.feature for one in found])
     return tuple(sorted((x for x in found if sides[x.feature] == 1), key=lambda x: x.feature))
@@ -87,18 +86,21 @@ def transformed(values: FloatArray, each: tuple[Logarithm, ...]) -> FloatArray:
     return values
 
 
-def _skewed(ordered: FloatArray) -> list[tuple[int, FloatArray]]:
-    """The sorted features with a long upper tail, and their quantiles above the lowest value."""
-    floor = np.count_nonzero(ordered == ordered[:, :1], axis=1)
-    above = ordered.shape[1] - np.count_nonzero(np.isnan(ordered), axis=1) - floor
-    places = floor[:, None] + (_QUANTILES * above[:, None]).astype(np.int64) - (above[:, None] < 1)
-    quantiles = np.take_along_axis(ordered, places, axis=1)
-    first, second, third, fourth = np.diff(quantiles / 8).T
+def _skewed(ordered: FloatArray) -> list[tuple[int, float, FloatArray]]:
+    """The sorted features with a long tail, its side, and their quantiles past the other end."""
+    (count, n), gaps = ordered.shape, np.isnan(ordered)
+    each, seen = np.arange(count), np.where(gaps[:, -1], gaps.argmax(axis=1), n)
+    ends = np.array([0 * seen, seen - 1])
+    lowest, highest = ordered[each, ends][..., None]
+    above = np.array([seen - (ordered > lowest).argmax(1), (ordered == highest).argmax(1)])
+    inwards = seen - above + (_QUANTILES[:, None, None] * above).astype(np.int64) - (above < 1)
+    quantiles = _SIDES * ordered[each, (ends + _SIDES * inwards) % n]
+    first, second, third, fourth = np.diff(quantiles / 8, axis=0)
     strong = (third + fourth > _STRONG * (first + second)) & (above >= _FEWEST_VALUES)
     beyond_chance = np.exp(_CHANCE / np.sqrt(np.maximum(above, 1)))
     strong &= second >= np.maximum(beyond_chance, _WITHIN_HALF) * first
     strong &= (third >= _MIDDLE * second) & (fourth >= _WITHIN_HALF * third)
-    return [(j, quantiles[j]) for j in np.flatnonzero(strong).tolist()]
+    return [(j, 1.0 - 2 * i, quantiles[:, i, j]) for i, j in np.argwhere(strong).tolist()]
 
 
 def _shape(ordered: FloatArray, quantiles: FloatArray) -> tuple[float, float] | None:

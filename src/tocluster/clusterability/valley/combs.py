@@ -76,6 +76,8 @@ def _on_teeth(
     # Either may show a column's groups: the other combs, or all the other columns.
     for among in (sorted(teeth), list(range(len(sample)))):
         teeth = {j: teeth[j] for j in _unpredicted(sample, among, teeth)}
+        if len(teeth) < 2:
+            return {}
     if len(teeth) < constants.MANY_COMBS:
         teeth = {j: tooth for j, tooth in teeth.items() if _sharp(sample[j], tooth)}
     if _well_filled(list(teeth.values())):

@@ -16,7 +16,7 @@ from tocluster.clusterability.valley.tally import tallies
 from tocluster.table.schema import is_item
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Ties:
     """The ties of some features. Arrays are features by rows."""
 
@@ -116,7 +116,7 @@ class Draws:
             for j, between in one.censored.items():
                 self._telling[s, j], coarse[s, j] = between, True
             if len(one.floors) >= constants.MANY_FLOORS:
-                self._telling[s, one.floors] = 0
+                self._telling[s, one.floors], self._rounded[s, one.floors] = 0, False
         if coarse.any():
             self._latent = Latent(self._levels, coarse, rng)
 

@@ -75,7 +75,7 @@ class _Stack:
         return values[np.arange(len(values))[:, None], self.rows]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Recording:
     """Which rows and columns of one data set count, and what was done to them."""
 

@@ -11,7 +11,7 @@ from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster.clusterability.valley import constants
 
 _NEIGHBOURS = 12
-_DISTANCES_AT_ONCE = 500_000
+_DISTANCES_AT_ONCE = 100_000
 
 
 def near_copies(columns: FloatArray, least: int) -> dict[int, BoolArray]:
