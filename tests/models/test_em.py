@@ -100,6 +100,20 @@ def test_densities_are_the_marginal_ones_and_the_fit_is_a_maximum(covariance, df
         assert abs(slope) < 0.01, name
 
 
+def test_densities_hold_for_rows_with_any_number_of_gaps_side_by_side():
+    rng = np.random.default_rng(5)
+    values = rng.normal(size=(300, 18)) + rng.normal(size=(300, 1))
+    model = fit(Rows.of(values), Form("full"), np.ones((1, 300))).mixture
+    gaps = rng.random(values.shape) < rng.choice([0, 0.1, 0.9], (300, 1))
+    gaps[16:48], gaps[:, 0] = False, False
+    (means,), (covariance,) = model.means, model.covariances
+    wanted = [
+        stats.multivariate_normal.logpdf(row[seen], means[seen], covariance[np.ix_(seen, seen)])
+        for row, seen in zip(values, ~gaps, strict=True)
+    ]
+    assert model.log_density(np.where(gaps, np.nan, values)) == pytest.approx(wanted)
+
+
 def test_proportional_components_find_their_sizes():
     _, found = fitted(Form("proportional"), n=6000)
     sizes = found.mixture.sizes

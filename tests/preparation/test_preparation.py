@@ -13,9 +13,11 @@ from sklearn.metrics import adjusted_rand_score
 import tocluster as tc
 from tocluster.clusterability.valley import valley_tests
 from tocluster.clusterability.verdict import valleys_of
+from tocluster.pipeline.run import Run
 from tocluster.preparation.encoding import Encoding, indicators
-from tocluster.preparation.prepared import Prepared
+from tocluster.preparation.prepared import Prepared, redrawn, together
 from tocluster.preparation.skew import logarithms, transformed
+from tocluster.table.schema import Column
 
 
 def unskewed(column):
@@ -88,6 +90,36 @@ def test_draws_stay_out_of_the_gap_between_groups_and_on_an_items_levels():
     assert set(filled[:, 2]) == {1, 2, 3, 4, 5}
     order = rng.permutation(400)
     assert Prepared(holed[order], None, 0).filled == pytest.approx(filled[order])
+
+
+def holed_stack(width):
+    """One group, two, items, a complete set and an empty row; the last feature has three codes."""
+    rng = np.random.default_rng(1)
+    stack = rng.normal(size=(5, 60, width))
+    stack[1:, ::2] += 5
+    stack[2], stack[..., -1] = (stack[2] / 2).round(), rng.integers(3, size=(5, 60))
+    stack[4, 0] = np.nan
+    stack[rng.random(stack.shape) < np.array([0.3, 0.1, 0.2, 0, 0.05])[:, None, None]] = np.nan
+    return stack
+
+
+@pytest.mark.parametrize(("width", "nominal"), [(4, False), (4, True), (1, True), (30, True)])
+def test_tables_that_are_filled_together_get_the_draws_that_each_gets_alone(width, nominal):
+    codes = Column("c", "nominal", levels=tuple("abc"), codes=(0.0, 1.0, 2.0))
+    features = (*[Column("x", "continuous")] * (width - 1), codes) if nominal else None
+    tables, alone = ([Prepared(x, features, 7) for x in holed_stack(width)] for _ in range(2))
+    for table, own in zip(together(tables), alone, strict=True):
+        assert table.numbers == pytest.approx(own.numbers, abs=1e-6)
+    del tables[3], alone[3]
+    for other, own in zip(redrawn(tables, 1), alone, strict=True):
+        assert other == pytest.approx(redrawn([own], 1)[0], abs=1e-6)
+        assert (other != own.numbers).any()
+
+
+def test_a_stacks_incomplete_rows_are_placed_by_each_sets_own_model():
+    run = Run(tc.Pipeline(), holed_stack(4), 0)
+    for s, values in enumerate(run.stack):
+        assert (run.labels[s] == run.placing(s, run.choice[s]).place(values)[0]).all()
 
 
 @pytest.mark.parametrize("name", ["missing10.csv", "missing_one_group.csv"])

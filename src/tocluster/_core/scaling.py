@@ -43,18 +43,18 @@ class Scaling:
     @classmethod
     def of(cls, values: FloatArray) -> "Scaling":
         """Of a table. Of a stack, both are (sets, 1, features)."""
-        gaps, stack = np.isnan(values), values.ndim > 2
-        counts = np.maximum(values.shape[-2] - gaps.sum(axis=-2, keepdims=stack), 1)
-        low, high = (end.reduce(values, -2, keepdims=stack) for end in (np.fmin, np.fmax))
+        gaps, shape = np.isnan(values), (len(values), 1, -1) if values.ndim > 2 else (-1,)
+        counts = np.maximum(values.shape[-2] - gaps.sum(axis=-2), 1).reshape(shape)
+        low, high = (end.reduce(values, -2).reshape(shape) for end in (np.fmin, np.fmax))
         half = high / 2 - low / 2  # which cannot overflow
         low, unit = np.where(np.isnan(low), 0, low), np.where(half > 0, half, 1.0)
         scaled = values / unit
         scaled -= low / unit
         np.putmask(scaled, gaps, 0)
-        mean = np.einsum("...ij->...j", scaled).reshape(low.shape) / counts
+        mean = np.einsum("...ij->...j", scaled).reshape(shape) / counts
         scaled -= mean
         np.putmask(scaled, gaps, 0)
-        squares = np.einsum("...ij,...ij->...j", scaled, scaled).reshape(low.shape)
+        squares = np.einsum("...ij,...ij->...j", scaled, scaled).reshape(shape)
         sd = np.sqrt(squares / np.maximum(counts - 1, 1))
         return cls(low + mean * unit, np.where(half > 0, sd * unit, 1.0))
 

@@ -282,7 +282,7 @@ class Run:
     def _labels(self, solutions: IntArray) -> IntArray:
         """A draw can put an incomplete row anywhere, so the model places it by what it has."""
         labels = self.partitions.labels[np.arange(len(self.stack)), solutions]
-        if not self._plain and self.partitions.model is not None and np.isnan(self.stack).any():
+        if not self._complete and self.partitions.model is not None:
             placings = list(starmap(self.placing, enumerate(solutions.tolist())))
             labels[:] = labels_of(placings, self.stack)
         return labels

@@ -195,7 +195,7 @@ def as_recorded(filled: FloatArray, cells: FloatArray) -> None:
         bounds.imag = np.append(levels[1:] / 2 + levels[:-1] / 2, np.inf)
         bounds.imag[:-1][owners[1:] > owners[:-1]] = np.inf
         column, row = (absent & stepped[:, None]).nonzero()
-        sets, features = gapped.nonzero()
+        sets, features = np.nonzero(gapped)
         places = sets[column], row, features[column] + part.start
         filled[places] = levels[bounds.searchsorted(column + 1j * filled[places])]
 

@@ -108,7 +108,7 @@ def together(tables: Sequence[Prepared]) -> Sequence[Prepared]:
 
 
 def redrawn(tables: Sequence[Prepared], again: int) -> FloatArray:
-    """A stack of their `numbers`, with other draws for the missing cells."""
+    """A stack of the `numbers` of incomplete tables, with other draws for the missing cells."""
     filled = zip(tables, _filled(tables, 1 + again), strict=True)
     return stacked([table.ranked.apply(cells) for table, cells in filled])
 
