@@ -65,7 +65,14 @@ COMMANDS = [
     "simulate --n 1000000 --features 10 --distribution likert --missing 0.1 --out sample.csv",
 ]
 FILE = re.compile(r"(\d+)x(\d+)(?:-(\w+))?\.\w+")
-FIRST_RUNS = ["check example:iris", "power --n 80 --sims 10", "analyze example:iris"]
+FIRST_RUNS = [
+    "check example:iris",
+    "analyze example:iris",
+    "analyze 300x12-items.csv",
+    "analyze 300x12-mixed.csv",
+    "power --n 80 --sims 10",
+    "plan --delta 4 --features 10",
+]
 
 
 def _table(n, p, kind):
@@ -230,7 +237,7 @@ def main(parts, tables, repeats):
         cache = tempfile.mkdtemp(dir=".")
         _row(
             f"First run ever: `{line}`",
-            *_measure([*TOCLUSTER, *line.split()], NUMBA_CACHE_DIR=cache),
+            *_measure([*TOCLUSTER, *_arguments(line)], NUMBA_CACHE_DIR=cache),
         )
     if wanted("page"):
         _page(repeats)

@@ -66,6 +66,8 @@ def installed(tmp_path):
     (folder.parent / "__init__.py").touch()
     for name in ("__init__.py", "jit.py", "cache.py", "compiler.py", "ahead.py"):
         shutil.copy(KERNELS / name, folder)
+    (folder.parent / "_core").mkdir()
+    shutil.copy(KERNELS.with_name("_core") / "children.py", folder.parent / "_core")
     head = "from tocluster._kernels.jit import kernel\n"
     (folder / "inner.py").write_text(f"{head}@kernel\ndef inner(): return 1\n")
     (folder / "outer.py").write_text(

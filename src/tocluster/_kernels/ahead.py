@@ -7,7 +7,6 @@ process: whatever it has not begun, or fails at, is compiled here when it is cal
 
 import multiprocessing
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
@@ -17,6 +16,8 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
 from numba import types
+
+from tocluster._core.children import start_child
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -28,7 +29,6 @@ _NUMBERS = {
     "u": types.uint32,
     "b": types.boolean,
 }
-_SERVE = f"from {__name__} import serve; serve()"
 
 
 class Job(NamedTuple):
@@ -42,10 +42,13 @@ _serving = threading.Event()
 
 
 def ahead(*arguments: Any, rare: bool = False) -> Callable[[F], F]:
-    """Mark a kernel of the default with the types that it is called with; `rare` ones come last.
+    """Mark a kernel of the default with the types that it is called with.
 
     In a string, "f2 i" is a C-contiguous array of floats with two axes, and then an integer (see
     `_NUMBERS`). A list is one tuple: its class if it is a named one, then a string of its fields.
+
+    Only items, categories and missing cells need the `rare` ones, which wait until the rest are
+    done or one of them is called.
     """
 
     def mark(kernel: F) -> F:
@@ -82,35 +85,33 @@ class _SecondProcess:
 
         self.lock, self.taken = threading.Lock(), set[Job]()
         self.theirs: Job | None = None
+        self.rare_needed = False
         self.thread = threading.Thread(target=self._feed, daemon=True)
-        if cpu_count() < 2 or not sys.executable or getattr(sys, "frozen", False):
+        if cpu_count() < 2:
             return
         with suppress(OSError):
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _SERVE],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            )
+            self.process = start_child(serve)
             self.thread.start()
 
     def await_turn(self, job: Job) -> None:
         with self.lock:
             self.taken.add(job)
+            self.rare_needed |= job.rare
         while self.theirs == job and self.thread.is_alive():
             with self.lock:
-                other = next((one for one in self._free()[::-1] if not one.rare), None)
+                other = next((one for one in self._free()[::-1] if not self._waits(one)), None)
                 self.taken.add(other or job)
             if other:
                 other.kernel.compile(other.signature)
             else:
                 self.thread.join(0.01)
 
+    def _waits(self, job: Job) -> bool:
+        return job.rare and not self.rare_needed
+
     def _free(self) -> list[Job]:
         free = [job for job in JOBS if job not in self.taken]
-        return sorted(free, key=lambda job: (job.rare, -len(job.kernel.__code__.co_code)))
+        return sorted(free, key=lambda job: (self._waits(job), -len(job.kernel.__code__.co_code)))
 
     def _feed(self) -> None:
         with suppress(OSError), self.process as process:
@@ -126,6 +127,7 @@ class _SecondProcess:
                 own = [one for one in JOBS if one.kernel is job.kernel]
                 name = f"{job.kernel.py_func.__module__}:{job.kernel.__name__}"
                 process.stdin.write(f"{name} {own.index(job)}\n".encode())
+                process.stdin.flush()
 
 
 _second_process = cache(_SecondProcess)

@@ -9,7 +9,7 @@ from tocluster._kernels.jit import helper, kernel
 from tocluster._kernels.mixture.elementary import exp, invert_root, log
 
 
-@ahead("f3 f2 i1 f2 i2 f3 f2 f3")
+@ahead("f3 f2 i1 f2 i2 f3 f2 f3", rare=True)
 @kernel
 def draw_between(
     loadings: FloatArray,
@@ -59,7 +59,7 @@ def _below(z: float) -> float:
     return tail if z < 0 else 1 - tail
 
 
-@ahead("i1 f3 f3 f2 i1 f2 f2 f2")
+@ahead("i1 f3 f3 f2 i1 f2 f2 f2", rare=True)
 @kernel
 def refit_factors(
     sets: IntArray,

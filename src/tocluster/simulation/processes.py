@@ -10,7 +10,6 @@ and hold up its exit. These workers read their input until it ends.
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 import time
@@ -19,6 +18,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
+from tocluster._core.children import Child, start_child
 from tocluster._core.version import __version__
 
 T = TypeVar("T")
@@ -26,16 +26,13 @@ T = TypeVar("T")
 SECONDS_BEFORE = 1.5
 """The work on threads after which processes are started."""
 _IDLE_SECONDS = 60
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-Worker = subprocess.Popen[bytes]
 
 
 class Team:
     """The workers of one program."""
 
     def __init__(self) -> None:
-        self.idle: list[Worker] = []
+        self.idle: list[Child] = []
         self._started, self._seconds, self._lock = 0, 0.0, threading.Lock()
 
     def run(self, job: Callable[[], T], most: int) -> T:
@@ -66,19 +63,10 @@ class Team:
 
     def start(self, practice: Callable[[], object]) -> None:
         """The `practice` loads the kernels, so that no batch waits for that."""
-        command = (
-            sys.executable,
-            "-P",
-            "-c",
-            f"from {__name__} import serve; serve({__version__!r})",
-        )
-        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
         with suppress(OSError):
-            worker = Worker(command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment)
-            self._ask(worker, practice)
+            self._ask(start_child(serve, __version__), practice)
 
-    def _ask(self, worker: Worker, job: Callable[[], T]) -> list[T]:
+    def _ask(self, worker: Child, job: Callable[[], T]) -> list[T]:
         """The job's result, after which the worker is idle; or nothing, and it is gone."""
         assert worker.stdin and worker.stdout
         try:
