@@ -313,6 +313,14 @@ def test_a_fixed_number_of_classes_needs_no_evidence():
     assert (found.k, found.evidence) == (3, None)
 
 
+@pytest.mark.parametrize("draw", [profiles, correlated, mixed])
+def test_mixtures_that_are_left_unrefined_would_not_have_won(draw, monkeypatch):
+    values = draw(np.random.default_rng(5))[0]
+    quick = classes(values, k=12)
+    monkeypatch.setattr("tocluster.clusterability.continuum.constants.MOVING", 1e9)
+    assert quick.memberships == pytest.approx(classes(values, k=12).memberships)
+
+
 def test_classes_smaller_than_min_group_do_not_count():
     assert classes(symptoms(np.random.default_rng(5))[0], min_group=200) is None
 

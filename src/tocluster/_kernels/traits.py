@@ -36,7 +36,6 @@ Singles = NDArray[np.float32]
 PAIRS = 16
 """So many steps are remembered, each with the change of the gradient along it."""
 _LEAST_RISE, _STEEP = 1e-3, 0.9  # Wolfe's conditions, as shares of the slope where a step began
-_LINE = 8  # room for more than the most traits
 _LN2 = math.log(2)
 _LONGER = 4.0  # the next step, after one along which the likelihood did not bend down
 
@@ -141,7 +140,8 @@ def _evaluate(problem: Problem, point: FloatArray, gradient: FloatArray) -> tupl
     p, (count, q), width, unit = places.shape[1], normal.shape, len(counts), units[-1]
     shapes, likelihood = (count + 1) * width, 0.0
     levels, slopes = zeros(width), zeros((width, count))
-    lines = zeros((width + 1 + len(places), _LINE))  # the categories, a missing one, the patterns
+    # For the categories, a missing answer and the patterns: the traits and one more, in fours.
+    lines = zeros((width + 1 + len(places), count // 4 * 4 + 4))
     by_shape, chances = zeros((2 * count, q)), zeros((width, q), np.float32)
     # A pattern's log density has a term for each trait, one for each feature that it lacks, and a
     # common one. `sums` gathers the derivative by each.

@@ -129,10 +129,11 @@ def _left_out(answers: Answers, classes: Fit) -> float:
     counts, asked = np.full((2, classes.k, len(answers.shares) + 1), 2.0)  # 2 of 2 if it is missing
     counts[:, :-1] = (own * answers.weights) @ answers.indicators + answers.shares
     asked[:, :-1] = answers.by_feature(counts[:, :-1])
-    chances = np.maximum(counts.take(answers.places.T, axis=1) - own[:, None], 1e-12)
-    chances /= asked.take(answers.places.T, axis=1) - own[:, None]
-    sizes = (own @ answers.weights + 0.5)[:, None] - own
-    joint = np.log(sizes / (answers.total - 1 + classes.k / 2)) + np.log(chances).sum(axis=1)
+    sizes, places = (own @ answers.weights + 0.5)[:, None] - own, answers.places.T.astype(np.intp)
+    joint = np.log(sizes / (answers.total - 1 + classes.k / 2))
+    for j, row in enumerate(own):
+        chances = np.maximum(counts[j][places] - row, 1e-12) / (asked[j][places] - row)
+        joint[j] += np.log(chances).sum(axis=0)
     top = joint.max(axis=0)
     return float(answers.weights @ (top + np.log(np.exp(joint - top).sum(axis=0))))
 

@@ -35,7 +35,7 @@ def normalised(scaled: FloatArray, weights: FloatArray) -> Margins:
     columns = scaled.mT.reshape(-1, n)
     parts = np.split(columns, range(_AT_A_TIME, len(columns), _AT_A_TIME))
     shapes, seen = np.hstack([_likeliest(part, weights) for part in parts]), ~np.isnan(columns)
-    known, counted = np.where(seen, columns, 0), weights * seen
+    known, counted = columns if seen.all() else np.where(seen, columns, 0), weights * seen
     scores, jacobians = _bent(known, counted, *shapes[:, :, None])
     shaped = jacobians - _cost(scores, counted) + _cost(known, counted) > _SHAPE_PARAMETERS
     return Margins(

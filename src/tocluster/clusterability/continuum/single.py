@@ -136,7 +136,7 @@ def _elliptical(stack: Stack, sets: IntArray) -> _Groups:
 
 def _shaped(stack: Stack, sets: IntArray) -> _Groups:
     """The same and factor models, once each margin has been made normal."""
-    values, weights, units = stack.values[sets], stack.weights[0], stack.units[sets]
+    values, weights, units = some(stack.values, sets), stack.weights[0], stack.units[sets]
     margins = normalised((values - stack.centre[sets, None]) / units[:, None], weights)
     gains = margins.jacobians - np.vecdot(weights @ ~np.isnan(values), np.log(units))
     if len(bent := np.flatnonzero(margins.n_parameters)):
