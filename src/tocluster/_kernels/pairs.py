@@ -70,17 +70,13 @@ def count_squares(points: FloatArray, start: int, bins: Bins) -> None:
         one, two, first, second = np.uint64(row), np.uint64(min(row + 1, n - 1)), 0.0, 0.0
         for f in range(p):
             first, second = first + squared(points[one, f]), second + squared(points[two, f])
-        for i in range(0, BLOCK, 2 * LANES):
-            front, back = load(lengths, i), load(lengths, i + LANES)
-            a, b, c, d = front + first, back + first, front + second, back + second
+        for i in range(0, BLOCK, LANES):
+            a, b = load(lengths, i) + first, load(lengths, i) + second
             for f in range(p):
-                front, back = load(features, (f, i)), load(features, (f, i + LANES))
-                a, b = a + front * points[one, f], b + back * points[one, f]
-                c, d = c + front * points[two, f], d + back * points[two, f]
+                a += load(features, (f, i)) * points[one, f]
+                b += load(features, (f, i)) * points[two, f]
             store(squares, (0, i), a)
-            store(squares, (0, i + LANES), b)
-            store(squares, (1, i), c)
-            store(squares, (1, i + LANES), d)
+            store(squares, (1, i), b)
         for turn in range(min(2, n - row)):
             _count(squares[turn], min(BLOCK, row + turn - start), bins, places)
 
