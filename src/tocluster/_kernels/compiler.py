@@ -1,4 +1,4 @@
-"""numba's compiler, spared the work that no kernel gains by: about a quarter of a first run."""
+"""numba's compiler, spared the work that no kernel gains by."""
 
 from typing import Any
 

@@ -81,10 +81,10 @@ class _Compiling(event.Listener):  # type: ignore[misc]
         if not self.depth:
             self.collecting = gc.isenabled()
             gc.disable()
-            if time.monotonic() > self.told + _QUIET_SECONDS:
-                self.told = time.monotonic()
-                so_far = f" ({self.done} routines so far)" if self.done else _ONCE
-                print(f"tocluster: compiling{so_far}.", file=sys.stderr)
+        if time.monotonic() > self.told + _QUIET_SECONDS:
+            self.told = time.monotonic()
+            so_far = f" ({self.done} routines so far)" if self.done else _ONCE
+            print(f"tocluster: compiling{so_far}.", file=sys.stderr)
         self.depth += 1
 
     def on_end(self, compilation: event.Event) -> None:
