@@ -155,6 +155,7 @@ def verdict_of(
         evidence = evidence_of(valley, values, dataset.columns)
         evidence = replace(evidence, features=_as_recorded(evidence, valley, dataset))
         sole = sole_features(prepared, valley, evidence.features, alpha, smallest, classes_after)
+    valley.recording.forget()
     groups = valley.labels if clusterable else classes.labels if classes else None
     return Verdict(
         finding=finding,

@@ -23,7 +23,7 @@ from tocluster.files.sheet import Sheet, Style, Text, as_cells
 from tocluster.files.written import Bytes, read_block, written_cells
 
 FIRST_BLOCK, BLOCK = 50_000, 1_000_000  # bytes
-_FIRST_LINES, _LINES = 20, 200  # the least in a block, however wide the table
+_FIRST_LINES, _LINES = 20, 100  # the least in a block, however wide the table
 _LINE_END = re.compile(rb"\n|\Z")
 _NULLS = ("", "NA", "NaN", "nan")
 
@@ -53,6 +53,10 @@ def read_delimited(stream: BinaryIO, options: FileOptions) -> Sheet:
                 regular.append(slice(done, done + len(block)))
             done += len(block)
             advance(len(block))
+    if regular:
+        import pyarrow as pa
+
+        pa.default_memory_pool().release_unused()  # 100 MB after a wide file
     sheet, dialect = reader.sheet(), reader.dialect
     sheet.written = partial(written_cells, content, regular, dialect, reader.layout)
     sheet.style = Style(dialect.separator, reader.usual_mark, encoding)

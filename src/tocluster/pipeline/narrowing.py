@@ -6,6 +6,8 @@ from tocluster._core.arrays import FloatArray
 from tocluster._core.axes import principal_axes
 from tocluster.clusterability.valley import Valley
 
+_CELLS_AT_ONCE = 1_000_000
+
 
 def most_dimensions(rows: int) -> int:
     """One for every five rows, from 8 to 50."""
@@ -28,5 +30,6 @@ def narrowing(values: FloatArray, valley: Valley) -> FloatArray | None:
     found = np.divide(found, spread, out=np.zeros_like(found), where=spread > 0)
     found, lengths = np.linalg.qr(found[:, : dimensions - 1])
     found = found[:, np.abs(lengths.diagonal()) > 1e-6 * np.abs(lengths).max()]
-    centred -= centred @ found @ found.T
+    for rows in np.array_split(centred, 1 + centred.size // _CELLS_AT_ONCE):
+        rows -= rows @ found @ found.T
     return np.hstack([found, principal_axes(centred, dimensions - found.shape[1])[1]])

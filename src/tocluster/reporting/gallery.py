@@ -32,6 +32,8 @@ class Gallery:
         if formats and cells <= MOST_CELLS:
             self._formats = formats
             self._errands.submit(self._team.start, _load)
+        elif formats:  # large arrays leave the interpreter free
+            self._errands.submit(_load)
 
     def order(self, result: Result) -> None:
         """Have the worker draw what was expected."""
@@ -42,6 +44,7 @@ class Gallery:
     def image(self, chart: Chart, image_format: str) -> bytes:
         """As `figures.render`."""
         with self._lock:
+            self._errands.shutdown()
             for images in self._ordered.result() if self._ordered else ():
                 self._images |= images
             if (key := (chart.name, image_format)) not in self._images:

@@ -13,6 +13,7 @@ from tocluster._core.stacks import Sets, stacked
 from tocluster._kernels.lanes import LANES
 from tocluster._kernels.valley import scan_views, split_views
 from tocluster.clusterability.valley import constants
+from tocluster.simulation.replicates import side_by_side
 
 _VALUES_AT_ONCE = 1_000_000
 NO_VALLEY = -9.0
@@ -70,7 +71,8 @@ def measure(scores: FloatArray, least: int) -> Depths:
     count = len(views)
     sizes, depths = np.empty(count, np.int64), np.full((count, 2), NO_VALLEY)
     windows, explained = np.zeros((count, 2, 3, 2)), np.zeros(count)
-    for first in range(0, count, step):
+
+    def measure_from(first: int) -> None:
         progress.stop_if_cancelled()
         part = slice(first, first + step)
         ordered = np.empty((len(sizes[part]), n + LANES))
@@ -79,6 +81,8 @@ def measure(scores: FloatArray, least: int) -> Depths:
         given, found = (ordered, sizes[part], least), (depths[part], windows[part])
         split_views(*given, tuned, *found, explained[part])
         scan_views(*given, tuned.full_peak, *found)
+
+    list(side_by_side(measure_from, range(0, count, step)))
     usual = constants.MEAN + constants.SMALL / np.sqrt(sizes)[:, None]
     parts: list[Any] = [sizes, depths, windows, explained, ndtr((usual - depths) / constants.SD)]
     return Depths(*(part.reshape(*shape, *part.shape[1:]) for part in parts))

@@ -8,6 +8,9 @@ import numpy as np
 from tocluster._core import checks
 from tocluster._core.arrays import BoolArray, FloatArray
 from tocluster.clusterability.valley import constants
+from tocluster.simulation.replicates import side_by_side
+
+_CELLS_AT_ONCE, _FEATURES_AT_ONCE = 250_000, 64  # of wide data, so that they stay in the cache
 
 A_FEW = constants.A_FEW
 _MOST_EXAMINED = 2000
@@ -40,6 +43,10 @@ def robust_units(values: FloatArray) -> tuple[FloatArray, FloatArray]:
 
     Of (..., rows, features), both are (..., features).
     """
+    if (parts := min(values.size // _CELLS_AT_ONCE, values.shape[-1] // _FEATURES_AT_ONCE)) > 1:
+        each = side_by_side(robust_units, np.array_split(values, parts, axis=-1))
+        origins, units = (np.concatenate(one, axis=-1) for one in zip(*each, strict=True))
+        return origins, units
     ordered, n = np.array(values.swapaxes(-1, -2), order="C"), values.shape[-2]
     ordered.sort()
     spread = ordered[..., -1 - n // 10] - ordered[..., n // 10]

@@ -55,7 +55,9 @@ class _Stack:
 
     @lazy
     def columns(self) -> FloatArray:
-        return np.ascontiguousarray(self._counted(self.scaled).swapaxes(1, 2))
+        # Not from `scaled`, which would then be kept all through the search.
+        counted = groups.in_units(self._counted(self.values) / 2, *self.units)
+        return np.ascontiguousarray(counted.swapaxes(1, 2))
 
     @lazy
     def free(self) -> BoolArray:
@@ -124,6 +126,12 @@ class Recording:
     def depths(self, least: int) -> Depths:
         """Of the `columns` as they are."""
         return self.stack.depths(least)[self.index]
+
+    def forget(self) -> None:
+        """Let go of the copies of the table, which are made again if they are needed."""
+        for name in ("scaled", "columns"):
+            vars(self.stack).pop(name, None)
+        self.stack._ties.clear()
 
     def free(self) -> BoolArray:
         """The columns that vary and do not follow from the others."""

@@ -24,7 +24,7 @@ def with_inner_classes(
     measurements = ~is_item(valley.recording.distinct, len(rows))
     if np.count_nonzero(measurements) < _FEWEST_FEATURES:
         return found
-    measured, rng = values[rows][:, measurements], stream(0)
+    measured, rng = values[np.ix_(rows, measurements)], stream(0)
     labels, features = found.labels.copy(), [Column("", "continuous")] * measured.shape[1]
     for cluster in range(found.k):
         own = np.flatnonzero(found.labels == cluster)

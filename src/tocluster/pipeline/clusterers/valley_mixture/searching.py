@@ -44,7 +44,7 @@ def solve(
         for turn in range(1, constants.DRAWS):
             draws.append((yield from _draw(seen, valley, sides, least, turn)))
     found, others = _middle(draws)
-    parted = found
+    parted, seen.values = found, np.empty(0)  # a copy of the table, which has served
     # Classes would only cut the shapes that the density tree has followed into slices.
     if inner and detected and (found.axes is None or valley.straight):
         found = with_inner_classes(found, values, rows, valley, least)

@@ -22,7 +22,7 @@ class Seen:
     centre: FloatArray
     unit: float
     values: FloatArray
-    """Those rows, from the `centre` and in that `unit`."""
+    """Those rows, from the `centre` and in that `unit`, until the search is over."""
     axes: FloatArray | None
     """Of wide data, the way to fewer dimensions."""
 
