@@ -66,14 +66,12 @@ def find_levels(values: FloatArray) -> Levels:
     """
     *sets, n, p = values.shape
     levels = np.empty((*sets, p, n), np.int32)
-    step = max(1, _CELLS_AT_ONCE * p // values.size)
+    step = p if values.size > n * p else max(1, _CELLS_AT_ONCE // n)  # only small sets are stacked
     for first in range(0, p, step):
         progress.stop_if_cancelled()
         part = values[..., first : first + step].swapaxes(-1, -2)
         columns = np.multiply(part, 0.5, order="C").reshape(-1, n)  # no overflow
-        found = np.empty(columns.shape, np.int32)
-        rank_levels(columns, columns.argsort(), found)
-        levels[..., first : first + step, :] = found.reshape(part.shape)
+        rank_levels(columns, columns.argsort(), levels.reshape(-1, n)[first : first + len(columns)])
     return levels
 
 
