@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 import numpy as np
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_wine
 
 import tocluster as tc
 from benchmarks import missing_values
@@ -87,6 +87,13 @@ def _beside_an_item(rng):
     return np.c_[values, answers(factor(rng, 2400, 1), [40, 16, 44])], labels
 
 
+def _long_tailed(rng):
+    """Student's, on two degrees of freedom."""
+    labels, centres = np.repeat(np.arange(3), 100), apart(rng, 3, 8, 7)
+    noise = rng.normal(size=(300, 8)) / np.sqrt(rng.chisquare(2, (300, 1)) / 2)
+    return centres[labels] + noise, labels
+
+
 def _bent_groups(rng, n, k, unrelated):
     """Arcs in three features; in the others the groups differ only in their spread."""
     group, t = rng.integers(k, size=n), rng.uniform(-1, 1, (n, 1))
@@ -154,7 +161,7 @@ POPULATIONS = {
     ),
     "items centred by row, 1,500 x 6": lambda r: prepared.ipsatised(prepared.items(r, 1500, 6)),
     "175 of the wines": lambda r: r.permutation(load_wine().data)[:175],
-    "iris": lambda _: load_iris(return_X_y=True),
+    "3 groups with long tails, 300 x 8": _long_tailed,
     "wine": lambda _: load_wine(return_X_y=True),
 }
 
@@ -293,7 +300,9 @@ RULES = {
         {"LAST_GAIN": -_INF}, "2 groups, Δ = 8, 80 x 2", is_recovered, 47
     ),
     "Classes are bell-shaped": Rule({"BELL": 0}, "five bars", is_recovered, 7),
-    "Components have heavy tails": Rule({"DEGREES_OF_FREEDOM": 0.0}, "iris", is_recovered, 1),
+    "Components have heavy tails": Rule(
+        {"DEGREES_OF_FREEDOM": 0.0}, "3 groups with long tails, 300 x 8", is_recovered, 5
+    ),
     "Long straight groups are no curve": Rule(
         {"MOST_LINES": 1}, "three long cigars, 300 x 2", is_recovered, 6
     ),

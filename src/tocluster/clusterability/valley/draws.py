@@ -41,7 +41,7 @@ def middle_draws(asked: Question, rng: np.random.Generator) -> list[Drawn]:
     """Draw the measured values until the answer is settled, and take the median p-value."""
     first, levels = asked.ties[0], [brief.enough for brief in asked.briefs]
     redrawn = first.tied and first.columns.size <= constants.MOST_VALUES_REDRAWN
-    stages, sets = constants.SETTLED if redrawn else (), list(range(len(levels)))
+    stages, sets = list(constants.SETTLED if redrawn else ()), list(range(len(levels)))
     draws = Draws(asked.ties, rng)
     # A single draw settles the answer only with a p-value that is far lower than enough.
     alone = asked.stopping_under(stages[0][0]) if stages else asked
