@@ -165,7 +165,7 @@ def _page(repeats):
         try:
             address = app.stdout.readline().strip()
             page = p.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.set_default_timeout(300_000)
+            page.set_default_timeout(90_000)
             seeds = range(1 + min(repeats, 3))
             rounds = [dict(_journeys(page, address, seed)) for seed in seeds][bool(repeats) :]
         finally:
@@ -184,10 +184,10 @@ def _journeys(page, address, seed):
             page.wait_for_selector(selector)
             yield name, time.perf_counter() - start
 
-    def uploads(name, title):
+    def uploads(name, title, selector):
         start = time.perf_counter()
         page.set_input_files("#upload-file", name)
-        page.locator("#account", has_text=name).wait_for()
+        page.wait_for_selector(selector)
         yield title, time.perf_counter() - start
 
     def downloads(*titles):
@@ -201,7 +201,7 @@ def _journeys(page, address, seed):
     for name in "600x20-mixed.csv", "30000x30-mixed.csv":
         _arguments(name)
         page.goto(f"{address}analyse?rng={seed}")
-        yield from uploads(name, f"{name} is read")
+        yield from uploads(name, f"{name} is read", ".account")
         stages = {f"{name}, verdict": ".headline", f"{name}, whole analysis": ".downloads"}
         yield from waits("Analyse", stages)
         page.wait_for_load_state("networkidle")
@@ -209,7 +209,7 @@ def _journeys(page, address, seed):
         yield from ((f"{name}, {title}", seconds) for title, seconds in downloads(*files))
         page.get_by_role("button", name="Use this model on another file").click()
         page.wait_for_selector("#model .account")
-        yield from uploads(name, f"{name} is read for its model")
+        yield from uploads(name, f"{name} is read for its model", "#task")
         yield from waits("Assign the rows", {f"{name}, rows assigned": ".downloads"})
     page.goto(f"{address}analyse?rng={seed}")
     yield from waits("iris", {"iris is read": ".account"})

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _EXACT_DIGITS = 1_048_576, 16_384, 32_767, 15
-_CELLS_AT_ONCE, _END = 2_000_000, 2**30
+_CELLS_AT_ONCE, _FEWEST_ROWS = 500_000, 2_000  # each column of a piece costs a few calls
+_END = 2**30
 _USUAL = Style()
 _STARTS_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]").match
 # A signed number, a few words such as "-ve test", or ="007": none can compute or call anything.
@@ -97,15 +98,19 @@ def _csv(frame: "DataFrame", style: Style) -> bytes:
     between, end = (pa.scalar(text, pa.large_string()) for text in (separator, "\r\n"))
     empty = '""' * (frame.shape[1] == 1)  # a line with nothing on it would be no row
     pieces = [(separator.join(safe(str(name)) or empty for name in frame.columns)).encode()]
-    step = 1 + _CELLS_AT_ONCE // max(frame.shape[1], 1)
+    worded = [j for j, x in enumerate(frame.dtypes) if x.kind not in "biuf" or separator == decimal]
+    step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), _FEWEST_ROWS)
     for start in range(0, len(frame), step):
-        columns = []
-        for _, cells in frame.iloc[start : start + step].items():
-            text = _as_text(cells, decimal)
-            if cells.dtype.kind not in "biuf" or separator == decimal:
-                doubtful = pc.invert(pc.match_substring_regex(text, plain))
-                text = _mended(text, doubtful, map(safe, text.filter(doubtful).to_pylist()))
-            columns.append(pc.if_else(pc.equal(text, ""), empty, text) if empty else text)
+        some = frame.iloc[start : start + step]
+        columns = [_as_text(cells, decimal) for _, cells in some.items()]
+        if worded:  # all at once, since a wide table would compile the pattern thousands of times
+            text = pa.concat_arrays([columns[j] for j in worded])
+            doubtful = pc.invert(pc.match_substring_regex(text, plain))
+            text = _mended(text, doubtful, map(safe, text.filter(doubtful).to_pylist()))
+            for place, j in enumerate(worded):
+                columns[j] = text.slice(place * len(some), len(some))
+        if empty:
+            columns = [pc.if_else(pc.equal(columns[0], ""), empty, columns[0])]
         lines = pc.binary_join_element_wise(*columns, between)
         together = pa.LargeListArray.from_arrays([0, len(lines)], lines)
         pieces.append(pc.binary_join(together, end)[0].as_buffer())
