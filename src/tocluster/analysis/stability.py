@@ -110,7 +110,7 @@ def _affordable(run: Run, rows: int, k: int) -> int:
 
 def _needed(similarities: FloatArray) -> int:
     """How many resamples make every cluster's mean precise, by the spread of those so far."""
-    spread = np.nan_to_num(similarities.std(axis=0), nan=1.0).max()
+    spread = float(np.nan_to_num(similarities.std(axis=0), nan=1.0).max())
     return 1 + math.ceil((spread / _PRECISE) ** 2)
 
 
@@ -168,8 +168,8 @@ def _of_the_data(
     rng: np.random.Generator,
     count: int,
 ) -> FloatArray:
-    stack, each = (np.broadcast_to(x, (count, *x.shape)) for x in (values, labels))
-    return _recovered(cluster, stack, features, each, rng)
+    stack = np.broadcast_to(values, (count, *values.shape))
+    return _recovered(cluster, stack, features, np.tile(labels, (count, 1)), rng)
 
 
 def _of_one_group(

@@ -89,7 +89,8 @@ class Output:
     def write(self, result: Result, *, also: Iterable[File] = ()) -> None:
         """Write every file that can be written, and only then refuse for those that cannot."""
         report = partial(present.write_report, result, image=self.gallery.image)
-        files, faults = [*also, (self.report, report)], []
+        files: list[File] = [*also, (self.report, report)]
+        faults = []
         if self.figures is not None:
             for chart in present.charts_of(result):
                 path = self.figures / f"{chart.name}.{self.figure_format}"
