@@ -3,7 +3,8 @@
     python -m benchmarks.interfaces [PART_OF_A_NAME ...]
     python -m benchmarks.interfaces --tables FOLDER       # analyze with a report, on each file
 
-Memory is the process's peak resident size, so this needs Linux or macOS.
+Memory is the process's peak resident size, so this needs Linux or macOS. Memory and processor time
+leave out worker processes, such as the one that draws a small table's figures.
 """
 
 import argparse

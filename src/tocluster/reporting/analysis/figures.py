@@ -189,15 +189,9 @@ def _profile_grid(result: Analysis, figure: "Figure") -> None:
     if result.k <= _MOST_NAMED:  # in print, both ends of the scale are dark
         for (row, column), mean in np.ndenumerate(means):
             ink = "white" if abs(mean) > 0.6 * most else "black"
-            place = (column + 0.5, row + 0.5)
-            axes.annotate(
-                f"{mean:z.1f}".replace("nan", "–"),
-                place,
-                ha="center",
-                va="center",
-                color=ink,
-                fontsize=6.5,
-            )
+            text = f"{mean:z.1f}".replace("nan", "–")
+            style: dict[str, Any] = {"ha": "center", "va": "center", "color": ink, "size": 6.5}
+            axes.text(column + 0.5, row + 0.5, text, **style, in_layout=False)
     named = np.arange(0, result.k, -(-result.k // _MOST_NAMED))
     names = short_labels([result.names[label] for label in named])
     axes.set_xticks(named + 0.5, names, rotation=90 * (max(map(len, names)) > 3))
