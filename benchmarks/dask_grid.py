@@ -82,9 +82,7 @@ def main() -> None:
         LocalCluster(n_workers=asked.workers, scheduler_kwargs=scheduler, **here) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        print(
-            "| Grid | One thread | Dask | Working | Sending | The least busy worker | Same results |"
-        )
+        print("| Grid | One thread | Dask | Working | Sending | Least busy | Same results |")
         print("|---|--:|--:|--:|--:|--:|---|")
         for name in GRIDS:
             if any(part in name for part in asked.names or [""]):
