@@ -11,7 +11,7 @@ import numpy as np
 from tocluster._core.errors import InputError, option
 from tocluster.files.cells import parse_number
 
-_SAMPLE_LINES, _SAMPLE_CELLS = 150, 40
+_SAMPLE_LINES, _SAMPLE_CELLS, _SAMPLE_CHARACTERS = 150, 40, 500_000
 _QUOTED = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"(?![^,;\t|\n])')
 _WRAPPED = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
 
@@ -85,6 +85,8 @@ def find_dialect(text: str, separator: str | None, decimal: str | None) -> Diale
     lines = [line for line in text.split("\n", 10 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
     lines = [x for x in lines if not (x.startswith("#") or x.count('"') % 2)] or lines
     lines = lines[:_SAMPLE_LINES]
+    enough = int(np.searchsorted(np.cumsum([*map(len, lines)]), _SAMPLE_CHARACTERS))
+    lines = lines[: enough + 5]  # a few are enough of a very wide table's
     if separator is None and any(map(_WRAPPED.fullmatch, lines)) and _is_wrapped(lines):
         inner = Dialect(",", wrapped=True).unpadded("\n".join(lines) + "\n")
         return replace(find_dialect(inner, None, decimal), wrapped=True)
