@@ -175,6 +175,16 @@ def test_a_component_on_one_value_is_flagged():
     assert found.collapsed and np.isfinite(found.log_likelihood)
 
 
+@pytest.mark.parametrize(("covariance", "k"), [("tied", 1), ("full", 2)])
+def test_a_variance_that_shrinks_to_nothing_among_gaps_leaves_a_model(covariance, k):
+    rng = np.random.default_rng(0)
+    values = rng.poisson([0.02, 5, 1] * 3, (60, 64, 9)).astype(float)
+    values[rng.random(values.shape) < 0.6] = np.nan
+    starts, form = rng.dirichlet(np.ones(k), (60, 64)).mT, Form(covariance, 8, 0.1)
+    fits = Fits.of(Stack.of(values), form, starts, np.arange(60))
+    assert np.isfinite(fits.models).all() and np.isfinite(fits.likelihoods).all()
+
+
 @pytest.mark.parametrize("kept", [slice(None), slice(1, 2), slice(0, 1)])
 def test_a_mixture_survives_json_and_a_damaged_one_is_refused(kept):
     values, truth = mixed()

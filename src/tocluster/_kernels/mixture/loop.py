@@ -14,8 +14,10 @@ from tocluster._kernels.mixture import continuous, discrete, gaps
 from tocluster._kernels.mixture.elementary import (
     CONVERGED,
     EMPTY,
+    HELD,
     MEANS,
     SHARE,
+    SINGULAR,
     SIZE,
     TINY,
     exp,
@@ -184,6 +186,9 @@ def improve(
             if step == steps >= 0 or state & CONVERGED:
                 break
             undo = phase == 2 and not likelihood >= before
+            # Where a leap has taken a variance past its floor, `gaps` computes rounding error.
+            if missing is not None and gapped and state & (HELD | SINGULAR):
+                undo = phase == 2
             for j in range(k):
                 for place in range(length):
                     if undo:
