@@ -21,6 +21,29 @@ _PROBES = 32  # rows of a side about which others are counted; more would only c
 _TIE_BREAK = 1e-3  # among equal links, a row joins its nearest neighbour
 
 
+@ahead("f3 f3 i h2 f1")
+@kernel
+def distance_keys(
+    points: FloatArray, probes: FloatArray, first: int, keys: NDArray[np.int32], squares: FloatArray
+) -> None:
+    """Fill `keys` (probes, points), from the `first` of all sets' probes on; `squares` is room.
+
+    A key is a squared distance whose last digits have given way to the point's number.
+    """
+    (_, d, n), high = points.shape, 0x7FFFFFFF
+    while (high ^ 0x7FFFFFFF) < n - 1:
+        high &= high - 1
+    for turn in range(len(keys)):
+        s, probe = divmod(first + turn, probes.shape[2])
+        for f in range(d):
+            x = probes[s, f, probe]
+            for i in range(n):
+                step = points[s, f, i] - x
+                squares[i] = step * step + (squares[i] if f else 0.0)
+        for i in range(n):
+            keys[turn, i] = np.float32(squares[i]).view(np.int32) & high | i
+
+
 @ahead("s3 f3 s2 h2 i3 f2")
 @kernel
 def reach_trees(

@@ -55,7 +55,8 @@ def _is_a_neck(across: FloatArray, along: FloatArray, windows: FloatArray) -> bo
     low, middle, high = (across[:, np.abs(along - at) < width / 3] for at, width in windows)
     if min(low.shape[1], high.shape[1]) < constants.ROWS_BY_A_NECK or middle.shape[1] < 2:
         return False
-    centre = np.median(middle, axis=1, keepdims=True)
-    reach = constants.NECK * np.sqrt(np.mean((middle - centre) ** 2, axis=1))
-    quartiles = (np.quantile(peak - centre, [0.2, 0.8], axis=1) for peak in (low, high))
-    return all((np.minimum(-below, above) > reach).all() for below, above in quartiles)
+    ordered, count = np.sort(middle), middle.shape[1]
+    centre = (ordered[:, [count // 2]] + ordered[:, [(count - 1) // 2]]) / 2
+    reach = constants.NECK * np.linalg.norm(middle - centre, axis=1, keepdims=True) / count**0.5
+    sides = (beyond for peak in (low, high) for beyond in (peak - centre, centre - peak))
+    return all((side > reach).sum(axis=1).min() > (side.shape[1] + 1.5) / 5 for side in sides)
