@@ -3,8 +3,6 @@
 Up to the ten thousand rows of a density tree, sorting all distances is quicker than a k-d tree.
 """
 
-from functools import partial
-
 import numpy as np
 
 from tocluster._core.arrays import FloatArray, IntArray, aligned
@@ -21,11 +19,11 @@ def steps_to_nearest(points: FloatArray, probes: FloatArray, ranks: IntArray) ->
     """
     (sets, d, n), m, count = points.shape, probes.shape[2], int(ranks[-1]) + 1
     found, step = np.empty((sets * m, len(ranks)), np.int64), max(_DISTANCES_AT_ONCE // n, 1)
-    given, room = map(np.ascontiguousarray, (points, probes)), np.empty((step, n), np.int32)
-    fill, squares = partial(distance_keys, *given), aligned((n,))
+    points, probes = np.ascontiguousarray(points), np.ascontiguousarray(probes)
+    room, squares = np.empty((step, n), np.int32), aligned((n,))
     for first in range(0, len(found), step):
         keys = room[: len(found) - first]
-        fill(first, keys, squares)
+        distance_keys(points, probes, first, keys, squares)
         if n > _SORTED_WHOLE:
             keys.partition(count)
             keys = keys[:, :count]
