@@ -86,8 +86,8 @@ def _count(values: FloatArray, n: int, bins: Bins, places: NDArray[np.uint64]) -
     low, shift, lines, counts, carried = bins
     last, point = low + (lines.size << shift) - (2 << (shift - 32)), np.uint64(32)
     for i in range(n):  # a loop of its own, because this much vectorises
-        key = np.float64(values[i]).view(np.int64)
-        key = key if key > low else low
+        pattern = np.float64(values[i]).view(np.int64)
+        key = pattern if pattern > low else low
         places[i] = ((key if key < last else last) - low) >> (shift - 32)
     for i in range(n, -(-n // 8) * 8):  # fill the last eight, to no effect
         places[i], carried[0] = 0, carried[0] - 1
