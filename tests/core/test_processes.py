@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from functools import partial
 
 import pytest
 
 import tocluster as tc
+from tocluster._core import progress
 from tocluster.simulation import processes, replicates
 
 
@@ -62,6 +64,14 @@ def test_what_a_worker_cannot_do_is_done_here(team, fault):
     else:
         assert team.run(lambda: os.getpid(), 1) == os.getpid()
     assert not team.idle and worker.poll() is not None
+
+
+def test_cancelling_does_not_wait_for_a_workers_job(team):
+    (worker,), watcher = team.idle, progress.Watcher()
+    threading.Timer(0.05, watcher.cancel.set).start()
+    with pytest.raises(progress.Cancelled), progress.watching(watcher):
+        team.run(partial(time.sleep, 20), 1)
+    assert worker.wait(10) and not team.idle
 
 
 def test_a_script_runs_once_and_its_worker_ends_with_it(tmp_path):

@@ -18,6 +18,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
+from tocluster._core import progress
 from tocluster._core.children import Child, start_child
 from tocluster._core.version import __version__
 
@@ -26,6 +27,7 @@ T = TypeVar("T")
 SECONDS_BEFORE = 1.5
 """The work on threads after which processes are started."""
 _IDLE_SECONDS = 60
+_LOOK_SECONDS = 0.2  # between two looks at the cancel switch
 
 
 class Team:
@@ -55,10 +57,25 @@ class Team:
         """The job's result, if a worker is idle and can do it; or else nothing."""
         with self._lock:
             worker = self.idle.pop() if self.idle else None
-        answer = [] if worker is None else self._ask(worker, job)
-        if worker is not None and not answer:
-            with self._lock:
-                self._started, self._seconds = self._started - 1, 0.0
+        answer: list[T] = []
+        if worker is None:
+            return answer
+
+        def ask() -> None:
+            answer.extend(self._ask(worker, job))
+            if not answer:
+                with self._lock:
+                    self._started, self._seconds = self._started - 1, 0.0
+
+        asking = threading.Thread(target=ask, daemon=True)
+        asking.start()
+        try:
+            while asking.is_alive():
+                progress.stop_if_cancelled()
+                asking.join(_LOOK_SECONDS)
+        except BaseException:  # the worker cannot see the cancel switch
+            worker.kill()
+            raise
         return answer
 
     def start(self, practice: Callable[[], object]) -> None:
