@@ -74,6 +74,10 @@ def test_cancelling_does_not_wait_for_a_workers_job(team):
     assert worker.wait(10) and not team.idle
 
 
+def test_a_library_that_reads_a_childs_standard_input_meets_no_pipe(team):
+    assert team.offer(partial(os.read, 0, 1)) == [b""]
+
+
 def test_a_script_runs_once_and_its_worker_ends_with_it(tmp_path):
     psutil = pytest.importorskip("psutil")
     script = tmp_path / "script.py"

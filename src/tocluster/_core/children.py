@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from pkgutil import resolve_name
 
 Child = subprocess.Popen[bytes]
 
@@ -17,8 +18,8 @@ def start_child(function: Callable[..., None], *arguments: str) -> Child:
     """
     if not sys.executable or getattr(sys, "frozen", False):  # that would start the user's program
         raise OSError("There is no Python to start.")
-    name = function.__name__
-    code = f"from {function.__module__} import {name}; {name}(*{arguments!r})"
+    name = f"{function.__module__}:{function.__name__}"
+    code = f"from {__name__} import be_child; be_child({name!r}, *{arguments!r})"
     return Child(
         [sys.executable, "-P", "-c", code],
         stdin=subprocess.PIPE,
@@ -26,3 +27,13 @@ def start_child(function: Callable[..., None], *arguments: str) -> Child:
         stderr=subprocess.DEVNULL,
         env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
     )
+
+
+def be_child(function: str, *arguments: str) -> None:
+    """Move `sys.stdin` to a descriptor that no library looks at, and call `function`.
+
+    On Windows, loading scipy's libraries waits for as long as a thread reads a pipe on the first.
+    """
+    sys.stdin = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    resolve_name(function)(*arguments)
