@@ -78,16 +78,17 @@ def test_a_library_that_reads_a_childs_standard_input_meets_no_pipe(team):
     assert team.offer(partial(os.read, 0, 1)) == [b""]
 
 
-def test_a_script_runs_once_and_its_worker_ends_with_it(tmp_path):
+def test_a_script_runs_once_and_its_busy_worker_ends_with_it(tmp_path):
     psutil = pytest.importorskip("psutil")
     script = tmp_path / "script.py"
     script.write_text(
-        "import os, time\n"
+        "import functools, os, threading, time\n"
         "from tocluster.simulation import processes\n"
         "processes.SECONDS_BEFORE, team = 0, processes.team()\n"
         "while (worker := team.run(os.getpid, 1)) == os.getpid(): time.sleep(0.01)\n"
         "print(worker, flush=True)\n"
-        "os._exit(0)\n"
+        "threading.Timer(0.1, os._exit, [0]).start()\n"
+        "team.offer(functools.partial(time.sleep, 90))\n"
     )
     ran = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
     assert not ran.stderr

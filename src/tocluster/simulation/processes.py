@@ -16,7 +16,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from queue import SimpleQueue
+from typing import TypeVar
 
 from tocluster._core import progress
 from tocluster._core.children import Child, start_child
@@ -111,11 +112,19 @@ def _team_of(process: int) -> Team:
 def serve(version: str) -> None:
     """A worker's life, which ends with its input, with any error, or when it has long been idle."""
     results, sys.stdout = sys.stdout.buffer, sys.stderr
-    while version == __version__:  # an upgrade may have come between the two starts
-        idle = threading.Timer(_IDLE_SECONDS, os._exit, [0])
-        idle.daemon = True
-        idle.start()
-        job: Any = pickle.load(sys.stdin.buffer)
-        idle.cancel()
-        pickle.dump(job(), results)
-        results.flush()
+    jobs = SimpleQueue[Callable[[], object]]()
+
+    def listen() -> None:
+        try:
+            while True:
+                jobs.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)  # also in the middle of a job, which nobody now waits for
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while version == __version__:  # an upgrade may have come between the two starts
+            pickle.dump(jobs.get(timeout=_IDLE_SECONDS)(), results)
+            results.flush()
+    finally:
+        os._exit(0)
