@@ -113,6 +113,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> NoReturn:
     gc.set_threshold(500_000)  # imports make many objects, and no garbage
+    # Our threads fill the cores. Those of OpenBLAS would only spin beside them, waiting for work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Windows pipes default to a code page without Δ
