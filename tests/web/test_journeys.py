@@ -52,6 +52,16 @@ def _result(page):
     return json.loads(_download(page, "JSON").read_text())
 
 
+def test_a_file_that_is_chosen_before_the_script_arrives_is_read(page, inputs):
+    held = []
+    page.route("**/app.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    page.set_input_files("#upload-file", inputs / "clean.csv")
+    (script,) = held
+    script.continue_()
+    expect(page.locator(".account")).to_contain_text("rows")
+
+
 def test_from_a_dropped_file_to_outcomes_a_model_and_its_replication(page, clinic):
     expect(page.locator("#welcome")).to_be_visible()
     dropped = page.evaluate_handle(

@@ -183,3 +183,5 @@ document.addEventListener("drop", (event) => {
 addEventListener("popstate", () => redraw(location.href));
 for (const link of all("header nav a:not([aria-current])")) link.href = sessionStorage.getItem(link.dataset.journey) ?? link.href;
 settle();
+// A file may have been chosen while this script was still on its way.
+for (const input of all("input[type=file]")) if (input.files.length && !input.dataset.name) upload(input, input.files[0]);
