@@ -21,18 +21,21 @@ _PROBES = 32  # rows of a side about which others are counted; more would only c
 _TIE_BREAK = 1e-3  # among equal links, a row joins its nearest neighbour
 
 
-@ahead("f3 f3 i h2 f1")
+@ahead("f3 f3 i i h2 f1")
 @kernel
 def distance_keys(
-    points: FloatArray, probes: FloatArray, first: int, keys: NDArray[np.int32], squares: FloatArray
+    points: FloatArray,
+    probes: FloatArray,
+    first: int,
+    low: int,
+    keys: NDArray[np.int32],
+    squares: FloatArray,
 ) -> None:
     """Fill `keys` (probes, points), from the `first` of all sets' probes on; `squares` is room.
 
-    A key is a squared distance whose last digits have given way to the point's number.
+    A key is a squared distance whose `low` bits have given way to the point's number.
     """
-    (_, d, n), high = points.shape, 0x7FFFFFFF
-    while (high ^ 0x7FFFFFFF) < n - 1:
-        high &= high - 1
+    _, d, n = points.shape
     for turn in range(len(keys)):
         s, probe = divmod(first + turn, probes.shape[2])
         for f in range(d):
@@ -41,7 +44,7 @@ def distance_keys(
                 step = points[s, f, i] - x
                 squares[i] = step * step + (squares[i] if f else 0.0)
         for i in range(n):
-            keys[turn, i] = np.float32(squares[i]).view(np.int32) & high | i
+            keys[turn, i] = np.float32(squares[i]).view(np.int32) & ~low | i
 
 
 @ahead("s3 f3 s2 h2 i3 f2")

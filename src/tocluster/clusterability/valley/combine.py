@@ -110,10 +110,8 @@ def _on_a_line(
     """The straight views first, with room left for those of neighbours; then all together."""
     joint_depths, piled = measure(joint.scores, least), np.array([one.piled for one in briefs])
     views = _weighed(features, joint, joint_depths.explained, scaled)
-    search, weights = (
-        Search(space, piled, views, depths + joint_depths),
-        cell_weights(scaled.shape[2]),
-    )
+    search = Search(space, piled, views, depths + joint_depths)
+    weights = cell_weights(scaled.shape[2])
     found = search.best(sum(weights.values()))
     sets = [s for s, one in enumerate(found) if one.pvalue > max(briefs[s].enough, BEYOND_DOUBT)]
     if not sets or not weights:

@@ -193,7 +193,7 @@ def are_thin(points: Sequence[FloatArray]) -> list[bool]:
         stack, sampled = np.array([own.T for own in alike]), n // _MOST_PROBES + 1
         # A curve of many rows is a band from close by, so a sample of them is looked at too.
         for step in {1, sampled}:
-            among, ranks = np.ascontiguousarray(stack[:, :, ::step]), np.array([4, 16])
+            among, ranks = stack[:, :, ::step], np.array([4, 16])
             near, far = distances_to_nearest(among, stack[:, :, ::sampled], ranks).swapaxes(0, 1)
             thin |= np.median((far + 1e-12) / (near + 1e-12), axis=1) > 4 ** (1 / constants.THIN)
         return list(thin.tolist())

@@ -33,7 +33,7 @@ class Question:
     """Of the features, where no draw changes them."""
 
     def stopping_under(self, most: float) -> "Question":
-        briefs = [Brief(one.spread, min(one.enough, most), one.piled) for one in self.briefs]
+        briefs = [replace(one, enough=min(one.enough, most)) for one in self.briefs]
         return replace(self, briefs=briefs)
 
 

@@ -21,15 +21,16 @@ def steps_to_nearest(points: FloatArray, probes: FloatArray, ranks: IntArray) ->
     found, step = np.empty((sets * m, len(ranks)), np.int64), max(_DISTANCES_AT_ONCE // n, 1)
     points, probes = np.ascontiguousarray(points), np.ascontiguousarray(probes)
     room, squares = np.empty((step, n), np.int32), aligned((n,))
+    low = (1 << (n - 1).bit_length()) - 1
     for first in range(0, len(found), step):
         keys = room[: len(found) - first]
-        distance_keys(points, probes, first, keys, squares)
+        distance_keys(points, probes, first, low, keys, squares)
         if n > _SORTED_WHOLE:
             keys.partition(count)
             keys = keys[:, :count]
         keys.sort()
         found[first : first + step] = keys[:, ranks]
-    found &= (1 << (n - 1).bit_length()) - 1
+    found &= low
     starts = np.arange(0, sets * d * n, n).reshape(sets, d, 1, 1)
     steps: FloatArray = points.take(starts + found.reshape(sets, 1, m, -1)) - probes[..., None]
     return steps
